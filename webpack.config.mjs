@@ -4,7 +4,8 @@ import { chmod, readdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import webpack from 'webpack';
 import { GenerateSW } from 'workbox-webpack-plugin';
-import { toolBoxPackage } from './scripts/toolbox-package.mjs';
+import { withNotices } from './scripts/packaging/notices.mjs';
+import { toolBoxPackage } from './scripts/packaging/toolbox.mjs';
 
 const root = import.meta.dirname;
 const dist = path.join(root, 'dist');
@@ -26,30 +27,37 @@ const common = (name) => ({
 /** Lets `dist/dvload.cjs` be run directly, as `npm link` and a shell expect. */
 const makeExecutable = (compiler) =>
   compiler.hooks.afterEmit.tapPromise('make-executable', () =>
-    chmod(path.join(dist, 'dvload.cjs'), 0o755),
+    chmod(path.join(compiler.outputPath, 'dvload.cjs'), 0o755),
   );
 
-/** Adds a folder's files to the output, where the service worker finds them too. */
+/** Adds a folder's data files to the output, where the service worker finds them too. */
 const copyFolder = (from, to) => (compiler) =>
   compiler.hooks.thisCompilation.tap('copy-folder', (compilation) =>
     compilation.hooks.additionalAssets.tapPromise('copy-folder', async () => {
       for (const file of await readdir(path.join(root, from), { withFileTypes: true })) {
-        if (!file.isFile()) continue;
+        if (!file.isFile() || file.name.endsWith('.mjs')) continue;
         const bytes = await readFile(path.join(root, from, file.name));
         compilation.emitAsset(to + file.name, new webpack.sources.RawSource(bytes));
       }
     }),
   );
 
-const program = {
+export const program = {
   ...common('program'),
   target: 'node20',
   entry: './sidecar/main.ts',
+  // exceljs's streams go unused, and would bring ninety packages, one of them with no licence.
+  resolve: {
+    alias: {
+      [path.join(root, 'node_modules/exceljs/lib/stream/xlsx/workbook-reader')]: false,
+      [path.join(root, 'node_modules/exceljs/lib/stream/xlsx/workbook-writer')]: false,
+    },
+  },
   output: {
     path: dist,
     filename: 'dvload.cjs',
     chunkFilename: 'chunks/[id].cjs',
-    clean: { keep: /^(web|pptb)\b/ },
+    clean: { keep: /^(web|pptb|library|executable)\b/ },
   },
   // Names stay, so that a stack trace can be read.
   optimization: {
@@ -65,6 +73,7 @@ const program = {
   plugins: [
     new webpack.BannerPlugin({ banner: '#!/usr/bin/env node', raw: true, entryOnly: true }),
     makeExecutable,
+    withNotices,
   ],
 };
 
@@ -106,12 +115,13 @@ const pages = {
     copyFolder('hosts/browser/public', ''),
     copyFolder('hosts/excel/public', ''),
     copyFolder('examples', 'examples/'),
+    withNotices,
     // Only the app's own files are kept. Requests to /api and to Dataverse never meet the worker.
     new GenerateSW({
       clientsClaim: true,
       cleanupOutdatedCaches: true,
       inlineWorkboxRuntime: true,
-      exclude: [/^examples\//, /^(excel|pptb)\./, /LEGAL/],
+      exclude: [/^examples\//, /^(excel|pptb)\./, /\.txt$/],
     }),
   ],
 };

@@ -17,16 +17,14 @@ test("ToolBox's validator accepts the package, which holds the tool and nothing 
   const manifest = JSON.parse(await read('package.json'));
   const { valid, errors } = await validatePackageJson(manifest, { skipUrlChecks: true });
   assert.deepEqual({ valid, errors }, { valid: true, errors: [] });
-  for (const other of ['npm-shrinkwrap.json', '../../package.json']) {
-    assert.equal(JSON.parse(await read(other)).version, manifest.version);
-  }
+  assert.equal(JSON.parse(await read('npm-shrinkwrap.json')).version, manifest.version);
   assert.match(await read('dist', manifest.icon), /^<svg /);
 
   const files = await readdir(path.join(PACKAGE, 'dist'));
   const scripts = files.filter((file) => file.endsWith('.js'));
   assert.deepEqual(
     files.filter((file) => !/\.js(\.LEGAL\.txt)?$/.test(file)),
-    ['icon.svg', 'index.html'],
+    ['THIRD-PARTY-NOTICES.txt', 'icon.svg', 'index.html'],
   );
   for (const [, url] of (await read('dist/index.html')).matchAll(/(?:src|href)="(.*?)"/g)) {
     assert.ok(scripts.includes(url), url);

@@ -1,9 +1,14 @@
-// Lets `npm start` and `npm test` work alone on a fresh clone, and after a pull.
+// Lets `npm start`, `npm test` and `npm pack` work alone on a fresh clone, and after a pull.
 import { execSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 
 const modified = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
+// Under `npm install --global` from git, or `npm pack --dry-run`, that flag would be inherited.
+// With scripts, `prepare` would build a second time.
+const FLAGS = '--global=false --dry-run=false --ignore-scripts --include=dev --no-audit --no-fund';
+
 if (modified('node_modules/.package-lock.json') < modified('package-lock.json')) {
-  execSync('npm ci --include=dev --no-audit --no-fund', { stdio: 'inherit' });
+  // npm's own words go to stderr, which leaves stdout to `npm pack --json`.
+  execSync(`npm ci ${FLAGS}`, { stdio: ['inherit', process.stderr, 'inherit'] });
 }

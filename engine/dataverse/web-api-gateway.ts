@@ -2,6 +2,7 @@ import { isLosslessNumber, stringify } from 'lossless-json';
 import { systemClock, type Clock } from '../clock.ts';
 import { isGuid } from '../values/guid.ts';
 import { formatBatch, parseBatch, type WebApiRequest } from './batch-format.ts';
+import type { Environment } from './client.ts';
 import { customizationRequest } from './customization.ts';
 import { DataverseError } from './dataverse-error.ts';
 import type {
@@ -12,6 +13,7 @@ import type {
   ReadOptions,
   Write,
 } from './gateway.ts';
+import { Pacer } from './pacer.ts';
 import {
   errorBody,
   networkError,
@@ -41,6 +43,14 @@ const ODATA_HEADERS = {
   'OData-MaxVersion': '4.0',
   'If-None-Match': 'null',
 };
+
+export function webApiEnvironment(url: string, token: TokenSource): Environment {
+  return {
+    url,
+    pacer: new Pacer(),
+    connect: (options) => new WebApiGateway({ ...options, url, token }),
+  };
+}
 
 /** The gateway for hosts that hold a token and can send their own requests. */
 export class WebApiGateway implements DataverseGateway {

@@ -27,6 +27,11 @@ const languageTag = z.string().refine(
 );
 const removalLimit = { error: 'must be a count such as 50, or a share such as "5%"' };
 
+export const otherTableSchema = z.looseObject({
+  bindEntitySet: logicalName,
+  keyAttribute: optional(logicalName),
+});
+
 export const columnSchema = z.looseObject({
   source: optional(text),
   constant: optional(fixedValue),
@@ -39,9 +44,7 @@ export const columnSchema = z.looseObject({
   bindEntitySet: optional(logicalName),
   lookupResolution: optional(z.enum(['guid', 'alternateKey', 'text'])),
   keyAttribute: optional(logicalName),
-  alsoBindTo: optional(
-    z.array(z.looseObject({ bindEntitySet: logicalName, keyAttribute: optional(logicalName) })),
-  ),
+  alsoBindTo: optional(z.array(otherTableSchema)),
   createIfMissing: optional(z.boolean()),
   duplicateBehavior: optional(z.enum(['error', 'first'])),
   valueMap: optional(z.record(z.string(), fixedValue.nullable())),

@@ -16,7 +16,7 @@ import { unknownFields } from './warnings.ts';
 
 export const PLAN_VERSION = 1;
 
-const overridesSchema = z.looseObject({
+export const overridesSchema = z.looseObject({
   maxErrors: optional(wholeNumber(0)),
   concurrency: optional(wholeNumber(1, 52)),
   notifyUrl: optional(address),
@@ -25,17 +25,21 @@ const overridesSchema = z.looseObject({
   failedRows: optional(z.boolean()),
 });
 
-const linkSchema = z.looseObject({
+export const linkSchema = z.looseObject({
   fromStep: text,
   lookupTarget: logicalName,
   keyAttribute: logicalName,
 });
 
-const files = { mapping: text, workbook: text, refresh: optional(z.boolean()) };
+export const runSchema = z.looseObject({
+  mapping: text,
+  workbook: text,
+  refresh: optional(z.boolean()),
+});
 
-const stepSchema = z.looseObject({
+export const stepSchema = z.looseObject({
   id: text,
-  ...files,
+  ...runSchema.shape,
   stage: optional(wholeNumber(0)),
   dependsOn: optional(z.array(text)),
   overrides: optional(overridesSchema),
@@ -62,7 +66,7 @@ export const runListSchema = z.looseObject({
   schemaVersion: planSchema.shape.schemaVersion.optional(),
   name: optional(text),
   stopOnError: planSchema.shape.stopOnError,
-  runs: z.array(z.looseObject(files)).min(1, AT_LEAST_ONE),
+  runs: z.array(runSchema).min(1, AT_LEAST_ONE),
 });
 
 /** A parsed `.dvplan.json`. Fields that dvload does not know are kept. */

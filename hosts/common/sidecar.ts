@@ -1,9 +1,8 @@
 import { isLoopback } from '../../engine/dataverse/address.ts';
 import type { Environment } from '../../engine/dataverse/client.ts';
 import { DataverseError } from '../../engine/dataverse/dataverse-error.ts';
-import { Pacer } from '../../engine/dataverse/pacer.ts';
 import { renewingToken, type AccessToken } from '../../engine/dataverse/renewing-token.ts';
-import { WebApiGateway, type TokenSource } from '../../engine/dataverse/web-api-gateway.ts';
+import { webApiEnvironment, type TokenSource } from '../../engine/dataverse/web-api-gateway.ts';
 import {
   API_VERSION,
   type NamedAddress,
@@ -61,11 +60,7 @@ export class Sidecar {
       this.#tokens.set(url, source);
       return source(rejected);
     };
-    const environment = this.#environments.get(url) ?? {
-      url,
-      pacer: new Pacer(),
-      connect: (options) => new WebApiGateway({ ...options, url, token }),
-    };
+    const environment = this.#environments.get(url) ?? webApiEnvironment(url, token);
     this.#environments.set(url, environment);
     return environment;
   }

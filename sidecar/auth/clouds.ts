@@ -44,18 +44,3 @@ export function cloudOf(address: string): Cloud | undefined {
   if (!isDataverseHost(url)) return isLoopback(url) ? localCloud() : undefined;
   return SOVEREIGN.find(({ suffix }) => url.hostname.endsWith(`.${suffix}`)) ?? COMMERCIAL;
 }
-
-/**
- * The origin of an address that may be given a token: a mapping can come from anyone. People paste
- * the address of an app or of the Web API, of which only the origin names the environment.
- */
-export function trustedOrigin(address: string): string {
-  const url = URL.parse(address);
-  if (url && (isDataverseHost(url) || (isLoopback(url) && /^https?:$/.test(url.protocol)))) {
-    return url.origin;
-  }
-  throw new Refusal(
-    'MAPPING',
-    `${url?.host ? url.origin : 'That address'} is not a Dataverse environment, so no token is sent there. Give an address such as https://org.crm.dynamics.com.`,
-  );
-}

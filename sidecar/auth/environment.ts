@@ -1,8 +1,7 @@
+import { trustedOrigin } from '../../engine/dataverse/address.ts';
 import type { Environment } from '../../engine/dataverse/client.ts';
-import { Pacer } from '../../engine/dataverse/pacer.ts';
 import { renewingToken } from '../../engine/dataverse/renewing-token.ts';
-import { WebApiGateway, type TokenSource } from '../../engine/dataverse/web-api-gateway.ts';
-import { trustedOrigin } from './clouds.ts';
+import { webApiEnvironment } from '../../engine/dataverse/web-api-gateway.ts';
 import { SignInNeeded } from './entra-refusals.ts';
 import { identityFor, tokenFor, type Identity } from './tokens.ts';
 
@@ -11,14 +10,6 @@ export interface EnvironmentOptions {
   readonly user?: boolean;
   /** Has a person sign in. Without it, a missing sign-in is an error that names the command. */
   readonly signIn?: (url: string) => Promise<void>;
-}
-
-export function webApiEnvironment(url: string, token: TokenSource): Environment {
-  return {
-    url,
-    pacer: new Pacer(),
-    connect: (options) => new WebApiGateway({ ...options, url, token }),
-  };
 }
 
 /** An environment whose requests carry the token of whoever is signed in to it. */

@@ -4,7 +4,7 @@ import { DataverseError } from '../../engine/dataverse/dataverse-error.ts';
 import { explainFault } from '../../engine/load/run-control.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { appToken } from '../auth/app-token.ts';
-import { webApiEnvironment } from '../auth/environment.ts';
+import { webApiEnvironment } from '../../engine/dataverse/web-api-gateway.ts';
 import { saveApp, storedSignIn, type AppCredentials } from '../auth/sign-ins.ts';
 import { say, warn } from '../terminal/output.ts';
 import { askSecret, atTerminal } from '../terminal/prompts.ts';

@@ -1,8 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { isPrivateAddress } from '../../engine/dataverse/address.ts';
+import { isPrivateAddress, trustedOrigin } from '../../engine/dataverse/address.ts';
 import type { Environment } from '../../engine/dataverse/client.ts';
 import { Refusal } from '../../engine/refusal.ts';
-import { trustedOrigin } from '../auth/clouds.ts';
 import { openEnvironment } from '../auth/environment.ts';
 import { profileAddress } from '../auth/profiles.ts';
 import { atTerminal, signInAtTerminal } from '../terminal/prompts.ts';

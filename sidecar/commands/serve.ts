@@ -1,10 +1,9 @@
 import { Command, Option } from 'commander';
-import { existsSync } from 'node:fs';
-import path from 'node:path';
 import { Refusal } from '../../engine/refusal.ts';
 import { givenCertificate, localCertificate, trustCommand } from '../server/certificate.ts';
 import type { Tls } from '../server/listen.ts';
 import { startSidecar } from '../server/server.ts';
+import { findWebRoot } from '../server/web-root.ts';
 import { openBrowser } from '../system/open-browser.ts';
 import { say } from '../terminal/output.ts';
 import { wholeNumber } from './options.ts';
@@ -41,13 +40,6 @@ function sidecarCommand(name: string, opens: boolean): Command {
     .option('--cert <pem>', 'a certificate of your own')
     .option('--key <pem>', "that certificate's key")
     .action(serve);
-}
-
-/** The folder of the UI's files. The build puts it beside the program. */
-export function findWebRoot(given = process.env.DVLOAD_WEB_ROOT): string {
-  const root = path.resolve(given || path.join(__dirname, 'web'));
-  if (existsSync(root)) return root;
-  throw new Refusal('USAGE', `The UI's folder ${root} does not exist. Name it with --web-root.`);
 }
 
 async function serve(options: ServeOptions): Promise<void> {

@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { isSea } from 'node:sea';
+import { trustedOrigin } from '../../engine/dataverse/address.ts';
 import { checkStructure } from '../../engine/mapping/check-mapping.ts';
 import { looksLikePlan, planRefusal, planWarnings } from '../../engine/mapping/run-plan.ts';
 import { orderFaults } from '../../engine/mapping/step-order.ts';
 import { Refusal } from '../../engine/refusal.ts';
-import { trustedOrigin } from '../auth/clouds.ts';
 import { hasCode, pathInPlan } from '../system/file-names.ts';
 import { readMappingFile, readPlanFile, readTextFile } from '../system/input-files.ts';
 import { isWorkbook } from '../system/refresh.ts';

@@ -1,10 +1,10 @@
 import { Hono, type Context } from 'hono';
 import * as z from 'zod';
-import { isPrivateAddress } from '../../engine/dataverse/address.ts';
+import { isPrivateAddress, trustedOrigin } from '../../engine/dataverse/address.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { API_VERSION, type SidecarInfo } from '../../engine/sidecar-api.ts';
 import manifest from '../../package.json';
-import { clouds, trustedOrigin } from '../auth/clouds.ts';
+import { clouds } from '../auth/clouds.ts';
 import { discoverEnvironments } from '../auth/discovery.ts';
 import { readProfiles, removeProfile, saveProfile } from '../auth/profiles.ts';
 import { notify } from '../system/webhook.ts';

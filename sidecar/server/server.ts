@@ -7,10 +7,10 @@ import { onlyJsonPosts, onlyLocalNames, onlyOwnPages, refuse } from './guards.ts
 import { listen, type ListenOptions } from './listen.ts';
 import { pagePolicy } from './page-policy.ts';
 import { Sessions, type Sandbox } from './sessions.ts';
-import { serveWebRoot } from './web-root.ts';
+import { serveWebRoot, type WebRoot } from './web-root.ts';
 
 export interface SidecarOptions extends ListenOptions {
-  readonly webRoot: string;
+  readonly webRoot: WebRoot;
   /** A sandbox whose token the pages may have. */
   readonly sandbox?: Sandbox;
 }

@@ -1,7 +1,7 @@
 import { CENTRAL_EUROPE, settableClock } from '../../../e2e/dynamics-export.testing.ts';
 import { workspace } from '../../../e2e/workspace.testing.ts';
 import { memoryJournals } from '../../../hosts/pptb/bridge-rig.testing.ts';
-import { webApiEnvironment } from '../../../sidecar/auth/environment.ts';
+import { webApiEnvironment } from '../../dataverse/web-api-gateway.ts';
 import { LiveCatalog } from '../../dataverse/catalog.ts';
 import { connectClient } from '../../dataverse/client.ts';
 import { parseMapping } from '../../mapping/parse-mapping.ts';

@@ -2,6 +2,7 @@
 import HtmlWebpackPlugin from 'html-webpack-plugin';
 import { copyFile, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { NOTICES } from './notices.mjs';
 
 const ENTRY = 'pptb';
 const PAGE = 'pptb.html';
@@ -55,7 +56,7 @@ async function writePackage(compilation, root, folder) {
     copy('LICENSE', 'LICENSE'),
     copy('hosts/browser/public/icon.svg', `dist/${manifest.icon}`),
     write('dist/index.html', bytesOf(PAGE)),
-    ...files.map((file) => write(`dist/${file}`, bytesOf(file))),
+    ...[...files, NOTICES].map((file) => write(`dist/${file}`, bytesOf(file))),
   ]);
 
   // What only the tool uses has no place among the pages that the sidecar serves.

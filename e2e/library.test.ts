@@ -1,0 +1,61 @@
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { cp, mkdir, symlink, unlink } from 'node:fs/promises';
+import { test } from 'node:test';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import * as engine from 'dvload';
+import * as node from 'dvload/node';
+import { assertCounts, byCode, MAPPING, numbered, workspace } from './workspace.testing.ts';
+
+const { DataverseError, Loader, Refusal } = engine;
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+
+test('the library exports what it has promised, and no more', () => {
+  assert.deepEqual(Object.keys(engine), ['DataverseError', 'Loader', 'Refusal', 'parseMapping']);
+  assert.deepEqual(Object.keys(node), ['openFile', 'openMapping', 'startSandbox']);
+});
+
+test('the example script previews, loads and undoes', async (t) => {
+  const w = await workspace(t);
+  await cp(`${ROOT}examples`, w.folder, { recursive: true });
+  await mkdir(w.path('node_modules'));
+  await symlink(ROOT, w.path('node_modules/dvload'), 'junction');
+  const { stdout } = await promisify(execFile)(process.execPath, ['load-and-undo.mjs'], {
+    cwd: w.folder,
+  }).finally(() => unlink(w.path('node_modules/dvload')));
+  assert.match(stdout, /^Preview: 20 to create.*^Load: 20 created\.\nUndo: 20 deleted\.\n$/ms);
+});
+
+test("a script's rows need no file, its token is renewed, and the program can undo its run", async (t) => {
+  const w = await workspace(t);
+  await w.mapping(byCode('dv_items', 'upsert'));
+  const loader = new Loader(`${w.url}/main.aspx`, async (refused) => ({
+    accessToken: refused ? w.sandbox.token : 'expired',
+  }));
+  const file = new File(['Code;Name\nA;Größe\nB;\n'], 'rows.csv');
+  const result = await loader.load({ ...(await node.openMapping(w.path(MAPPING))), file });
+  assertCounts(result, { created: 2 });
+  assert.deepEqual(w.held('dv_items', 'dv_code', 'dv_name')[0], ['A', 'Größe']);
+
+  const { json } = await w.dvload('undo', MAPPING, '--yes', '--json');
+  assert.deepEqual([json.runId, json.deleted], [result.runId, 2]);
+});
+
+test('both entries throw the exported errors, before any write', async (t) => {
+  const w = await workspace(t);
+  await Promise.all([w.mapping(byCode('dv_items', 'upsert')), w.csv(numbered(1))]);
+  const getToken = async () => ({ accessToken: 'wrong' });
+  const job = {
+    ...(await node.openMapping(w.path(MAPPING))),
+    file: await node.openFile(w.path('rows.csv')),
+  };
+  const loader = new Loader(w.url, getToken);
+
+  await assert.rejects(node.openFile(w.path('none.csv')), Refusal);
+  assert.throws(() => new Loader('https://example.com', getToken), /no token is sent there/);
+  const mapping = { ...job.mapping, targetEntitySet: 'a/b' };
+  await assert.rejects(loader.load({ ...job, mapping }), { code: 'MAPPING' });
+  await assert.rejects(loader.load(job), DataverseError);
+  assert.deepEqual(w.sandbox.records('dv_items'), []);
+});
