@@ -15,6 +15,14 @@ module.exports = {
     forbid('ui-knows-no-host', '^ui/', { path: '^(hosts|sidecar)/' }),
     forbid('hosts-reach-the-sidecar-by-http', '^hosts/', { path: '^sidecar/' }),
     forbid('sidecar-imports-no-page', '^sidecar/', { path: '^(ui|hosts)/' }),
+    forbid('only-main-imports-commands', '^sidecar/(?!commands/|main)', {
+      path: '^sidecar/commands/',
+    }),
+    forbid(
+      'the-pipeline-is-on-top',
+      '^engine/(dataverse|source|values|mapping|tables|powerquery)/',
+      { path: '^engine/(load|run-plan)/' },
+    ),
     // A stand-in that shared code with its client would share its mistakes.
     forbid('sandbox-is-independent', '^sidecar/sandbox/', { path: '^engine/' }),
     forbid('product-imports-no-test', '^(engine|ui|hosts|sidecar)/', { path: `${tests}|^e2e/` }),

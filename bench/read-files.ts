@@ -3,7 +3,7 @@ import { createWriteStream } from 'node:fs';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import JSZip from 'jszip';
-import { columnName } from '../engine/source/cell-address.ts';
+import { columnName } from '../engine/source/workbook/cell-address.ts';
 
 export interface BenchFile {
   readonly form: 'table' | 'sheet' | 'csv';

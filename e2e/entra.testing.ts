@@ -1,7 +1,7 @@
 import { constants, createHash, randomUUID, verify, X509Certificate } from 'node:crypto';
 import { Hono } from 'hono';
 import { makeCertificate } from '../sidecar/server/certificate.ts';
-import { listen } from '../sidecar/server/listen.ts';
+import { listen } from '../sidecar/system/listen.ts';
 import { workspace } from './workspace.testing.ts';
 
 export const USER = 'user@sandbox.example';

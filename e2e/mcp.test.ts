@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir } from 'node:fs/promises';
 import { test } from 'node:test';
 import { Hono } from 'hono';
-import { listen } from '../sidecar/server/listen.ts';
+import { listen } from '../sidecar/system/listen.ts';
 import { connectMcp } from './mcp.testing.ts';
 import {
   asRecords,

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SHARED_CLIENT } from '../sidecar/auth/user-sign-in.ts';
+import { SHARED_CLIENT } from '../sidecar/auth/entra.ts';
 import { environment } from '../sidecar/sandbox/store/environment.ts';
 import { makeCertificate } from '../sidecar/server/certificate.ts';
 import { APP, tenantWorkspace, USER } from './entra.testing.ts';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { ingestionEndpoint } from '../sidecar/system/telemetry.testing.ts';
+import { ingestionEndpoint } from '../sidecar/telemetry/telemetry.testing.ts';
 import { byCode, numbered, pick, workspace } from './workspace.testing.ts';
 
 test('a run is reported without data, names or addresses, until telemetry is turned off', async (t) => {

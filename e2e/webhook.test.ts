@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdir, rm } from 'node:fs/promises';
 import { test } from 'node:test';
 import { Hono } from 'hono';
-import { listen } from '../sidecar/server/listen.ts';
+import { listen } from '../sidecar/system/listen.ts';
 import { asRecords, assertCounts, byCode, numbered, workspace } from './workspace.testing.ts';
 
 async function receiver(t, status = 202) {

@@ -19,3 +19,7 @@ export const systemClock: Clock = {
       signal?.addEventListener('abort', wake);
     }),
 };
+
+export function timestamp(clock: Clock): string {
+  return new Date(clock.now()).toISOString();
+}

@@ -1,8 +1,8 @@
 // What `import 'dvload'` gives. Programs are written against it, so nothing here may change or go.
 export { DataverseError } from './dataverse/dataverse-error.ts';
-export type { AccessToken } from './dataverse/renewing-token.ts';
+export type { AccessToken } from './dataverse/web-api/renewing-token.ts';
 export type { Progress } from './load/job.ts';
-export type { JournalFile, JournalStore } from './load/journal/entry.ts';
+export type { JournalFile, JournalStore } from './load/journal/store.ts';
 export type { LoadResult, RowError } from './load/report/result.ts';
 export type { UndoResult } from './load/undo/run-undo.ts';
 export { Loader, type LoadOptions, type UndoOptions } from './loader.ts';

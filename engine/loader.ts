@@ -1,9 +1,9 @@
 import { trustedOrigin } from './dataverse/address.ts';
 import type { Environment } from './dataverse/client.ts';
-import { renewingToken, type AccessToken } from './dataverse/renewing-token.ts';
-import { webApiEnvironment } from './dataverse/web-api-gateway.ts';
+import { renewingToken, type AccessToken } from './dataverse/web-api/renewing-token.ts';
+import { webApiEnvironment } from './dataverse/web-api/web-api-gateway.ts';
 import type { Progress } from './load/job.ts';
-import type { JournalStore } from './load/journal/entry.ts';
+import type { JournalStore } from './load/journal/store.ts';
 import type { LoadResult } from './load/report/result.ts';
 import { runLoad } from './load/run-load.ts';
 import { runUndo, type UndoResult } from './load/undo/run-undo.ts';

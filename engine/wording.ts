@@ -12,7 +12,7 @@ export function quote(text: string): string {
 
 /** A whole number with its thousands set apart, whatever the machine's locale. */
 export function figure(amount: number): string {
-  return String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
+  return amount.toLocaleString('en-US');
 }
 
 /** `count(1200, 'row')` is "1,200 rows". */
@@ -50,4 +50,11 @@ export function nearest(name: string, candidates: Iterable<string>): string | un
 export function nearestHint(name: string, candidates: Iterable<string>): string {
   const best = nearest(name, candidates);
   return best === undefined ? '' : ` The nearest is ${quote(best)}.`;
+}
+
+/** One message for any number of faults, so that they can all be mended in one go. */
+export function listFaults(heading: string, faults: readonly string[]): string {
+  return faults.length === 1
+    ? `${heading}: ${faults[0]}`
+    : `${heading}:\n${faults.map((fault) => `  - ${fault}`).join('\n')}`;
 }

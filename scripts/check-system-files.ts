@@ -13,9 +13,9 @@ import { systemd } from '../sidecar/schedule/systemd.ts';
 import { taskScheduler } from '../sidecar/schedule/task-scheduler.ts';
 import type { Task } from '../sidecar/schedule/task.ts';
 import { powerShellAt, type PowerShell } from '../sidecar/system/powershell.ts';
-import { REFRESH_SCRIPT } from '../sidecar/system/refresh-script.ts';
-import { FAKE_EXCEL } from '../sidecar/system/refresh.testing.ts';
-import { refreshWith } from '../sidecar/system/refresh.ts';
+import { REFRESH_SCRIPT } from '../sidecar/excel/refresh-script.ts';
+import { FAKE_EXCEL } from '../sidecar/excel/refresh.testing.ts';
+import { refreshWith } from '../sidecar/excel/refresh.ts';
 
 const TOOLS = { 'systemd-analyze': 'systemd', python3: 'Python 3', pwsh: 'PowerShell' };
 const missing = Object.entries(TOOLS).filter(([tool]) => spawnSync(tool, ['--version']).error);

@@ -4,9 +4,10 @@ import { statSync } from 'node:fs';
 
 const modified = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-// Under `npm install --global` from git, or `npm pack --dry-run`, that flag would be inherited.
-// With scripts, `prepare` would build a second time.
-const FLAGS = '--global=false --dry-run=false --ignore-scripts --include=dev --no-audit --no-fund';
+/** Flags of the npm command that runs this script, which would otherwise be inherited. */
+const UNDONE = '--global=false --dry-run=false --json=false';
+/** With scripts, `prepare` would build a second time. */
+const FLAGS = `${UNDONE} --ignore-scripts --include=dev --no-audit --no-fund`;
 
 if (modified('node_modules/.package-lock.json') < modified('package-lock.json')) {
   // npm's own words go to stderr, which leaves stdout to `npm pack --json`.

@@ -2,7 +2,7 @@
 // Usage: npx tsx scripts/make-example.ts
 import { writeFile } from 'node:fs/promises';
 import type { Cell } from '../engine/source/source.ts';
-import { writeWorkbook } from '../engine/source/workbook-writer.ts';
+import { writeWorkbook } from '../engine/source/workbook/workbook-writer.ts';
 
 type Row = Record<string, Cell>;
 

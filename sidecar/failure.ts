@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
 import { DataverseError } from '../engine/dataverse/dataverse-error.ts';
-import { explainFault } from '../engine/load/run-control.ts';
+import { explainFault } from '../engine/dataverse/explain-fault.ts';
 import { Refusal } from '../engine/refusal.ts';
 
 /** An error that ended a command, as people and scripts are told of it. */

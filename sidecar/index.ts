@@ -1,9 +1,9 @@
 // What `import 'dvload/node'` gives. Programs are written against it, so nothing here may change or go.
 import path from 'node:path';
-import type { JournalStore } from '../engine/load/journal/entry.ts';
+import type { JournalStore } from '../engine/load/journal/store.ts';
 import type { Mapping } from '../engine/mapping/mapping.ts';
-import { openBlobAt, readMappingFile } from './system/input-files.ts';
-import { mappingJournals } from './system/journal-folder.ts';
+import { openBlobAt, readMappingFile } from './files/input-files.ts';
+import { mappingJournals } from './files/journal-folder.ts';
 
 /** A mapping file, with the journals that `dvload run`, `history` and `undo` use for it. */
 export async function openMapping(

@@ -18,7 +18,7 @@ import { sandboxCommand } from './commands/sandbox.ts';
 import { scheduleCommand } from './commands/schedule.ts';
 import { guiCommand, serveCommand } from './commands/serve.ts';
 import { telemetryCommand } from './commands/telemetry.ts';
-import { extractPqtCommand, importPqtCommand, pqtToXlsxCommand } from './commands/templates.ts';
+import { extractPqtCommand, importPqtCommand, pqtToXlsxCommand } from './commands/pqt.ts';
 import { undoCommand } from './commands/undo.ts';
 import { validateCommand } from './commands/validate.ts';
 import { whoamiCommand } from './commands/whoami.ts';

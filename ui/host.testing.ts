@@ -1,10 +1,10 @@
 import { executeServerCommand } from '@web/test-runner-commands';
 import { Pacer } from '../engine/dataverse/pacer.ts';
-import { WebApiGateway } from '../engine/dataverse/web-api-gateway.ts';
+import { WebApiGateway } from '../engine/dataverse/web-api/web-api-gateway.ts';
 import { Refusal } from '../engine/refusal.ts';
 import { until } from './elements.testing.ts';
 import type { Host, NamedBlob } from './host.ts';
-import { ImportSession } from './state/session.ts';
+import { WindowSession } from './state/session.ts';
 
 export const textFile = (name, text) => ({ name, blob: new Blob([text]) });
 
@@ -40,7 +40,7 @@ function memoryJournals() {
 }
 
 /** A host that keeps everything in memory, and is connected to a sandbox. */
-export class FakeHost implements Host {
+export class FakeHost extends EventTarget implements Host {
   settings = memoryStore();
   shelf = memoryStore();
   environment;
@@ -55,7 +55,6 @@ export class FakeHost implements Host {
   onRequest = (async () => {}) as (url: string, init: RequestInit) => unknown;
   #connection;
   #journals = new Map();
-  #listeners = [];
 
   /** @param records What the sandbox holds, by entity set. */
   static async start(records = {}) {
@@ -63,6 +62,7 @@ export class FakeHost implements Host {
   }
 
   constructor({ url, token }) {
+    super();
     const send = async (address, init) => {
       await this.onRequest(address, init);
       return fetch(address, init);
@@ -79,7 +79,7 @@ export class FakeHost implements Host {
   /** Changes the host, and tells the session. */
   become(fields) {
     Object.assign(this, fields);
-    for (const listener of this.#listeners) listener();
+    this.dispatchEvent(new Event('change'));
   }
 
   journalKeys = async () => [...this.#journals.keys()];
@@ -92,17 +92,15 @@ export class FakeHost implements Host {
   connect = () => this.#connection;
   outage = () => this.trouble;
   pickFiles = async () => this.picked;
-  subscribe = (listener) => void this.#listeners.push(listener);
   notify = async () => undefined;
   saveFile = async () => {};
   copyText = async () => {};
   openLink() {}
-  setBusy() {}
 }
 
 export async function startSession(hostFields = {}) {
   const host = Object.assign(await FakeHost.start(), hostFields);
-  const session = new ImportSession(host);
+  const session = new WindowSession(host);
   await session.start();
   return { host, session };
 }

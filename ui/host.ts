@@ -1,5 +1,5 @@
 import type { Environment } from '../engine/dataverse/client.ts';
-import type { JournalStore } from '../engine/load/journal/entry.ts';
+import type { JournalStore } from '../engine/load/journal/store.ts';
 import type { NamedAddress, Session } from '../engine/sidecar-api.ts';
 import type { OpenWorkbook } from './workbook.ts';
 
@@ -47,8 +47,12 @@ export interface Example {
   readonly mapping: NamedBlob;
 }
 
-/** All that the UI knows of where it runs. It asks what a host can do, never which one it is. */
-export interface Host {
+/**
+ * All that the UI knows of where it runs. It asks what a host can do, never which one it is.
+ *
+ * @fires change - `environment`, `outage`, `theme` or `update` may have changed.
+ */
+export interface Host extends EventTarget {
   readonly settings: Settings;
   readonly shelf: Shelf;
   /** The journals of one mapping. Its lock holds against every other window of this host. */
@@ -89,7 +93,5 @@ export interface Host {
   /** Present while a newer dvload waits. It reloads the page. */
   readonly update?: () => void;
   /** A load is being written, and the page should be neither left nor reloaded. */
-  setBusy(busy: boolean): void;
-  /** Calls back when `environment`, `outage`, `theme` or `update` may have changed. */
-  subscribe(listener: () => void): void;
+  setBusy?(busy: boolean): void;
 }

@@ -1,13 +1,13 @@
 import { shareThread } from '../engine/breathe.ts';
-import './app.ts';
+import './shell/app.ts';
 import type { Host } from './host.ts';
-import { ImportSession } from './state/session.ts';
+import { WindowSession } from './state/session.ts';
 
 /** Fills the page with dvload. Each host's entry point calls this once. */
 export async function startApp(host: Host): Promise<void> {
   shareThread();
   const app = document.createElement('dv-app');
-  app.session = new ImportSession(host);
+  app.session = new WindowSession(host);
   document.body.style.margin = '0';
   // What takes the focus must not end up under the header or the footer.
   document.documentElement.style.scrollPaddingBlock = '56px 88px';

@@ -1,7 +1,7 @@
 import type { Clock } from '../clock.ts';
 import { chunk } from '../collections.ts';
 import { DataverseError } from './dataverse-error.ts';
-import type { Foresight } from './foresight.ts';
+import type { Foresight } from './records/foresight.ts';
 import type { DataverseGateway, GatewayOptions, Json, ReadOptions } from './gateway.ts';
 import type { Pacer } from './pacer.ts';
 

@@ -57,7 +57,9 @@ export class DataverseError extends Error {
 
 export const TOO_MANY_AT_ONCE = '0x80072326';
 export const DUPLICATE_KEY = '0x80060892';
-const SQL_ERROR = '0x80044150';
+const DUPLICATE_ID = '0x80040237';
+export const DUPLICATES = [DUPLICATE_KEY, DUPLICATE_ID];
+export const SQL_ERROR = '0x80044150';
 
 const KIND_BY_CODE: Readonly<Record<string, FaultKind>> = {
   '0x80072321': 'throttled',
@@ -73,7 +75,7 @@ const KIND_BY_CODE: Readonly<Record<string, FaultKind>> = {
   '0x8004a110': 'forbidden',
   '0x80040217': 'missing',
   '0x80060891': 'missing',
-  '0x80040237': 'duplicate',
+  [DUPLICATE_ID]: 'duplicate',
   [DUPLICATE_KEY]: 'duplicate',
   '0x80060882': 'stale',
   // A duplicate rule, a plug-in and a broken transaction: final, though the status may be 500.
@@ -121,4 +123,14 @@ export function classifyFault(
       KIND_BY_STATUS[httpStatus] ??
       (httpStatus >= 500 ? serverFault : 'refused'));
   return new DataverseError(kind, message, details);
+}
+
+/** Whether a request that was logged with this status may have been on its way for longer. */
+export function mayLandLate(httpStatus: number): boolean {
+  return httpStatus === 0 || classifyFault('', { httpStatus }, true).kind === 'unanswered';
+}
+
+/** For a reply that is not Dataverse's, such as a proxy's sign-in page, or that lacks a part. */
+export function leftOut(): DataverseError {
+  return new DataverseError('unanswered', 'The reply does not say what became of the request.');
 }

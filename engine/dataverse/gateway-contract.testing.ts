@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { LosslessNumber } from 'lossless-json';
 import { createsEachOnce } from './customization-contract.testing.ts';
 import { DataverseError } from './dataverse-error.ts';
-import { encodeFilter, textLiteral } from './filter.ts';
+import { encodeFilter, textLiteral } from './records/filter.ts';
 import type { DataverseGateway } from './gateway.ts';
 
 const table = { logicalName: 'account', entitySet: 'accounts', primaryId: 'accountid' };

@@ -1,5 +1,5 @@
 import type { DataverseError } from './dataverse-error.ts';
-import type { Table, TableName } from './table.ts';
+import type { Table, TableName } from './metadata/table.ts';
 
 /** A parsed reply. A number that JavaScript cannot hold exactly is given as its digits. */
 export type Json = Readonly<Record<string, unknown>>;
@@ -10,12 +10,14 @@ export type Body = Readonly<Record<string, unknown>>;
 /** Records are only ever addressed by id. An update of a missing record fails; it never creates. */
 export interface Write {
   readonly action: 'create' | 'update' | 'delete';
-  readonly table: TableName & Partial<Pick<Table, 'bulk'>>;
+  readonly table: TableName & Partial<Pick<Table, 'bulk' | 'elastic'>>;
   readonly id: string;
   /** Without the id. */
   readonly body: Body;
   /** The write is `stale` unless the record still has this ETag. A bulk message cannot carry one. */
   readonly etag?: string;
+  /** An elastic table's existing record is found by its id together with this, where it has one. */
+  readonly partition?: string;
 }
 
 /** A change to metadata. A `definition` is in the Web API's form, and `table` is a logical name. */
@@ -33,7 +35,7 @@ export interface ReadOptions {
   readonly pageSize?: number;
   /** Ask for the table and the name behind each lookup's id. */
   readonly annotations?: boolean;
-  /** Names the records that are read, for a gateway that may have to read some of them again. */
+  /** The id column of the records read, for a gateway that may have to read some of them again. */
   readonly primaryId?: string;
   /** Pass by Dataverse's cache of metadata, where the host can ask for that. */
   readonly fresh?: boolean;
@@ -47,6 +49,11 @@ export interface Flaws {
   readonly garblesText?: boolean;
   /** A write's `etag` cannot be sent, so the write is made whatever the record's version. */
   readonly dropsEtags?: boolean;
+}
+
+/** Whether a write can be made to depend on the record's version. */
+export function takesEtags(table: Table, flaws: Flaws | undefined): boolean {
+  return !flaws?.dropsEtags && !table.refusesEtags;
 }
 
 /**

@@ -2,7 +2,8 @@ import { systemClock, type Clock } from '../clock.ts';
 import { TOO_MANY_AT_ONCE, type DataverseError } from './dataverse-error.ts';
 
 const WITHOUT_HINT = { start: 4, most: 8 };
-const MOST_AT_ONCE = 52;
+/** What Dataverse allows one user at least. */
+export const MOST_AT_ONCE = 52;
 /** The limits on execution time and on requests in a window, as opposed to requests at once. */
 const ALLOWANCE_SPENT: readonly unknown[] = ['0x80072321', '0x80072322'];
 const SUCCESSES_PER_STEP_UP = 20;

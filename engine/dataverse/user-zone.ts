@@ -1,5 +1,5 @@
-import { knownZones, offsetAt } from '../values/time-zone.ts';
-import { DAY, MINUTE } from '../values/written-date.ts';
+import { knownZones, offsetAt } from '../values/dates/time-zone.ts';
+import { DAY, MINUTE } from '../values/dates/written-date.ts';
 import type { DataverseClient } from './client.ts';
 
 const SEASONS = ['daylight', 'standard'] as const;

@@ -1,4 +1,4 @@
-import type { Fields } from '../dataverse/record.ts';
+import type { Fields } from '../dataverse/records/record.ts';
 import type { SourceRow } from '../source/source.ts';
 import type { Conflict } from './export/conflict.ts';
 import type { Problem } from './problem.ts';

@@ -1,19 +1,19 @@
 import { visitAll } from '../breathe.ts';
-import { KeyList } from '../dataverse/key-list.ts';
-import type { Key } from '../dataverse/key.ts';
-import { isReference, keyOf, type Field, type Fields } from '../dataverse/record.ts';
-import type { Column } from '../dataverse/table.ts';
+import { KeyList } from '../dataverse/records/key-list.ts';
+import type { Key } from '../dataverse/records/key.ts';
+import { isReference, keyOf, type Field, type Fields } from '../dataverse/records/record.ts';
+import type { Column } from '../dataverse/metadata/table.ts';
 import { sidesOf } from '../mapping/bind-mapping.ts';
 import type { MappingProblem } from '../mapping/mapping-problem.ts';
 import type { Cell, SourceRow } from '../source/source.ts';
 import { cellText } from '../values/cell-text.ts';
 import { isInexact } from '../values/value.ts';
 import { quote } from '../wording.ts';
-import type { Parent } from './link-order.ts';
-import type { Lookups } from './lookups.ts';
+import type { Parent } from './lookups/link-order.ts';
+import type { Lookups } from './lookups/lookups.ts';
 import type { Notice } from './notices.ts';
 import { problemMessage, type Problem } from './problem.ts';
-import type { MissingRecord } from './read-lookup.ts';
+import type { MissingRecord } from './lookups/read-lookup.ts';
 import type { Input, Survey, SurveyedMapping } from './survey.ts';
 
 /** A row's cells as column values. A column that is to be left alone has no field. */

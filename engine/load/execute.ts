@@ -1,7 +1,8 @@
+import { timestamp } from '../clock.ts';
 import { groupBy } from '../collections.ts';
 import type { DataverseClient } from '../dataverse/client.ts';
 import type { RequestRecord } from '../dataverse/gateway.ts';
-import { findColumn, type Table } from '../dataverse/table.ts';
+import { findColumn, type Table } from '../dataverse/metadata/table.ts';
 import { sidesOf } from '../mapping/bind-mapping.ts';
 import type { CheckedMapping } from '../mapping/check-mapping.ts';
 import { deactivates } from '../mapping/table-checks.ts';
@@ -9,14 +10,14 @@ import { Refusal } from '../refusal.ts';
 import { count } from '../wording.ts';
 import { Applier, previewWriter, type ApplierOptions, type Writer } from './apply/applier.ts';
 import { findLanded } from './apply/verify.ts';
-import { VersionRecorder } from './apply/versions.ts';
+import { VersionRecorder } from './apply/version-recorder.ts';
 import type { Change, Fate } from './change.ts';
 import type { LoadJob, PlanLayout } from './job.ts';
 import type { StoredRun } from './journal/earlier-run.ts';
 import { Journal } from './journal/journal.ts';
 import type { MappedSource } from './open-source.ts';
 import { recordIds } from './record-ids.ts';
-import { removeRecords } from './remove-records.ts';
+import { removeRecords } from './removal/remove-records.ts';
 import { tallyOf } from './report/result.ts';
 import { resolve, type Resolution } from './resolve.ts';
 import { RowFlow } from './row-flow.ts';
@@ -46,7 +47,9 @@ export async function execute(execution: Execution): Promise<void> {
   const file = job.dryRun ? undefined : await job.journals.open(run.name);
   const journal = new Journal(run.ledger, file, execution.requests);
   try {
-    await journal.record(run.resumed ? { type: 'resume', at: now(execution) } : run.ledger.run);
+    await journal.record(
+      run.resumed ? { type: 'resume', at: timestamp(execution.client.clock) } : run.ledger.run,
+    );
     let done = false;
     // Recovering may write, and a refusal promises that nothing was written.
     const mayRefuse = run.ledger.inDoubt.size === 0;
@@ -179,7 +182,7 @@ async function end(execution: Execution, journal: Journal, done: boolean): Promi
   await journal
     .record({
       type: 'end',
-      finishedAt: now(execution),
+      finishedAt: timestamp(execution.client.clock),
       stop,
       retries,
       warnings,
@@ -214,8 +217,4 @@ function layoutOf(execution: Execution): PlanLayout {
     isKey: bound.key.includes(column),
   }));
   return { tables: tablesOf(execution), columns };
-}
-
-function now({ client }: Execution): string {
-  return new Date(client.clock.now()).toISOString();
 }

@@ -1,11 +1,11 @@
 import type { Environment } from '../dataverse/client.ts';
-import type { Foresight } from '../dataverse/foresight.ts';
-import type { Column, Table } from '../dataverse/table.ts';
+import type { Foresight } from '../dataverse/records/foresight.ts';
+import type { Column, Table } from '../dataverse/metadata/table.ts';
 import type { Mapping } from '../mapping/mapping.ts';
 import type { SourceFile } from '../source/source.ts';
 import type { Change, Decision } from './change.ts';
-import type { JournalStore } from './journal/entry.ts';
 import type { StoredRun } from './journal/earlier-run.ts';
+import type { JournalStore } from './journal/store.ts';
 
 export type Progress =
   | { readonly phase: 'reading'; readonly done: number }

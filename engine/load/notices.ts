@@ -1,4 +1,6 @@
+import { isReference } from '../dataverse/records/record.ts';
 import { count, quote } from '../wording.ts';
+import type { Decision } from './change.ts';
 
 /** Something worth knowing about a row that loads all the same. */
 export interface Notice {
@@ -6,6 +8,17 @@ export interface Notice {
   /** Completes a sentence that starts with the quoted `value`, when there is one. */
   readonly text: string;
   readonly value?: string;
+}
+
+export const NEW_OWNER: Notice = {
+  column: 'Owner',
+  text: 'the record changes hands. Dataverse may hand its related records over too, which the preview does not show and undo does not take back.',
+};
+
+export function changesOwner(decision: Decision): boolean {
+  if (decision.kind !== 'write') return false;
+  const [before, after] = [decision.change.old?.ownerid, decision.change.values.ownerid];
+  return isReference(before) && isReference(after) && before.id !== after.id;
 }
 
 /** Turns any number of like notices into one warning. */

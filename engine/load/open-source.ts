@@ -1,10 +1,9 @@
-import { breathe } from '../breathe.ts';
-import { listFaults, type MappingProblem } from '../mapping/mapping-problem.ts';
+import type { MappingProblem } from '../mapping/mapping-problem.ts';
 import { headersRead, type Mapping } from '../mapping/mapping.ts';
 import { Refusal } from '../refusal.ts';
 import { findHeader } from '../source/headers.ts';
-import type { Source, SourceFile, SourceRow } from '../source/source.ts';
-import { listSome, nearestHint, quote } from '../wording.ts';
+import type { Source, SourceFile } from '../source/source.ts';
+import { listFaults, listSome, nearestHint, quote } from '../wording.ts';
 
 /** A source that has every header that its mapping reads. */
 export interface MappedSource extends Source {
@@ -57,18 +56,4 @@ export async function openMappedSource(mapping: Mapping, file: SourceFile): Prom
     throw new Refusal('SOURCE', message, { problems });
   }
   return { name, layout, headers, mark, exportNote, positions, rows: () => source.rows() };
-}
-
-/** The rows in blocks of one size, however the reader happens to cut them. */
-export async function* evenBlocks(source: Source, size: number): AsyncGenerator<SourceRow[]> {
-  let block: SourceRow[] = [];
-  for await (const rows of source.rows()) {
-    for (const row of rows) {
-      if (block.push(row) < size) continue;
-      await breathe();
-      yield block;
-      block = [];
-    }
-  }
-  if (block.length > 0) yield block;
 }

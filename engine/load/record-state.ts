@@ -1,5 +1,5 @@
-import type { Fields } from '../dataverse/record.ts';
-import { findColumn, type Column, type Table } from '../dataverse/table.ts';
+import type { Fields } from '../dataverse/records/record.ts';
+import { findColumn, type Column, type Table } from '../dataverse/metadata/table.ts';
 
 export const ACTIVE = 0;
 

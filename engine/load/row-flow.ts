@@ -1,4 +1,5 @@
 import { dealIntoRounds, groupBy } from '../collections.ts';
+import { evenBlocks } from '../source/grid.ts';
 import type { Source, SourceRow } from '../source/source.ts';
 import { count } from '../wording.ts';
 import type { Settled, Writer } from './apply/applier.ts';
@@ -6,10 +7,9 @@ import type { Change, Decision, Fate } from './change.ts';
 import type { ConvertedRow } from './convert.ts';
 import type { PlanObserver } from './job.ts';
 import type { Journal } from './journal/journal.ts';
-import { linkRows, unreachableLink } from './link-rows.ts';
-import { NoticeTally } from './notices.ts';
-import { evenBlocks } from './open-source.ts';
-import type { PlannedRow } from './plan.ts';
+import { linkRows, unreachableLink } from './lookups/link-rows.ts';
+import { changesOwner, NEW_OWNER, NoticeTally } from './notices.ts';
+import type { PlannedRow } from './planner.ts';
 import type { Resolution } from './resolve.ts';
 import type { RunControl, Stop } from './run-control.ts';
 
@@ -110,6 +110,7 @@ export class RowFlow {
     const planned = await this.#plan(rows);
     for (const { decision, notices } of planned) {
       for (const notice of notices) this.notices.add(notice, decision.row.number);
+      if (changesOwner(decision)) this.notices.add(NEW_OWNER, decision.row.number);
     }
     await this.#commit(planned.map(({ decision }) => decision));
   }

@@ -1,30 +1,9 @@
-import { DataverseError } from '../dataverse/dataverse-error.ts';
-import { runPrivilege } from './privileges.ts';
+import { explainFault } from '../dataverse/explain-fault.ts';
 
 /** Why a run ended before its work was done. */
 export interface Stop {
   readonly reason: 'cancelled' | 'max-errors' | 'fault';
   readonly message: string;
-}
-
-/** A fault, with what to do about it where that is known. */
-export function explainFault(error: unknown): string {
-  if (!(error instanceof DataverseError)) {
-    return error instanceof Error ? error.message : String(error);
-  }
-  const privilege = runPrivilege(error);
-  if (privilege) {
-    return `The user lacks a privilege, ${privilege.name}. Ask an administrator for it, or ${privilege.wayOut}.`;
-  }
-  const { code, httpStatus } = error.details;
-  if (httpStatus === undefined) {
-    const advice = error.passing ? ' Check the address and the network.' : '';
-    return error.message + advice;
-  }
-  const said = `Dataverse answered ${[httpStatus, code].filter(Boolean).join(' ')}: ${error.message}`;
-  if (error.kind === 'unauthorized') return `The access token was not accepted. ${said}`;
-  if (httpStatus === 403) return `The user lacks a privilege; ask an administrator for it. ${said}`;
-  return said;
 }
 
 /** The one place where a run is told to stop. The first reason given is the one reported. */

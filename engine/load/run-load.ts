@@ -1,9 +1,9 @@
-import { connectClient, type DataverseClient } from '../dataverse/client.ts';
-import type { GatewayOptions, RequestRecord } from '../dataverse/gateway.ts';
+import { timestamp } from '../clock.ts';
+import type { RequestRecord } from '../dataverse/gateway.ts';
 import type { BoundMapping } from '../mapping/bind-mapping.ts';
 import { checkAgainstDataverse, checkStructure } from '../mapping/check-mapping.ts';
-import { bypassesFlows } from '../mapping/mapping.ts';
 import { Refusal } from '../refusal.ts';
+import { connectRun } from './connect-run.ts';
 import { execute } from './execute.ts';
 import { unfitWarnings } from './export/check-export.ts';
 import type { LoadJob } from './job.ts';
@@ -70,15 +70,14 @@ async function load(
 ): Promise<LoadOutcome> {
   const { mapping, environment, dryRun = false } = job;
   const { clock } = environment.pacer;
-  const timestamp = (): string => new Date(clock.now()).toISOString();
-  const startedAt = timestamp();
+  const startedAt = timestamp(clock);
   const earlier = await findEarlierRun(job, source.mark !== undefined, warn);
 
   const control = new RunControl(job.signal);
   const requests: RequestRecord[] = [];
   const client = connectRun(job, control, requests);
   const outcome = async (ledger: Ledger, journal?: string): Promise<LoadOutcome> => ({
-    result: await loadResult(ledger, { dryRun, warnings, finishedAt: timestamp() }),
+    result: await loadResult(ledger, { dryRun, warnings, finishedAt: timestamp(clock) }),
     ledger,
     journal,
   });
@@ -117,30 +116,15 @@ async function load(
   } catch (error) {
     if (control.stop?.reason !== 'cancelled' || error instanceof Refusal) throw error;
     const ledger = new Ledger(runEntry(job, source, startedAt, survey));
-    ledger.add({ type: 'end', finishedAt: timestamp(), stop: control.stop, retries: 0, warnings });
+    ledger.add({
+      type: 'end',
+      finishedAt: timestamp(clock),
+      stop: control.stop,
+      retries: 0,
+      warnings,
+    });
     return outcome(ledger);
   }
-}
-
-export function connectRun(
-  job: Omit<LoadJob, 'file'>,
-  control: RunControl,
-  requests: RequestRecord[],
-): DataverseClient {
-  const { mapping, environment } = job;
-  const asked: GatewayOptions = {
-    impersonateUserId: mapping.impersonateUserId,
-    bypassCustomLogic: mapping.bypassCustomLogic,
-    bypassFlows: bypassesFlows(mapping),
-    onRequest: job.dryRun ? undefined : (request) => requests.push(request),
-  };
-  return connectClient(environment, asked, {
-    concurrency: mapping.concurrency,
-    maxAttempts: job.maxAttempts,
-    signal: control.signal,
-    foresight: job.dryRun ? job.foresight : undefined,
-    onWait: (until) => job.onProgress?.({ phase: 'waiting', until }),
-  });
 }
 
 function runEntry(

@@ -1,24 +1,26 @@
 import { addTo } from '../collections.ts';
-import type { Column } from '../dataverse/table.ts';
+import type { Column } from '../dataverse/metadata/table.ts';
 import {
   sidesOf,
   type BoundColumn,
   type BoundMapping,
   type LookupSide,
 } from '../mapping/bind-mapping.ts';
-import type { Kind } from '../mapping/kind.ts';
-import { listFaults, type MappingProblem } from '../mapping/mapping-problem.ts';
+import { naturalKind, type Kind } from '../values/kind.ts';
+import type { MappingProblem } from '../mapping/mapping-problem.ts';
 import { Refusal } from '../refusal.ts';
+import { evenBlocks } from '../source/grid.ts';
 import type { Cell, SourceRow } from '../source/source.ts';
-import { createCellReader, naturalKind } from '../values/cell-reader.ts';
+import { createCellReader } from '../values/cell-reader.ts';
 import { applyValueMap, cellText } from '../values/cell-text.ts';
-import { surveyConvention, type Convention, type ConventionSurvey } from '../values/convention.ts';
-import { withinDoubles } from '../values/doubles.ts';
+import { withinDoubles } from '../values/numbers/doubles.ts';
+import { surveyConvention, type ConventionSurvey } from '../values/conventions/convention.ts';
 import type { Reading } from '../values/value.ts';
-import { quote } from '../wording.ts';
-import { digest } from './digest.ts';
+import type { Convention } from '../values/conventions/ways.ts';
+import { listFaults, quote } from '../wording.ts';
+import { digest } from '../digest.ts';
 import { ExportedRows } from './export/exported-rows.ts';
-import { evenBlocks, type MappedSource } from './open-source.ts';
+import type { MappedSource } from './open-source.ts';
 
 /** What the survey needs of a mapping; it can do without the table's own metadata. */
 export type SurveyedMapping = Omit<BoundMapping, 'table'> & Partial<Pick<BoundMapping, 'table'>>;

@@ -1,8 +1,13 @@
-import type { Catalog } from '../dataverse/catalog.ts';
+import type { Catalog } from '../dataverse/metadata/catalog.ts';
 import type { Flaws } from '../dataverse/gateway.ts';
-import { CREATED_ON_OVERRIDE, findColumn, type Column, type Table } from '../dataverse/table.ts';
-import { kindFits, naturalKind } from '../values/cell-reader.ts';
+import {
+  CREATED_ON_OVERRIDE,
+  findColumn,
+  type Column,
+  type Table,
+} from '../dataverse/metadata/table.ts';
 import { nearestHint, quote } from '../wording.ts';
+import { kindFits, naturalKind } from '../values/kind.ts';
 import { mappingRefusal, type MappingProblem } from './mapping-problem.ts';
 import { columnLabel, type ColumnMapping, type Mapping } from './mapping.ts';
 

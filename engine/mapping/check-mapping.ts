@@ -1,9 +1,9 @@
-import { LiveCatalog } from '../dataverse/catalog.ts';
+import { LiveCatalog } from '../dataverse/metadata/catalog.ts';
 import type { DataverseClient } from '../dataverse/client.ts';
 import { DataverseError } from '../dataverse/dataverse-error.ts';
-import { encodeFilter } from '../dataverse/filter.ts';
+import { encodeFilter } from '../dataverse/records/filter.ts';
 import { quote } from '../wording.ts';
-import { bindMapping, type BoundMapping } from './bind-mapping.ts';
+import { bindMapping, sidesOf, type BoundMapping } from './bind-mapping.ts';
 import { mappingRefusal, type MappingProblem } from './mapping-problem.ts';
 import type { Mapping } from './mapping.ts';
 import { createsRecords, deletesRecords, updatesRecords } from './modes.ts';
@@ -48,11 +48,11 @@ async function hostProblems(
   { gateway }: DataverseClient,
 ): Promise<MappingProblem[]> {
   const takesSecondWrite = columns.some(
-    ({ column, lookup }) =>
-      !column.creatable ||
-      column.type === 'state' ||
-      column.type === 'status' ||
-      lookup?.table === table,
+    (bound) =>
+      !bound.column.creatable ||
+      bound.column.type === 'state' ||
+      bound.column.type === 'status' ||
+      sidesOf(bound).some((side) => side.table === table),
   );
   const { conflictMode } = mapping;
   const updates =

@@ -1,8 +1,15 @@
 // Edits that keep the parts of a mapping in step. Fields that dvload does not know are kept.
-import type { Table } from '../dataverse/table.ts';
-import { columnSchema, type ColumnMapping, type Mapping } from './mapping.ts';
+import type { Table } from '../dataverse/metadata/table.ts';
+import type { SourceLayout } from '../source/source.ts';
+import { targetColumn } from './bind-mapping.ts';
+import {
+  columnSchema,
+  DEFAULT_LOG_DIR,
+  MAPPING_VERSION,
+  type ColumnMapping,
+  type Mapping,
+} from './mapping.ts';
 import { updatesRecords } from './modes.ts';
-import { keysAmong } from './suggest.ts';
 
 export type FixedValue = NonNullable<ColumnMapping['constant']>;
 
@@ -82,4 +89,41 @@ export function withReplacement(
     ...entries,
   ]) as ColumnMapping['valueMap'];
   return { ...column, valueMap };
+}
+
+/** An upsert of what differs, or with no key an insert. */
+export function newMapping(
+  place: Pick<Mapping, 'environmentUrl' | 'targetEntitySet'>,
+  { table, sheet }: SourceLayout,
+  upsertKey: string[] | undefined,
+  columns: ColumnMapping[],
+): Mapping {
+  return {
+    schemaVersion: MAPPING_VERSION,
+    name: `Load ${place.targetEntitySet}`,
+    ...place,
+    ...(table ? { sourceTable: table } : { sourceSheet: sheet }),
+    conflictMode: upsertKey ? 'upsert' : 'insert',
+    upsertKey,
+    skipUnchanged: upsertKey !== undefined,
+    maxErrors: 0,
+    logDir: DEFAULT_LOG_DIR,
+    columns,
+  };
+}
+
+/** The mapped targets that fill one of the table's columns. */
+export function targetsOf(table: Table, columns: readonly ColumnMapping[], name: string): string[] {
+  return columns.flatMap(({ target }) =>
+    targetColumn(table, target)?.name === name ? target : [],
+  );
+}
+
+/** The table's primary id and active alternate keys, where all of their columns are mapped. */
+export function keysAmong(table: Table, columns: readonly ColumnMapping[]): string[][] {
+  const filling = (name: string): string[] => targetsOf(table, columns, name);
+  const keys = table.keys.filter(({ status }) => status === 'Active').map((key) => key.columns);
+  return [[table.primaryId], ...keys]
+    .filter((key) => key.every((name) => filling(name).length > 0))
+    .map((key) => key.flatMap(filling));
 }

@@ -1,5 +1,5 @@
 import { Refusal } from '../refusal.ts';
-import { quote } from '../wording.ts';
+import { listFaults, quote } from '../wording.ts';
 import { columnLabel, type Mapping } from './mapping.ts';
 
 /** Something that stops a mapping from running. */
@@ -13,13 +13,6 @@ export function describeMappingProblem(mapping: Mapping, problem: MappingProblem
   const column = problem.column === undefined ? undefined : mapping.columns[problem.column];
   if (!column) return problem.message;
   return `columns[${problem.column}] (${quote(columnLabel(column))}): ${problem.message}`;
-}
-
-/** One message for any number of faults, so that they can all be mended in one go. */
-export function listFaults(heading: string, faults: readonly string[]): string {
-  return faults.length === 1
-    ? `${heading}: ${faults[0]}`
-    : `${heading}:\n${faults.map((fault) => `  - ${fault}`).join('\n')}`;
 }
 
 export function mappingRefusal(mapping: Mapping, problems: readonly MappingProblem[]): Refusal {

@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { MOST_AT_ONCE } from '../dataverse/pacer.ts';
 import { isGuid } from '../values/guid.ts';
 import { address, logicalName, optional, text, wholeNumber, withDefault } from './json-file.ts';
-import { KINDS } from './kind.ts';
+import { KINDS } from '../values/kind.ts';
 
 export const MAPPING_VERSION = 1;
 export const DEFAULT_LOG_DIR = './logs';
@@ -98,7 +99,7 @@ export const mappingSchema = z.looseObject({
     ),
   ),
   batchSize: optional(wholeNumber(1, 1000)),
-  concurrency: optional(wholeNumber(1, 52)),
+  concurrency: optional(wholeNumber(1, MOST_AT_ONCE)),
   maxErrors: withDefault(wholeNumber(0), 0),
   logDir: withDefault(text, DEFAULT_LOG_DIR),
   bypassCustomLogic: optional(z.boolean()),

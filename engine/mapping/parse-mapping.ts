@@ -1,6 +1,6 @@
 import { Refusal } from '../refusal.ts';
+import { listFaults } from '../wording.ts';
 import { explain, faultsOf, parseJson } from './json-file.ts';
-import { listFaults } from './mapping-problem.ts';
 import { mappingSchema, type Mapping } from './mapping.ts';
 
 /** Checks each field's type and range. A `Refusal` names the JSON path of every fault. */

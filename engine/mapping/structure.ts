@@ -1,4 +1,4 @@
-import { checkFormat } from '../values/date-format.ts';
+import { checkFormat } from '../values/dates/date-format.ts';
 import { parseGuid } from '../values/guid.ts';
 import { quote } from '../wording.ts';
 import type { MappingProblem } from './mapping-problem.ts';

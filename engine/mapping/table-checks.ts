@@ -1,11 +1,12 @@
 import {
   CREATED_ON_OVERRIDE,
   findColumn,
+  isInstant,
   type Column,
   type StateOption,
   type Table,
-} from '../dataverse/table.ts';
-import { MODIFIED_ON } from '../source/dynamics-export.ts';
+} from '../dataverse/metadata/table.ts';
+import { MODIFIED_ON } from '../source/workbook/dynamics-export.ts';
 import { quote } from '../wording.ts';
 import type { BoundMapping } from './bind-mapping.ts';
 import type { MappingProblem } from './mapping-problem.ts';
@@ -90,8 +91,11 @@ export function* tableWarnings(bound: BoundMapping): Generator<string> {
     if (updates && !column.updatable && !key.includes(column) && !isMeantForNew) {
       yield `${label}: Dataverse takes ${column.name} only in a new record, so existing records keep their value.`;
     }
-    const isInstant = column.type === 'datetime' && column.behavior === 'UserLocal';
-    if (isInstant && (mapped.kind === 'dateonly' || !column.showsTime) && !mapping.timeZone) {
+    if (
+      isInstant(column) &&
+      (mapped.kind === 'dateonly' || !column.showsTime) &&
+      !mapping.timeZone
+    ) {
       yield `${label}: ${column.name} is shown in each user's time zone, so midnight UTC shows as the day before west of Greenwich. Set "timeZone" to your users' zone.`;
     }
   }

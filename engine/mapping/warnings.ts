@@ -62,8 +62,13 @@ function* settingWarnings(mapping: Mapping): Generator<string> {
 function* columnWarnings(column: ColumnMapping, path: string): Generator<string> {
   const unused = (field: string): string =>
     `${path}${field} has no effect on a column of kind ${column.kind}.`;
-  if (column.format !== undefined && !isDateKind(column)) yield unused('format');
-  if (column.optionMap && !OPTION_KINDS.includes(column.kind)) yield unused('optionMap');
+  // A kind may differ from its column's type, and it is the type that decides.
+  if (column.format !== undefined && !isDateKind(column)) {
+    yield `${path}format has no effect unless the cells are read as dates.`;
+  }
+  if (column.optionMap && !OPTION_KINDS.includes(column.kind)) {
+    yield `${path}optionMap has no effect unless the cells are read as choices.`;
+  }
   if (column.kind !== 'lookup') {
     for (const field of [
       'bindEntitySet',

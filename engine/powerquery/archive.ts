@@ -1,8 +1,8 @@
 // The small ZIP archives of Power Query, whose parts are read and written whole.
 import { Refusal } from '../refusal.ts';
 import type { FileBytes } from '../source/file-bytes.ts';
-import type { XmlParts } from '../source/xml-parts.ts';
-import { unpack, type ZipEntry } from '../source/zip.ts';
+import type { XmlParts } from '../source/package/xml-parts.ts';
+import { unpack, type ZipEntry } from '../source/package/zip.ts';
 import { quote } from '../wording.ts';
 
 /** Four times the M that a dataflow can hold. Scanning much more overflows V8's RegExp stack. */

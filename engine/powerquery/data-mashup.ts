@@ -2,8 +2,8 @@
 // permissions, metadata and the permissions' signature, each behind its length.
 import { Refusal } from '../refusal.ts';
 import { FileBytes } from '../source/file-bytes.ts';
-import { XmlParser } from '../source/xml-parser.ts';
-import { XmlParts } from '../source/xml-parts.ts';
+import { XmlParser } from '../source/package/xml-parser.ts';
+import { XmlParts } from '../source/package/xml-parts.ts';
 import { quote } from '../wording.ts';
 import { contentTypes, readPart, writeArchive, xml } from './archive.ts';
 

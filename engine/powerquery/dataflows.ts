@@ -1,6 +1,6 @@
 // An environment's dataflows, as rows of the msdyn_dataflow table.
 import type { DataverseClient } from '../dataverse/client.ts';
-import { encodeFilter } from '../dataverse/filter.ts';
+import { encodeFilter } from '../dataverse/records/filter.ts';
 import { Refusal } from '../refusal.ts';
 import { nearestHint, quote } from '../wording.ts';
 import { scanQueries } from './m-text.ts';
@@ -87,6 +87,13 @@ export async function readDataflow(client: DataverseClient, id: string): Promise
   if (!row) throw new Refusal('SOURCE', 'The dataflow has been deleted. List the dataflows again.');
   const what = `The dataflow ${quote(nameOf(row))}`;
   const m = row.msdyn_mashupdocument ?? '';
+  // Both parts of a character that the host has cut in two leave a mark.
+  if (client.gateway.flaws?.garblesText && JSON.stringify(row).includes('\ufffd\ufffd')) {
+    throw new Refusal(
+      'SOURCE',
+      `${what} keeps arriving with garbled characters in this host. Use "dvload import-dataflow".`,
+    );
+  }
   const queries = scanQueries(m, what);
   if (queries.length === 0) {
     throw new Refusal(

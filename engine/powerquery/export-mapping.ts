@@ -1,7 +1,7 @@
 // A mapping as the field mappings of a template's query, for a Dataverse dataflow to take in.
-import type { Table } from '../dataverse/table.ts';
+import type { Table } from '../dataverse/metadata/table.ts';
 import { targetColumn } from '../mapping/bind-mapping.ts';
-import type { Kind } from '../mapping/kind.ts';
+import type { Kind } from '../values/kind.ts';
 import type { ColumnMapping, Mapping } from '../mapping/mapping.ts';
 import { Refusal } from '../refusal.ts';
 import { listSome, quote } from '../wording.ts';
@@ -30,7 +30,7 @@ const CONVERSIONS = ['format', 'locale', 'optionMap', 'valueMap'] as const;
 /** The query that fills the mapping's `sourceTable`, or with none named the only query. */
 export function queryFor(template: Template, { sourceTable }: Mapping): string | undefined {
   const names = template.queries.map(({ name }) => name);
-  if (sourceTable === undefined) return names.length === 1 ? names[0] : undefined;
+  if (!sourceTable) return names.length === 1 ? names[0] : undefined;
   const isSource = (name: string): boolean => name.toLowerCase() === sourceTable.toLowerCase();
   return names.find((name) => isSource(tableOf(template, name))) ?? names.find(isSource);
 }

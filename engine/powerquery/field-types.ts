@@ -1,4 +1,4 @@
-import { KINDS, type Kind } from '../mapping/kind.ts';
+import { KINDS, type Kind } from '../values/kind.ts';
 
 /** A dataflow's `DestinationFieldType` for each kind. */
 export const FIELD_TYPES: Readonly<Record<Kind, string>> = {

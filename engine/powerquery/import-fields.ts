@@ -1,9 +1,14 @@
 // A query's FieldsMetadata as the columns of a mapping.
 import { groupBy } from '../collections.ts';
-import type { Catalog } from '../dataverse/catalog.ts';
-import { findColumn, type Column, type LookupTarget, type Table } from '../dataverse/table.ts';
+import { tableByLogicalName, type Catalog } from '../dataverse/metadata/catalog.ts';
+import {
+  findColumn,
+  type Column,
+  type LookupTarget,
+  type Table,
+} from '../dataverse/metadata/table.ts';
+import { naturalKind } from '../values/kind.ts';
 import type { ColumnMapping } from '../mapping/mapping.ts';
-import { naturalKind } from '../values/cell-reader.ts';
 import { quote } from '../wording.ts';
 import { kindOf } from './field-types.ts';
 import type { QuerySettings } from './settings.ts';
@@ -120,11 +125,9 @@ async function importLookup(
     note: `${column.name} can point at several tables, and nothing says which is meant.`,
   };
   if (!keyColumn && targets.length > 1) return undecided;
-  const names = await catalog.tableNames();
   const fitting: { target: string; table: Table; key: Column }[] = [];
   for (const { table: logicalName, navigationProperty: target } of targets) {
-    const name = names.find((one) => one.logicalName === logicalName);
-    const table = name && (await catalog.table(name.entitySet));
+    const table = await tableByLogicalName(catalog, logicalName);
     const key = table && findColumn(table, keyColumn?.toLowerCase() ?? table.primaryId);
     if (table && key) fitting.push({ target, table, key });
     if (fitting.length > 1) return undecided;

@@ -1,13 +1,8 @@
 // A template's or a dataflow's queries as mappings, with whatever could not be carried over.
-import type { Catalog } from '../dataverse/catalog.ts';
-import type { Table } from '../dataverse/table.ts';
-import { targetColumn } from '../mapping/bind-mapping.ts';
-import {
-  DEFAULT_LOG_DIR,
-  MAPPING_VERSION,
-  type ColumnMapping,
-  type Mapping,
-} from '../mapping/mapping.ts';
+import type { Catalog } from '../dataverse/metadata/catalog.ts';
+import type { Table } from '../dataverse/metadata/table.ts';
+import { newMapping, targetsOf } from '../mapping/edit-mapping.ts';
+import type { ColumnMapping, Mapping } from '../mapping/mapping.ts';
 import { Refusal } from '../refusal.ts';
 import { listSome, nearestHint, quote } from '../wording.ts';
 import { distinctStems } from './file-stems.ts';
@@ -75,19 +70,11 @@ export async function importQueries(
   for (const query of queries) {
     const { notes, ...load } = await importLoad(settings.get(query), options);
     const origin = `From the query ${quote(query)} of ${quote(template.about.Name)}.`;
+    const place = { environmentUrl: options.environmentUrl, targetEntitySet: load.entitySet };
     const mapping: Mapping = {
-      schemaVersion: MAPPING_VERSION,
+      ...newMapping(place, { table: tableOf(template, query) }, load.upsertKey, load.columns),
       name: query || template.about.Name,
       description: [origin, ...notes].join(' '),
-      environmentUrl: options.environmentUrl,
-      targetEntitySet: load.entitySet,
-      sourceTable: tableOf(template, query),
-      conflictMode: load.upsertKey ? 'upsert' : 'insert',
-      upsertKey: load.upsertKey,
-      skipUnchanged: load.upsertKey !== undefined,
-      maxErrors: 0,
-      logDir: DEFAULT_LOG_DIR,
-      columns: load.columns,
     };
     imported.push({ query, fileName: `${stemFor(query)}.dvmap.json`, mapping, notes });
   }
@@ -167,9 +154,8 @@ function importKey(
     (one) => one.name.toLowerCase() === name.toLowerCase(),
   );
   if (!key) return lost(`which is not a key of ${table.logicalName}`);
-  const targetsOf = (column: string): string[] =>
-    columns.flatMap(({ target }) => (targetColumn(table, target)?.name === column ? target : []));
-  const unmapped = key.columns.filter((column) => targetsOf(column).length === 0);
+  const filling = (column: string): string[] => targetsOf(table, columns, column);
+  const unmapped = key.columns.filter((column) => filling(column).length === 0);
   if (unmapped.length > 0) return lost(`but nothing fills its ${unmapped.join(' and ')}`);
-  return key.columns.flatMap(targetsOf);
+  return key.columns.flatMap(filling);
 }

@@ -1,8 +1,8 @@
 import JSZip from 'jszip';
-import { LiveCatalog } from '../dataverse/catalog.ts';
+import { LiveCatalog } from '../dataverse/metadata/catalog.ts';
 import { DataverseClient } from '../dataverse/client.ts';
 import { Pacer } from '../dataverse/pacer.ts';
-import { WebApiGateway } from '../dataverse/web-api-gateway.ts';
+import { WebApiGateway } from '../dataverse/web-api/web-api-gateway.ts';
 import { startSandbox } from '../../sidecar/sandbox/server.ts';
 import { readTemplate } from './template.ts';
 

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { parseJson } from '../mapping/json-file.ts';
 import type { Refusal } from '../refusal.ts';
 import { FileBytes } from '../source/file-bytes.ts';
-import { XmlParts } from '../source/xml-parts.ts';
+import { XmlParts } from '../source/package/xml-parts.ts';
 import { quote } from '../wording.ts';
 import { contentTypes, readPart, writeArchive } from './archive.ts';
 import { scanQueries, type Query } from './m-text.ts';

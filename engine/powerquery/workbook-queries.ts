@@ -1,8 +1,8 @@
 // Reads the queries that a workbook holds.
 import { FileBytes } from '../source/file-bytes.ts';
 import { identifyFormat } from '../source/file-format.ts';
-import { XmlParts } from '../source/xml-parts.ts';
-import { readZipDirectory } from '../source/zip.ts';
+import { XmlParts } from '../source/package/xml-parts.ts';
+import { readZipDirectory } from '../source/package/zip.ts';
 import { quote } from '../wording.ts';
 import { checkSize, LARGEST_PART_MB } from './archive.ts';
 import { damagedQueries, readDataMashup, type DataMashup } from './data-mashup.ts';

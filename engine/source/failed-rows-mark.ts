@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isGuid } from '../values/guid.ts';
 import { quote } from '../wording.ts';
 import { type FittedRow, keepRows } from './grid.ts';
 import { headerKey, headerText } from './headers.ts';
@@ -12,7 +13,6 @@ export const RECORD_ID_HEADER = 'dvload record id';
 /** Ends the reason of a malformed row. It is in plain sight so that it survives any re-saving. */
 export const HOLD_NOTICE = `This row's values may be under the wrong headers: correct them, then clear its "${ERROR_HEADER}" cell to let it load.`;
 
-const GUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const markSchema = z.object({
   version: z.literal(1),
   conventions: z.record(z.string(), z.unknown()),
@@ -53,14 +53,14 @@ export function withoutOwnColumns(source: Source, expected: readonly string[] = 
     const reason = textOf(row.cells[errorAt]);
     const id = textOf(row.cells[idAt]);
     let malformed = row.malformed ?? (reason.includes(HOLD_NOTICE) ? reason : undefined);
-    if (id !== '' && !GUID.test(id)) {
+    if (id !== '' && !isGuid(id)) {
       malformed ??= `Its ${quote(RECORD_ID_HEADER)} is ${quote(id)}, which is no record id. Put back the id that dvload wrote there.`;
     }
     return {
       number: row.number,
       cells: row.cells.filter(isData),
       ...(malformed !== undefined && { malformed }),
-      ...(GUID.test(id) && { recordId: id.toLowerCase() }),
+      ...(isGuid(id) && { recordId: id.toLowerCase() }),
     };
   };
 

@@ -9,7 +9,7 @@ import {
 import { fitCells } from './grid.ts';
 import { findHeader } from './headers.ts';
 import type { Cell } from './source.ts';
-import { writeWorkbook } from './workbook-writer.ts';
+import { writeWorkbook } from './workbook/workbook-writer.ts';
 
 export interface FailedRow {
   readonly cells: readonly Cell[];

@@ -6,7 +6,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { assertRefused, type Content, read } from './source.testing.ts';
-import { workbook, zip } from './workbook.testing.ts';
+import { workbook, zip } from './workbook/workbook.testing.ts';
 
 /** Office's old container, whose first sector lists one stream. */
 function compoundFile(stream: string): Buffer {

@@ -1,4 +1,5 @@
-import { type Cell, isBlank, type SourceRow } from './source.ts';
+import { breathe } from '../breathe.ts';
+import { isBlank, type Cell, type Source, type SourceRow } from './source.ts';
 
 /** A row as the file has it, from its first column on. Blank rows are never reported. */
 export interface GridRow {
@@ -55,4 +56,18 @@ export async function* keepRows<Row>(
     }
     if (kept.length > 0) yield kept;
   }
+}
+
+/** The rows in blocks of one size, however the reader happens to cut them. */
+export async function* evenBlocks(source: Source, size: number): AsyncGenerator<SourceRow[]> {
+  let block: SourceRow[] = [];
+  for await (const rows of source.rows()) {
+    for (const row of rows) {
+      if (block.push(row) < size) continue;
+      await breathe();
+      yield block;
+      block = [];
+    }
+  }
+  if (block.length > 0) yield block;
 }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { findHeader } from './headers.ts';
 import { read } from './source.testing.ts';
-import { workbookParts, zip } from './workbook.testing.ts';
+import { workbookParts, zip } from './workbook/workbook.testing.ts';
 
 test('a header is found whatever its case, spacing and Unicode form', () => {
   for (const [header, wanted] of [

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { LIMITS } from './limits.ts';
 import { assertRefused, read } from './source.testing.ts';
-import { rowsXml, SHEET_PART, workbook, workbookParts, zip } from './workbook.testing.ts';
+import { rowsXml, SHEET_PART, workbook, workbookParts, zip } from './workbook/workbook.testing.ts';
 
 const PARTS = workbookParts({ sheets: [{ rows: [['A'], [1]] }] });
 const stating = (part: string, size: number) =>

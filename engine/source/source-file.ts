@@ -1,10 +1,10 @@
-import { openDelimitedFile } from './delimited-file.ts';
+import { openDelimitedFile } from './delimited/delimited-file.ts';
 import { withoutOwnColumns } from './failed-rows-mark.ts';
 import { FileBytes } from './file-bytes.ts';
 import { identifyFormat } from './file-format.ts';
 import type { SourceFile } from './source.ts';
 import { withSummaryRowsFailed } from './summary-rows.ts';
-import { openWorkbookFile } from './workbook-file.ts';
+import { openWorkbookFile } from './workbook/workbook-file.ts';
 
 /**
  * Opens a workbook or delimited text, whichever the bytes are. `name` is for messages.

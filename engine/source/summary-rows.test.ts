@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { read } from './source.testing.ts';
-import { workbook } from './workbook.testing.ts';
+import { workbook } from './workbook/workbook.testing.ts';
 
 const failedIn = async (text: string) => (await read(text)).failed;
 

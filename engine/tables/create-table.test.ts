@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { LiveCatalog } from '../dataverse/catalog.ts';
+import { LiveCatalog } from '../dataverse/metadata/catalog.ts';
 import { createTable } from './create-table.ts';
 import { mappingFor } from './mapping-for.ts';
 import { assertHas, testEnvironment } from './tables.testing.ts';

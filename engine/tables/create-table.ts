@@ -1,7 +1,7 @@
 import { connectClient, type DataverseClient, type Environment } from '../dataverse/client.ts';
 import { DataverseError } from '../dataverse/dataverse-error.ts';
 import type { Customization } from '../dataverse/gateway.ts';
-import { explainFault } from '../load/run-control.ts';
+import { explainFault } from '../dataverse/explain-fault.ts';
 import { Refusal } from '../refusal.ts';
 import { duration, quote } from '../wording.ts';
 import { columnsToHave, type TableDesign } from './design.ts';
@@ -9,7 +9,9 @@ import { nameTaken, readExistingTable, type ExistingTable } from './existing-tab
 import { columnPayload, keyPayload, tablePayload } from './payloads.ts';
 
 const POLL = { firstMs: 500, longestMs: 5000, giveUpMs: 30 * 60_000 };
-/** Their pauses add up to a minute, which outlasts Dataverse's cache of metadata. */
+/** Twice as long as Dataverse's cache of metadata is said to lag. */
+const CACHE_MS = 60_000;
+/** Their pauses add up to that. */
 const TRIES_WHILE_STALE = 8;
 /** What a server says when its cache, or our view, lacks something that was just created. */
 const STALE_CODES = [
@@ -148,12 +150,14 @@ class Creation {
       await this.take({ change, isDone: (one) => !hasFailed(one) });
     }
     const deadline = client.clock.now() + POLL.giveUpMs;
+    // ToolBox cannot pass by the cache, which goes on showing the failure from before.
+    const staleUntil = client.clock.now() + (hasFailed(before) ? CACHE_MS : 0);
     for (let pause = POLL.firstMs; ; pause = Math.min(pause * 1.5, POLL.longestMs)) {
       // A load reads metadata through the cache, so that is where everything has to show.
       const seen = await this.look(false);
       const isActive = design.key.length === 0 || keyStatus(seen, design) === 'Active';
       if (seen && isActive && steps.every(({ isDone }) => isDone(seen))) return seen.entitySet;
-      if (hasFailed(seen) && hasFailed(await this.look())) {
+      if (hasFailed(seen) && client.clock.now() >= staleUntil && hasFailed(await this.look())) {
         throw new Error(
           `Dataverse could not build the key ${keyName}, which happens when two records share its values. Remove such duplicates from ${table}.`,
         );

@@ -1,4 +1,4 @@
-import { naturalKind } from '../values/cell-reader.ts';
+import { naturalKind } from '../values/kind.ts';
 import type { ColumnFacts } from './column-facts.ts';
 import {
   named,

@@ -1,4 +1,4 @@
-import type { ColumnType } from '../dataverse/table.ts';
+import type { ColumnType } from '../dataverse/metadata/table.ts';
 import { count } from '../wording.ts';
 import type { ColumnFacts } from './column-facts.ts';
 import type { Inference } from './infer.ts';

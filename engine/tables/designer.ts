@@ -13,11 +13,11 @@ import {
   type TableNames,
 } from './design.ts';
 import { markOf, nameTaken, readExistingTable, type ExistingTable } from './existing-table.ts';
-import { keyRowFaults, keyShapeFault, narrowedForKey, suggestKey } from './key.ts';
+import { keyRowFaults, keyShapeFault, narrowedForKey, suggestKey } from './alternate-key.ts';
 import { pluralOf, schemaSuffix, suggestTableName } from './names.ts';
 import { DEFAULT_SOLUTION, readPlace, type Place } from './place.ts';
 import { withPrimaryName } from './primary-name.ts';
-import { columnProblems, tableNameFault } from './problems.ts';
+import { columnProblems, tableNameFault } from './design-problems.ts';
 import { studyColumns, type Study } from './study.ts';
 
 export interface ReviewedDesign {

@@ -6,9 +6,10 @@ import {
   toTable,
   type AttributeDefinition,
   type EntityDefinition,
-} from '../dataverse/definitions.ts';
-import { encodeFilter, textLiteral } from '../dataverse/filter.ts';
-import type { Column, Table } from '../dataverse/table.ts';
+} from '../dataverse/metadata/definitions.ts';
+import { encodeFilter, textLiteral } from '../dataverse/records/filter.ts';
+import type { Column, Table } from '../dataverse/metadata/table.ts';
+import { digest } from '../digest.ts';
 import { quote } from '../wording.ts';
 
 const MARK_VERSION = 1;
@@ -36,10 +37,8 @@ export interface ExistingTable extends Table {
 }
 
 export async function markOf(userId: string, headers: readonly string[]): Promise<string> {
-  const text = new TextEncoder().encode(JSON.stringify([userId, headers]));
-  const bytes = new Uint8Array(await crypto.subtle.digest('SHA-256', text), 0, MARK_BYTES);
-  const hex = Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
-  return `dvload-${MARK_VERSION}-${hex}`;
+  const hex = await digest(JSON.stringify([userId, headers]));
+  return `dvload-${MARK_VERSION}-${hex.slice(0, 2 * MARK_BYTES)}`;
 }
 
 export function tableDescription(mark: string): string {

@@ -1,5 +1,4 @@
-import { WIDEST } from '../dataverse/definitions.ts';
-import type { ColumnType } from '../dataverse/table.ts';
+import { WIDEST, type ColumnType } from '../dataverse/metadata/table.ts';
 import type { ColumnFacts } from './column-facts.ts';
 import { LONGEST, type NewKind } from './kinds.ts';
 import { wordsOf } from './names.ts';

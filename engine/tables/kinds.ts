@@ -1,4 +1,4 @@
-import type { Column, ColumnType } from '../dataverse/table.ts';
+import type { Column, ColumnType } from '../dataverse/metadata/table.ts';
 import { count, figure } from '../wording.ts';
 
 /** The kinds of column that dvload creates, under Power Apps' names for them. */

@@ -1,4 +1,5 @@
-import { MAPPING_VERSION, type Mapping } from '../mapping/mapping.ts';
+import { newMapping } from '../mapping/edit-mapping.ts';
+import type { Mapping } from '../mapping/mapping.ts';
 import { parseMapping } from '../mapping/parse-mapping.ts';
 import type { SourceLayout } from '../source/source.ts';
 import { columnsToHave, type TableDesign } from './design.ts';
@@ -11,23 +12,16 @@ export function mappingFor(
   layout: SourceLayout,
   target: Pick<Mapping, 'environmentUrl' | 'targetEntitySet'>,
 ): Mapping {
-  const hasKey = design.key.length > 0;
-  const filled = columnsToHave(design).filter(({ header }) => header !== undefined);
-  return parseMapping({
-    schemaVersion: MAPPING_VERSION,
-    name: `Load ${target.targetEntitySet}`,
-    ...target,
-    ...(layout.table ? { sourceTable: layout.table } : { sourceSheet: layout.sheet }),
-    conflictMode: hasKey ? 'upsert' : 'insert',
-    upsertKey: hasKey ? design.key.map(({ logicalName }) => logicalName) : undefined,
-    skipUnchanged: hasKey,
-    columns: filled
-      .sort((a, b) => (a.position ?? 0) - (b.position ?? 0))
-      .map(({ header, logicalName, kind, locale }) => ({
-        source: header,
-        target: logicalName,
-        kind,
-        locale: READ_BY_LOCALE.includes(kind) ? locale : undefined,
-      })),
-  });
+  const key = design.key.map(({ logicalName }) => logicalName);
+  const columns = columnsToHave(design)
+    .filter(({ header }) => header !== undefined)
+    .sort((a, b) => (a.position ?? 0) - (b.position ?? 0))
+    .map(({ header, logicalName, kind, locale }) => ({
+      source: header,
+      target: logicalName,
+      kind,
+      treatEmptyAsNull: true,
+      locale: READ_BY_LOCALE.includes(kind) ? locale : undefined,
+    }));
+  return parseMapping(newMapping(target, layout, key.length > 0 ? key : undefined, columns));
 }

@@ -1,4 +1,4 @@
-import { looseToken } from '../dataverse/key.ts';
+import { looseToken } from '../dataverse/records/key.ts';
 import type { Source } from '../source/source.ts';
 import { plainText } from '../values/plain-text.ts';
 

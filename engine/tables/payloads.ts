@@ -1,6 +1,6 @@
 // A design in the Web API's terms.
 import type { Body } from '../dataverse/gateway.ts';
-import type { ColumnType } from '../dataverse/table.ts';
+import type { ColumnType } from '../dataverse/metadata/table.ts';
 import type { NewColumn, TableDesign } from './design.ts';
 import { columnDescription, tableDescription } from './existing-table.ts';
 import { labelFor } from './names.ts';

@@ -1,5 +1,5 @@
 import type { DataverseClient } from '../dataverse/client.ts';
-import { encodeFilter } from '../dataverse/filter.ts';
+import { encodeFilter } from '../dataverse/records/filter.ts';
 import type { Json } from '../dataverse/gateway.ts';
 
 /** Every environment has it, and every table is in it. */

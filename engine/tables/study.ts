@@ -1,6 +1,6 @@
-import { evenBlocks } from '../load/open-source.ts';
+import { evenBlocks } from '../source/grid.ts';
 import type { Source, SourceRow } from '../source/source.ts';
-import { surveyConvention } from '../values/convention.ts';
+import { surveyConvention } from '../values/conventions/convention.ts';
 import { ColumnFacts } from './column-facts.ts';
 
 const ROWS_AT_ONCE = 200;

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { startSandbox } from '../../sidecar/sandbox/server.ts';
 import { connectClient } from '../dataverse/client.ts';
 import { Pacer } from '../dataverse/pacer.ts';
-import { WebApiGateway } from '../dataverse/web-api-gateway.ts';
+import { WebApiGateway } from '../dataverse/web-api/web-api-gateway.ts';
 import { open } from '../source/source.testing.ts';
 import { TableDesigner } from './designer.ts';
 

@@ -1,9 +1,10 @@
-import type { ColumnType } from '../dataverse/table.ts';
+import type { ColumnType } from '../dataverse/metadata/table.ts';
 import type { Cell } from '../source/source.ts';
 import { createCellReader } from '../values/cell-reader.ts';
 import { cellText } from '../values/cell-text.ts';
-import type { Conclusion, Convention } from '../values/convention.ts';
+import type { Conclusion } from '../values/conventions/convention.ts';
 import type { Reading, Value } from '../values/value.ts';
+import type { Convention } from '../values/conventions/ways.ts';
 import { quote } from '../wording.ts';
 import { asColumn, type NewKind } from './kinds.ts';
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { KINDS } from '../mapping/kind.ts';
-import { createCellReader, kindFits, naturalKind } from './cell-reader.ts';
+import { kindFits, KINDS, naturalKind } from './kind.ts';
+import { createCellReader } from './cell-reader.ts';
 import {
   assertAllFail,
   assertEach,

@@ -1,13 +1,13 @@
-import type { Column, Option } from '../dataverse/table.ts';
-import type { Kind } from '../mapping/kind.ts';
+import { WIDEST, type Option } from '../dataverse/metadata/table.ts';
+import { OPTION_KINDS } from './kind.ts';
 import { isBlank, isErrorCell, type Cell } from '../source/source.ts';
 import { count } from '../wording.ts';
 import { cellText } from './cell-text.ts';
-import { choiceReader, yesNoReader } from './choice-reader.ts';
-import { dateReader } from './date-reader.ts';
+import { choiceReader, yesNoReader } from './choices/choice-reader.ts';
+import { dateReader } from './dates/date-reader.ts';
 import { parseGuid } from './guid.ts';
-import { multichoiceReader } from './multichoice-reader.ts';
-import { numberCellDigits, numberReader, type NumberType } from './number-reader.ts';
+import { multichoiceReader } from './choices/multichoice-reader.ts';
+import { numberCellDigits, numberReader, type NumberType } from './numbers/number-reader.ts';
 import {
   accept,
   beyondColumn,
@@ -18,62 +18,12 @@ import {
 } from './reading-rules.ts';
 import type { Reading } from './value.ts';
 
-export type { ReadingRules };
-
-const TEXT_KINDS = ['string', 'memo'] as const;
-const NUMBER_KINDS = ['integer', 'decimal', 'money', 'double'] as const;
-const OPTION_KINDS = ['choice', 'state', 'status'] as const;
-
-/** Wider than the natural kind, because mappings exist that lean on Dataverse to convert. */
-const FITTING_KINDS: Readonly<Record<Column['type'], readonly Kind[]>> = {
-  string: [...TEXT_KINDS, 'uniqueidentifier', 'dateonly'],
-  memo: [...TEXT_KINDS, 'uniqueidentifier', 'dateonly'],
-  integer: [...NUMBER_KINDS, ...OPTION_KINDS],
-  bigint: [...NUMBER_KINDS, ...OPTION_KINDS],
-  decimal: NUMBER_KINDS,
-  double: NUMBER_KINDS,
-  money: NUMBER_KINDS,
-  datetime: ['datetime', 'dateonly', ...TEXT_KINDS],
-  boolean: ['boolean'],
-  choice: [...OPTION_KINDS, 'integer'],
-  state: [...OPTION_KINDS, 'integer'],
-  status: [...OPTION_KINDS, 'integer'],
-  multichoice: ['multichoice', 'choice', ...TEXT_KINDS],
-  lookup: ['lookup'],
-  uniqueidentifier: ['uniqueidentifier', ...TEXT_KINDS],
-  unsupported: [],
-};
-
-const ANY_OPTION_VALUE: NumberType = {
-  type: 'integer',
-  min: '-2147483648',
-  max: '2147483647',
-  precision: 0,
-};
-
+const ANY_OPTION_VALUE: NumberType = { type: 'integer', ...WIDEST.integer };
 const BLANK: Reading = { kind: 'blank' };
 const ERROR_CELL = problem('is an Excel error. Fix the formula, or replace it with "valueMap".');
 const NOT_A_GUID = problem(
   'is not a valid GUID. Write it like 3f2504e0-4f89-41d3-9a0c-0305e82c3301.',
 );
-
-/** The kind that a new mapping gives this column. */
-export function naturalKind(column: Column): Kind | undefined {
-  switch (column.type) {
-    case 'unsupported':
-      return undefined;
-    case 'bigint':
-      return 'integer';
-    case 'datetime':
-      return column.behavior === 'DateOnly' || !column.showsTime ? 'dateonly' : 'datetime';
-    default:
-      return column.type;
-  }
-}
-
-export function kindFits(kind: Kind, column: Column): boolean {
-  return FITTING_KINDS[column.type].includes(kind);
-}
 
 /** A reader for one mapped column. Making it costs far more than calling it, so keep it. */
 export function createCellReader(rules: ReadingRules): (cell: Cell) => Reading {

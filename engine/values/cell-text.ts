@@ -1,5 +1,5 @@
 import type { Cell } from '../source/source.ts';
-import { shownDigits } from './decimal-text.ts';
+import { shownDigits } from './numbers/decimal-text.ts';
 
 // Excel counts a time of day from its day zero, which readers place on one of these two days.
 const DAY_ZERO_START = Date.UTC(1899, 11, 30);

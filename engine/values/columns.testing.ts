@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
-import type { Column, ColumnType, DateBehavior, Option } from '../dataverse/table.ts';
+import type { Column, ColumnType, DateBehavior, Option } from '../dataverse/metadata/table.ts';
+import { naturalKind } from './kind.ts';
 import type { Cell } from '../source/source.ts';
-import { createCellReader, naturalKind, type ReadingRules } from './cell-reader.ts';
-import { surveyConvention, type ConventionSettings } from './convention.ts';
+import { createCellReader } from './cell-reader.ts';
+import { surveyConvention, type ConventionSettings } from './conventions/convention.ts';
+import type { ReadingRules } from './reading-rules.ts';
 import type { Reading, Value } from './value.ts';
 
 export type Settings = ConventionSettings & Partial<Omit<ReadingRules, 'column' | 'convention'>>;

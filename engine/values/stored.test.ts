@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Decimal } from 'decimal.js';
 import fc from 'fast-check';
-import { LosslessNumber, parse, stringify } from 'lossless-json';
+import { stringify } from 'lossless-json';
 import {
   bigint,
   column,
@@ -29,13 +29,13 @@ test("a record's properties come back in the form that a cell is read to", () =>
     [text, undefined, null],
     [integer, null, null],
     [text, ' 007 ', ' 007 '],
-    [integer, new LosslessNumber('0'), 0],
+    [integer, 0, 0],
     [choice, 0, 0],
     [yesNo, false, false],
     [yesNo, true, true],
     [decimal, 1e-7, '0.0000001'],
-    [decimal, new LosslessNumber('12.5000000000'), '12.5'],
-    [decimal, new LosslessNumber('0E-10'), '0'],
+    [decimal, '12.5000000000', '12.5'],
+    [decimal, '0E-10', '0'],
     [bigint, '9223372036854775807', '9223372036854775807'],
     [multichoice, '10,2', '2,10'],
     [dateOnly, '2026-01-31', '2026-01-31'],
@@ -65,7 +65,7 @@ test('any amount survives the way out and back', () => {
   fc.assert(
     fc.property(fc.bigInt(-(10n ** 21n), 10n ** 21n), (units) => {
       const value = new Decimal(`${units}e-10`).toFixed();
-      assert.equal(storedValue(decimal, parse(stringify(wireValue(decimal, value)) ?? '')), value);
+      assert.equal(storedValue(decimal, stringify(wireValue(decimal, value))), value);
     }),
     { seed: SEED, numRuns: 500 },
   );

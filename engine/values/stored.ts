@@ -1,20 +1,24 @@
 // Values on their way to Dataverse and back.
 import { Decimal } from 'decimal.js';
-import { isLosslessNumber, LosslessNumber } from 'lossless-json';
-import type { Column, Option } from '../dataverse/table.ts';
+import { LosslessNumber } from 'lossless-json';
+import type { Column, Option } from '../dataverse/metadata/table.ts';
 import type { Cell } from '../source/source.ts';
-import { EXCEL_DIGITS, exactDigits, roundDecimal, significantDigits } from './decimal-text.ts';
-import { mostDecimals } from './number-reader.ts';
+import {
+  EXCEL_DIGITS,
+  exactDigits,
+  roundDecimal,
+  significantDigits,
+} from './numbers/decimal-text.ts';
+import { mostDecimals } from './numbers/number-reader.ts';
 import type { Value } from './value.ts';
-import { isoInstant } from './written-date.ts';
+import { isoInstant } from './dates/written-date.ts';
 
 /** Excel shows no day before 1900, and is a day out until the leap day that it invents. */
 const FIRST_EXCEL_DAY = '1900-03-01';
 const TO_THE_SECOND = 'yyyy-MM-ddTHH:mm:ss'.length;
 
 /** The value in one property of a Web API record. */
-export function storedValue(column: Column, json: unknown): Value {
-  const scalar = isLosslessNumber(json) ? json.value : json;
+export function storedValue(column: Column, scalar: unknown): Value {
   if (typeof scalar !== 'string' && typeof scalar !== 'number' && typeof scalar !== 'boolean') {
     return null;
   }

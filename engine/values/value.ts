@@ -1,4 +1,4 @@
-import type { Column } from '../dataverse/table.ts';
+import type { Column } from '../dataverse/metadata/table.ts';
 
 /**
  * A column's value in the one form that dvload compares, journals and sends. `null` is empty.

@@ -1,7 +1,8 @@
 import { expect, fixture } from '@open-wc/testing';
 import { Refusal } from '../../engine/refusal.ts';
 import { until } from '../../ui/elements.testing.ts';
-import { indexedJournals, indexedShelf } from './database.ts';
+import { indexedShelf } from './database.ts';
+import { indexedJournals } from './journals.ts';
 
 async function linesOf(store, name) {
   const lines = [];

@@ -1,31 +1,26 @@
 import type { Environment } from '../../engine/dataverse/client.ts';
 import type { NamedAddress } from '../../engine/sidecar-api.ts';
 import type { Accounts } from '../../ui/host.ts';
-import { indexedJournalKeys, indexedJournals, indexedShelf } from './database.ts';
 import { pickWithInput } from './page-files.ts';
-import { Sidecar } from './sidecar.ts';
+import { PageHost } from './page-host.ts';
+import { SidecarClient } from './sidecar-client.ts';
 
 function askBeforeLeaving(event: Event): void {
   event.preventDefault();
 }
 
 /** What the hosts whose page the sidecar serves have in common. */
-export abstract class SidecarHost {
-  readonly shelf = indexedShelf;
-  readonly journals = indexedJournals;
-  readonly journalKeys = indexedJournalKeys;
+export abstract class SidecarHost extends PageHost {
   readonly pickFiles = pickWithInput;
   readonly lacks = {};
   readonly accounts: Accounts;
-  protected readonly sidecar: Sidecar;
-  readonly #listeners: (() => void)[] = [];
-  readonly #dark = matchMedia('(prefers-color-scheme: dark)');
-  protected readonly changed = (): void => this.#listeners.forEach((listener) => listener());
+  protected readonly sidecar: SidecarClient;
 
   constructor(howToStart: string) {
-    this.sidecar = new Sidecar(howToStart, this.changed);
+    super();
+    this.sidecar = new SidecarClient(howToStart, this.changed);
     this.accounts = this.sidecar.accounts;
-    this.#dark.addEventListener('change', this.changed);
+    this.prefersDark.addEventListener('change', this.changed);
   }
 
   start(): Promise<void> {
@@ -38,7 +33,7 @@ export abstract class SidecarHost {
   }
 
   get theme(): 'light' | 'dark' {
-    return this.#dark.matches ? 'dark' : 'light';
+    return this.prefersDark.matches ? 'dark' : 'light';
   }
 
   connect(url: string): Environment {
@@ -63,9 +58,5 @@ export abstract class SidecarHost {
 
   setBusy(busy: boolean): void {
     (busy ? addEventListener : removeEventListener)('beforeunload', askBeforeLeaving);
-  }
-
-  subscribe(listener: () => void): void {
-    this.#listeners.push(listener);
   }
 }

@@ -1,7 +1,7 @@
-import { columnName, type Area } from '../../engine/source/cell-address.ts';
-import { EXPORT_SHEET } from '../../engine/source/dynamics-export.ts';
-import { escapeAttribute } from '../../engine/source/office-strings.ts';
-import { rowsXml as blockXml, xmlText } from './cells.ts';
+import { columnName, type Area } from '../../engine/source/workbook/cell-address.ts';
+import { EXPORT_SHEET } from '../../engine/source/workbook/dynamics-export.ts';
+import { escapeAttribute } from '../../engine/source/workbook/office-strings.ts';
+import { rowsXml as blockXml, xmlText } from './rows-xml.ts';
 
 /** One sheet, or one table on it. */
 export interface Copy {

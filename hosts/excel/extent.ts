@@ -15,13 +15,6 @@ export interface Extent {
   };
 }
 
-/** Waits while a cell is being edited, when every call would fail. */
-export function inExcel<Result>(
-  work: (context: Excel.RequestContext) => Promise<Result>,
-): Promise<Result> {
-  return Excel.run({ delayForCellEdit: true }, work);
-}
-
 export async function extentOf(context: Excel.RequestContext, place: Place): Promise<Extent> {
   const sheet = context.workbook.worksheets.getItem(place.sheet);
   const proxy =
@@ -46,15 +39,4 @@ export async function extentOf(context: Excel.RequestContext, place: Place): Pro
     width: range.columnCount,
     table: proxy && { proxy, hasHeaderRow: proxy.showHeaders, columnNames },
   };
-}
-
-/** Office.js has no setting that says so, but a known day's number does. */
-export async function usesDate1904(context: Excel.RequestContext): Promise<boolean> {
-  const firstOf1970 = context.workbook.functions.date(1970, 1, 1).load('value');
-  await context.sync();
-  if (firstOf1970.value === 25_569 || firstOf1970.value === 24_107)
-    return firstOf1970.value === 24_107;
-  throw new Error(
-    'Excel does not say which date system this workbook uses. Save it, and add it as a file.',
-  );
 }

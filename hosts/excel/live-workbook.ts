@@ -1,8 +1,8 @@
-import { EXPORT_SHEET } from '../../engine/source/dynamics-export.ts';
+import { EXPORT_SHEET } from '../../engine/source/workbook/dynamics-export.ts';
 import { MARK_SHEET } from '../../engine/source/failed-rows-mark.ts';
 import type { OpenWorkbook } from '../../ui/workbook.ts';
-import { exportNoteText } from './export-note.ts';
-import { extentOf, inExcel } from './extent.ts';
+import { exportNoteText, inExcel } from './workbook-context.ts';
+import { extentOf } from './extent.ts';
 import { copyPlace } from './read-place.ts';
 import { addSheet, writeResults } from './write-place.ts';
 

@@ -1,4 +1,8 @@
-import { classifyFault, DataverseError } from '../../engine/dataverse/dataverse-error.ts';
+import {
+  classifyFault,
+  DataverseError,
+  SQL_ERROR,
+} from '../../engine/dataverse/dataverse-error.ts';
 
 /** What Electron and ToolBox put in front of the cause. */
 const WRAPPING = /^(?:Error invoking remote method '[^']*': |Error: |Dataverse \w+ failed: )+/;
@@ -36,6 +40,13 @@ const FINAL_CODES = new Set([
   '0x80060895', // A key that is too large
 ]);
 
+/** A failure in words of ToolBox's own, which do not say whether the request left. */
+export class HostError extends DataverseError {
+  constructor(message: string) {
+    super('unanswered', message);
+  }
+}
+
 /** Classifies a rejection of the bridge, which has lost its status and its `Retry-After`. */
 export function bridgeError(thrown: unknown, isWrite: boolean): DataverseError {
   const text = String((thrown as Partial<Error> | null)?.message ?? thrown).replace(WRAPPING, '');
@@ -45,7 +56,7 @@ export function bridgeError(thrown: unknown, isWrite: boolean): DataverseError {
   if (SIGN_IN.test(before)) {
     return new DataverseError('unauthorized', `${text} Connect again in ToolBox.`);
   }
-  if (!cause?.groups) return new DataverseError('unanswered', `ToolBox reported: ${text}`);
+  if (!cause?.groups) return new HostError(`ToolBox reported: ${text}`);
 
   const { code, status, socket } = cause.groups;
   const rest = text.slice(cause.index + cause[0].length);
@@ -58,7 +69,9 @@ export function bridgeError(thrown: unknown, isWrite: boolean): DataverseError {
   const error = classifyFault(before ? text : rest, { code: code?.toLowerCase() });
   // An unfamiliar code may have come with a 500, so the write is looked for before its row fails.
   const isDoubtful = error.kind === 'refused' && !FINAL_CODES.has(error.details.code ?? '');
-  return isWrite && isDoubtful
+  // A read is tried again only for these, since some tables can never be read.
+  const isServersFault = [SQL_ERROR, undefined].includes(error.details.code);
+  return isDoubtful && (isWrite || isServersFault)
     ? new DataverseError('unexpected', error.message, error.details)
     : error;
 }

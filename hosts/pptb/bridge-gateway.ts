@@ -2,7 +2,7 @@ import { isLosslessNumber } from 'lossless-json';
 import type { Clock } from '../../engine/clock.ts';
 import type { Environment } from '../../engine/dataverse/client.ts';
 import { customizationRequest } from '../../engine/dataverse/customization.ts';
-import { DataverseError } from '../../engine/dataverse/dataverse-error.ts';
+import { DataverseError, leftOut } from '../../engine/dataverse/dataverse-error.ts';
 import type {
   Body,
   Customization,
@@ -13,11 +13,11 @@ import type {
   Write,
 } from '../../engine/dataverse/gateway.ts';
 import { Pacer } from '../../engine/dataverse/pacer.ts';
-import type { TableName } from '../../engine/dataverse/table.ts';
+import { belowRoot, bulkTargets, keyInUrl } from '../../engine/dataverse/request-parts.ts';
+import type { TableName } from '../../engine/dataverse/metadata/table.ts';
 import { Refusal } from '../../engine/refusal.ts';
-import { survivesDouble } from '../../engine/values/doubles.ts';
-import { isGuid } from '../../engine/values/guid.ts';
-import { NO_SUCH_ADDRESS, NO_SUCH_MESSAGE } from './bridge-error.ts';
+import { survivesDouble } from '../../engine/values/numbers/doubles.ts';
+import { HostError, NO_SUCH_ADDRESS, NO_SUCH_MESSAGE } from './bridge-error.ts';
 import { BridgeLine, type LineOptions } from './bridge-line.ts';
 import type { Action, DataverseApi } from './bridge.ts';
 import { readUngarbled } from './garbled-text.ts';
@@ -58,20 +58,19 @@ class BridgeGateway implements DataverseGateway {
   }
 
   read(path: string, { primaryId }: ReadOptions = {}): Promise<Json> {
-    // ToolBox would put its own root in front of a next link's.
-    const below = path.replace(/^https?:\/\/[^?]*?\/api\/data\/v[\d.]+\//, '');
-    return readUngarbled((again) => this.#get(again), below, primaryId);
+    return readUngarbled((again) => this.#get(again), belowRoot(path), primaryId);
   }
 
   async obstacle(action: Write['action'], table: Write['table']): Promise<string | undefined> {
     const isPost = action === 'create' || (action === 'update' && table.bulk?.update);
-    return isPost || (await this.#nameFor(table)) ? undefined : noRoute(action, table);
+    if (isPost) return undefined;
+    if (action === 'update' && table.elastic) return wouldReplace(table);
+    return (await this.#nameFor(table)) ? undefined : noRoute(action, table);
   }
 
   async write(write: Write): Promise<void> {
     const { action, table, id } = write;
-    // It would go into the URL as it is, where it could name a key or another record.
-    if (!isGuid(id)) throw new Error('Only a GUID may address a record.');
+    const key = keyInUrl(write);
     if (action === 'update' && table.bulk?.update && (await this.#updatedInBulk(write))) return;
     const body = sendable(write.body);
     const name = await this.#nameFor(table);
@@ -79,10 +78,15 @@ class BridgeGateway implements DataverseGateway {
     if (action === 'create') return this.#create(name, table, id, body);
     if (!name) throw new Refusal('MAPPING', noRoute(action, table));
 
-    const call = { path: `${table.entitySet}(${id})`, ids: [id] };
+    const call = { path: `${table.entitySet}(${key})`, ids: [id] };
     if (action === 'delete') {
-      return this.#line.call({ ...call, method: 'DELETE', send: () => this.#api.delete(name, id) });
+      return this.#line.call({
+        ...call,
+        method: 'DELETE',
+        send: () => this.#api.delete(name, key),
+      });
     }
+    if (table.elastic) throw new Refusal('MAPPING', wouldReplace(table));
     // ToolBox sends no If-Match, so its update would bring a deleted record back.
     await this.#get(`${call.path}?$select=${table.primaryId}`);
     const send = (): Promise<void> => this.#api.update(name, id, body);
@@ -94,18 +98,14 @@ class BridgeGateway implements DataverseGateway {
     if (!first) return;
     const { table, action } = first;
     const message = action === 'create' ? 'CreateMultiple' : 'UpdateMultiple';
-    const Targets = writes.map(({ id, body }) => ({
-      '@odata.type': `Microsoft.Dynamics.CRM.${table.logicalName}`,
-      [table.primaryId]: id,
-      ...sendable(body),
-    }));
+    const Targets = bulkTargets(writes).map(sendable);
     const path = `${table.entitySet}/Microsoft.Dynamics.CRM.${message}`;
     const ids = writes.map(({ id }) => id);
     const entityName = await this.#nameFor(table);
     await this.#line.awaitOverdue(ids);
     const bound = entityName === undefined ? undefined : { entityName, operationName: message };
     const reply = await this.#post(path, ids, { Targets }, bound);
-    if (action === 'create' && !reply.Ids) throw notDataverse();
+    if (action === 'create' && !reply.Ids) throw leftOut();
   }
 
   async customize(change: Customization): Promise<void> {
@@ -145,7 +145,7 @@ class BridgeGateway implements DataverseGateway {
           send: () => this.#api.create(name, record),
         })
       : this.#post(path, [id], record));
-    if (!reply.id && !reply[table.primaryId]) throw notDataverse();
+    if (!reply.id && !reply[table.primaryId]) throw leftOut();
   }
 
   /** Without `bound`, the path is passed as an action's name, which ToolBox does not promise to allow. */
@@ -160,8 +160,12 @@ class BridgeGateway implements DataverseGateway {
     try {
       return await this.#line.call({ method: 'POST', path, ids, send });
     } catch (error) {
-      const isClosed = error instanceof DataverseError && error.details.code === NO_SUCH_ADDRESS;
-      if (bound || !isClosed) throw error;
+      if (bound || !(error instanceof DataverseError)) throw error;
+      if (error instanceof HostError) {
+        const doubt = `This version of ToolBox may not let a tool write to ${path}. ${ELSEWHERE}`;
+        throw new HostError(`${error.message} ${doubt}`);
+      }
+      if (error.details.code !== NO_SUCH_ADDRESS) throw error;
       throw new Refusal(
         'MAPPING',
         `This version of ToolBox cannot write to ${path}: ${error.message} ${ELSEWHERE}`,
@@ -172,7 +176,8 @@ class BridgeGateway implements DataverseGateway {
   async #get(path: string): Promise<Json> {
     const send = (): Promise<Json> => this.#api.queryData(path);
     const reply = await this.#line.call({ method: 'GET', path, send });
-    if (Object.keys(reply).length === 0) throw notDataverse();
+    // ToolBox turns any reply that is not JSON into an empty success.
+    if (Object.keys(reply).length === 0) throw leftOut();
     return reply;
   }
 
@@ -209,7 +214,6 @@ function noRoute(action: Write['action'], { logicalName, entitySet }: TableName)
   return `ToolBox cannot ${action} records of ${logicalName}: it guesses each table's address, and cannot be made to guess ${entitySet}. ${ELSEWHERE}`;
 }
 
-/** ToolBox turns a proxy's sign-in page, like any reply that is not JSON, into an empty success. */
-function notDataverse(): DataverseError {
-  return new DataverseError('unanswered', 'The reply does not say what became of the request.');
+function wouldReplace({ logicalName }: TableName): string {
+  return `ToolBox's update would empty the other columns of a record of the elastic table ${logicalName}. ${ELSEWHERE}`;
 }

@@ -1,7 +1,7 @@
 import type { Environment } from '../../engine/dataverse/client.ts';
 import type { NamedAddress } from '../../engine/sidecar-api.ts';
 import type { Host, NamedBlob, Settings } from '../../ui/host.ts';
-import { indexedJournalKeys, indexedJournals, indexedShelf } from '../common/database.ts';
+import { PageHost } from '../common/page-host.ts';
 import { withoutWebhook } from '../common/without-webhook.ts';
 import { ActiveConnection } from './active-connection.ts';
 import { bridgeEnvironment } from './bridge-gateway.ts';
@@ -9,24 +9,19 @@ import type { Bridge, DataverseApi, ToolBoxApi } from './bridge.ts';
 import { LACKS } from './lacks.ts';
 
 /** dvload as a tool in Power Platform ToolBox, which chooses the environment and signs in to it. */
-export class ToolBoxHost implements Host {
+export class ToolBoxHost extends PageHost implements Host {
   theme: 'light' | 'dark' = 'light';
-  readonly shelf = indexedShelf;
-  readonly journals = indexedJournals;
-  readonly journalKeys = indexedJournalKeys;
   readonly lacks = LACKS;
   readonly #dataverse: DataverseApi;
   readonly #toolbox: ToolBoxApi;
   readonly #connection: ActiveConnection;
   readonly #environments = new Map<string, Environment>();
-  readonly #listeners: (() => void)[] = [];
-  readonly #changed = (): void => this.#listeners.forEach((listener) => listener());
-  readonly #dark = matchMedia('(prefers-color-scheme: dark)');
 
   constructor({ dataverseAPI, toolboxAPI }: Bridge) {
+    super();
     this.#dataverse = dataverseAPI;
     this.#toolbox = toolboxAPI;
-    this.#connection = new ActiveConnection(toolboxAPI.connections, this.#changed);
+    this.#connection = new ActiveConnection(toolboxAPI.connections, this.changed);
   }
 
   async start(): Promise<void> {
@@ -35,7 +30,7 @@ export class ToolBoxHost implements Host {
       if (event.startsWith('connection:')) void this.#connection.look();
       else if (event === 'settings:updated') void this.#readTheme();
     });
-    this.#dark.addEventListener('change', () => void this.#readTheme());
+    this.prefersDark.addEventListener('change', () => void this.#readTheme());
     const look = (): Promise<unknown> => Promise.all([this.#connection.look(), this.#readTheme()]);
     addEventListener('focus', () => void look());
     await look();
@@ -111,18 +106,10 @@ export class ToolBoxHost implements Host {
     return this.#toolbox.utils.copyToClipboard(text);
   }
 
-  setBusy(): void {
-    // ToolBox closes a tool without asking its page. The journal lets the run be resumed.
-  }
-
-  subscribe(listener: () => void): void {
-    this.#listeners.push(listener);
-  }
-
   async #readTheme(): Promise<void> {
     const theme = await this.#toolbox.utils.getCurrentTheme().catch(() => undefined);
-    const isDark = theme === 'dark' || (theme !== 'light' && this.#dark.matches);
+    const isDark = theme === 'dark' || (theme !== 'light' && this.prefersDark.matches);
     this.theme = isDark ? 'dark' : 'light';
-    this.#changed();
+    this.changed();
   }
 }

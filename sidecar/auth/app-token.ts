@@ -1,7 +1,7 @@
 import type { NodeAuthOptions } from '@azure/msal-node';
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { DataverseError } from '../../engine/dataverse/dataverse-error.ts';
-import type { AccessToken } from '../../engine/dataverse/renewing-token.ts';
+import type { AccessToken } from '../../engine/dataverse/web-api/renewing-token.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { entraFault } from './entra-refusals.ts';
 import { accessTokenOf, msal, msalSettings, scopesOf } from './entra.ts';

@@ -3,7 +3,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import { listen } from '../server/listen.ts';
+import { listen } from '../system/listen.ts';
 
 const NOT_OURS = 'This is not the answer to the sign-in that dvload is waiting for.';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { DataverseError } from '../../engine/dataverse/dataverse-error.ts';
-import { networkError } from '../../engine/dataverse/web-api-reply.ts';
+import { networkError } from '../../engine/dataverse/web-api/web-api-reply.ts';
 import { cloudOf, type Cloud } from './clouds.ts';
 import { SignInNeeded } from './entra-refusals.ts';
 import { userHosts } from './sign-ins.ts';

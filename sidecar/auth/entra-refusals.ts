@@ -37,6 +37,7 @@ const ADVICE: Readonly<Record<string, string>> = {
   90002: NO_SUCH_TENANT,
   90094: CONSENT,
   500011: "The tenant has no such environment. Check the environment's address and the tenant.",
+  650057: CONSENT,
   700016: 'The tenant has no such application. Check the client id and the tenant id.',
   700027:
     'The application does not know this certificate, or it has expired. Upload it under "Certificates & secrets".',

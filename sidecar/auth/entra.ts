@@ -5,7 +5,7 @@ import type {
   NetworkRequestOptions,
   NetworkResponse,
 } from '@azure/msal-node';
-import type { AccessToken } from '../../engine/dataverse/renewing-token.ts';
+import type { AccessToken } from '../../engine/dataverse/web-api/renewing-token.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { note } from '../terminal/output.ts';
 import { cloudOf } from './clouds.ts';
@@ -16,6 +16,10 @@ export interface EntraClient {
   readonly clientId: string;
   readonly tenant: string;
 }
+
+/** The client that Microsoft publishes for Dataverse's samples. dvload owns no registration. */
+export const SHARED_CLIENT = '51f81489-12ee-4a9e-aaae-a2591f45987d';
+export const ANY_TENANT = 'organizations';
 
 const DEADLINE_MS = 30_000;
 const MSAL_VERBOSE = 3;

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { trustedOrigin } from '../../engine/dataverse/address.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { nearestHint, quote } from '../../engine/wording.ts';
-import { parseHomeJson, readHomeFile, withHomeLock, writeHomeFile } from '../system/home.ts';
+import { parseHomeJson, readHomeFile, withHomeLock, writeHomeFile } from '../files/home.ts';
 
 const FILE = 'profiles.json';
 

@@ -4,7 +4,7 @@ import { syncBuiltinESMExports } from 'node:module';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { test } from 'node:test';
-import { homePath } from '../system/home.ts';
+import { homePath } from '../files/home.ts';
 import { dpapi, DPAPI_REFUSED, DPAPI_SCRIPTS } from './protection.ts';
 import { SecretStore } from './secret-store.ts';
 

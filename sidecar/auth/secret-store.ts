@@ -6,7 +6,7 @@ import {
   parseHomeJson,
   readHomeFile,
   writeHomeFile,
-} from '../system/home.ts';
+} from '../files/home.ts';
 import { systemProtection, type Protection } from './protection.ts';
 
 export type Secrets = Record<string, string>;

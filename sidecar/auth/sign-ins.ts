@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { withHomeLock } from '../system/home.ts';
+import { withHomeLock } from '../files/home.ts';
 import { cloudOf } from './clouds.ts';
 import { secretStore } from './secret-store.ts';
 

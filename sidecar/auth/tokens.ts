@@ -1,5 +1,5 @@
 import { DataverseError } from '../../engine/dataverse/dataverse-error.ts';
-import type { AccessToken } from '../../engine/dataverse/renewing-token.ts';
+import type { AccessToken } from '../../engine/dataverse/web-api/renewing-token.ts';
 import { appToken } from './app-token.ts';
 import { cloudOf } from './clouds.ts';
 import { SignInNeeded } from './entra-refusals.ts';

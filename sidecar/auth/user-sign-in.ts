@@ -6,12 +6,12 @@ import type {
 import { DataverseError } from '../../engine/dataverse/dataverse-error.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import type { Prompt } from '../../engine/sidecar-api.ts';
-import { PortUnavailable } from '../server/listen.ts';
+import { PortUnavailable } from '../system/listen.ts';
 import { openBrowser } from '../system/open-browser.ts';
 import { signInWithBrowser } from './browser-flow.ts';
 import { cloudOf } from './clouds.ts';
 import { entraFault } from './entra-refusals.ts';
-import { authorityOf, msal, msalSettings, scopesOf } from './entra.ts';
+import { ANY_TENANT, authorityOf, msal, msalSettings, scopesOf, SHARED_CLIENT } from './entra.ts';
 import { saveUser, storedSignIn } from './sign-ins.ts';
 
 export type Flow = 'browser' | 'device-code';
@@ -24,9 +24,6 @@ export interface SignInOptions {
   readonly onPrompt: (prompt: Prompt) => void;
 }
 
-/** The client that Microsoft publishes for Dataverse's samples. dvload owns no registration. */
-export const SHARED_CLIENT = '51f81489-12ee-4a9e-aaae-a2591f45987d';
-export const ANY_TENANT = 'organizations';
 /** A device code lasts 15 minutes, and is typed on another machine. */
 const DEFAULT_WAIT_MS = { browser: 3 * 60_000, 'device-code': 15 * 60_000 };
 

@@ -1,11 +1,10 @@
 import type { AccountInfo, PublicClientApplication } from '@azure/msal-node';
-import type { AccessToken } from '../../engine/dataverse/renewing-token.ts';
-import { withHomeLock } from '../system/home.ts';
+import type { AccessToken } from '../../engine/dataverse/web-api/renewing-token.ts';
+import { withHomeLock } from '../files/home.ts';
 import { entraFault, SignInNeeded } from './entra-refusals.ts';
-import { accessTokenOf, msal, msalSettings, scopesOf } from './entra.ts';
+import { accessTokenOf, ANY_TENANT, msal, msalSettings, scopesOf, SHARED_CLIENT } from './entra.ts';
 import { secretStore } from './secret-store.ts';
 import { hostOf, saveUser, storedSignIn, type UserSignIn } from './sign-ins.ts';
-import { ANY_TENANT, SHARED_CLIENT } from './user-sign-in.ts';
 
 interface Session {
   readonly user: UserSignIn;

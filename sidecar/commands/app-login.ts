@@ -1,18 +1,15 @@
 import { Command, Option } from 'commander';
 import { readFile } from 'node:fs/promises';
 import { DataverseError } from '../../engine/dataverse/dataverse-error.ts';
-import { explainFault } from '../../engine/load/run-control.ts';
+import { explainFault } from '../../engine/dataverse/explain-fault.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { appToken } from '../auth/app-token.ts';
-import { webApiEnvironment } from '../../engine/dataverse/web-api-gateway.ts';
+import { webApiEnvironment } from '../../engine/dataverse/web-api/web-api-gateway.ts';
+import { chosenAddress, type EnvironmentChoice } from '../auth/environment.ts';
 import { saveApp, storedSignIn, type AppCredentials } from '../auth/sign-ins.ts';
 import { say, warn } from '../terminal/output.ts';
 import { askSecret, atTerminal } from '../terminal/prompts.ts';
-import {
-  chosenAddress,
-  environmentOptions,
-  type EnvironmentChoice,
-} from './environment-options.ts';
+import { environmentOptions } from './options/environment.ts';
 
 interface AppLoginOptions extends EnvironmentChoice {
   readonly clientId: string;

@@ -1,8 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { access, constants, lstat } from 'node:fs/promises';
-import path from 'node:path';
 import { connectClient } from '../../engine/dataverse/client.ts';
-import { explainFault } from '../../engine/load/run-control.ts';
+import { explainFault } from '../../engine/dataverse/explain-fault.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { findHeader } from '../../engine/source/headers.ts';
 import type { SourceRequest } from '../../engine/source/source.ts';
@@ -11,19 +9,15 @@ import type { ColumnChoices, TableChoices } from '../../engine/tables/design.ts'
 import { TableDesigner } from '../../engine/tables/designer.ts';
 import { KIND_NAMES, type NewKind } from '../../engine/tables/kinds.ts';
 import { mappingFor } from '../../engine/tables/mapping-for.ts';
-import { isKnownLocale } from '../../engine/values/locale.ts';
+import { isKnownLocale } from '../../engine/values/conventions/locale.ts';
 import { nearestHint, quote } from '../../engine/wording.ts';
-import { openSourceAt } from '../system/input-files.ts';
+import type { EnvironmentChoice } from '../auth/environment.ts';
+import { saveNewMapping, tryMappingPlace } from '../jobs/draft-mapping.ts';
+import { openSourceAt } from '../files/input-files.ts';
 import { note, say } from '../terminal/output.ts';
 import { refuseErrors, sayDesign } from '../terminal/table-design.ts';
-import {
-  chosenEnvironment,
-  environmentOptions,
-  userOption,
-  type EnvironmentChoice,
-} from './environment-options.ts';
-import { saveNewMapping } from './init.ts';
-import { sourceOptions } from './options.ts';
+import { chosenEnvironment, environmentOptions, userOption } from './options/environment.ts';
+import { sourceOptions } from './options/parsers.ts';
 
 type Setting = readonly [header: string, choices: ColumnChoices];
 
@@ -121,15 +115,6 @@ function choicesOf(options: CreateTableOptions, headers: readonly string[]): Tab
   };
 }
 
-/** A table cannot be taken back, so a mapping that could not be saved is refused before it. */
-async function refuseUnwritable(output: string): Promise<void> {
-  const fail = (why: string): never => {
-    throw new Refusal('USAGE', `${output} ${why}. Name another file with --output.`);
-  };
-  if (await lstat(output).catch(() => undefined)) fail('exists already');
-  await access(path.dirname(output), constants.W_OK).catch(() => fail('cannot be written'));
-}
-
 async function create(options: CreateTableOptions): Promise<void> {
   const { workbook, headerRow, encoding, delimiter } = options;
   const source = await (await openSourceAt(workbook)).open(options);
@@ -144,7 +129,8 @@ async function create(options: CreateTableOptions): Promise<void> {
 
   const { design } = reviewed;
   const output = options.output ?? `${design.logicalName}.dvmap.json`;
-  await refuseUnwritable(output);
+  // A table cannot be taken back, so a mapping that could not be saved is refused before it.
+  await tryMappingPlace(output);
   try {
     const targetEntitySet = await createTable(environment, design, {
       onProgress: ({ done, total, doing }) => note(`[${done + 1}/${total}] ${doing}`, 'dim'),

@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import path from 'node:path';
-import { LiveCatalog } from '../../engine/dataverse/catalog.ts';
+import { LiveCatalog } from '../../engine/dataverse/metadata/catalog.ts';
 import { connectClient } from '../../engine/dataverse/client.ts';
 import { formatMapping } from '../../engine/mapping/parse-mapping.ts';
 import {
@@ -14,16 +14,12 @@ import { importQueries, isUsable, loadedQueries } from '../../engine/powerquery/
 import { writeQueryWorkbook } from '../../engine/powerquery/query-workbook.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { quote } from '../../engine/wording.ts';
-import { writeNewFiles } from '../system/new-files.ts';
-import { openBrowser } from '../system/open-browser.ts';
+import type { EnvironmentChoice } from '../auth/environment.ts';
+import { writeNewFiles } from '../files/new-files.ts';
+import { openFile } from '../system/open-browser.ts';
 import { sayImported, sayWorkbook } from '../terminal/imported-queries.ts';
 import { note, say, sayJson, warn } from '../terminal/output.ts';
-import {
-  chosenEnvironment,
-  environmentOptions,
-  userOption,
-  type EnvironmentChoice,
-} from './environment-options.ts';
+import { chosenEnvironment, environmentOptions, userOption } from './options/environment.ts';
 
 interface ListOptions extends EnvironmentChoice {
   readonly drafts?: boolean;
@@ -113,5 +109,5 @@ async function importDataflow(nameOrId: string, options: ImportOptions): Promise
     );
   }
   note(STAYS_BEHIND);
-  if (options.open) openBrowser(path.resolve(workbook));
+  if (options.open) openFile(path.resolve(workbook));
 }

@@ -3,23 +3,22 @@ import { mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Environment } from '../../engine/dataverse/client.ts';
-import { webApiEnvironment } from '../../engine/dataverse/web-api-gateway.ts';
+import { webApiEnvironment } from '../../engine/dataverse/web-api/web-api-gateway.ts';
 import { openMappedSource } from '../../engine/load/open-source.ts';
 import { count } from '../../engine/wording.ts';
 import accountsMapping from '../../examples/accounts.dvmap.json?bytes';
 import contactsMapping from '../../examples/contacts.dvmap.json?bytes';
 import customers from '../../examples/customers.xlsx?bytes';
-import { PortUnavailable } from '../server/listen.ts';
-import { startSidecar } from '../server/server.ts';
+import { PortUnavailable } from '../system/listen.ts';
+import { DEFAULT_PORT, startSidecar } from '../server/server.ts';
 import type { Sandbox } from '../server/sessions.ts';
 import { findWebRoot } from '../server/web-root.ts';
-import { openSourceAt, readMappingFile } from '../system/input-files.ts';
+import { openSourceAt, readMappingFile } from '../files/input-files.ts';
 import { openBrowser } from '../system/open-browser.ts';
 import { say } from '../terminal/output.ts';
 import { atTerminal } from '../terminal/prompts.ts';
 import { saySummary } from '../terminal/summary.ts';
-import { executeRun, type FileRun } from './execute-run.ts';
-import { DEFAULT_PORT } from './serve.ts';
+import { executeRun, type FileRun } from '../jobs/execute-run.ts';
 
 const WORKBOOK = 'customers.xlsx';
 /** Parents first, since the contacts point at the accounts. */

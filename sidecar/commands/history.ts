@@ -8,11 +8,10 @@ import {
 } from '../../engine/load/journal/history.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { count, quote } from '../../engine/wording.ts';
-import { readMappingFile } from '../system/input-files.ts';
-import { logDirOf, mappingJournals, type JournalFolder } from '../system/journal-folder.ts';
-import { note, say, sayJson, warn } from '../terminal/output.ts';
-import { findReports, type ReportFiles } from '../system/run-reports.ts';
-import { localTime } from '../terminal/undo-summary.ts';
+import { readMappingFile } from '../files/input-files.ts';
+import { logDirOf, mappingJournals, type JournalFolder } from '../files/journal-folder.ts';
+import { localTime, note, say, sayJson, warn } from '../terminal/output.ts';
+import { findReports, type ReportFiles } from '../files/run-reports.ts';
 
 interface HistoryOptions {
   readonly delete?: string;

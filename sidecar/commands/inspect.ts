@@ -1,12 +1,12 @@
 import { Command } from 'commander';
-import { inspectSource, type Inspection } from '../../engine/load/inspect.ts';
-import type { SourceLayout, SourceRequest } from '../../engine/source/source.ts';
+import { inspectSource, layoutFields, type Inspection } from '../../engine/suggest/inspect.ts';
+import type { SourceRequest } from '../../engine/source/source.ts';
 import { cellText } from '../../engine/values/cell-text.ts';
 import { count, listSome, quote } from '../../engine/wording.ts';
-import { openSourceAt } from '../system/input-files.ts';
+import { openSourceAt } from '../files/input-files.ts';
 import { sayGrid, shorten } from '../terminal/grid.ts';
 import { say, sayJson } from '../terminal/output.ts';
-import { sourceOptions, wholeNumber } from './options.ts';
+import { sourceOptions, wholeNumber } from './options/parsers.ts';
 
 interface InspectOptions extends SourceRequest {
   readonly rows: number;
@@ -28,18 +28,6 @@ async function inspect(file: string, options: InspectOptions): Promise<void> {
   if (!options.json) return sayInspection(inspection);
   const { layout, ...rest } = inspection;
   sayJson({ ...rest, ...layoutFields(layout) });
-}
-
-/** The layout as JSON gives it: every field is there, `null` where it does not apply. */
-export function layoutFields(layout: SourceLayout): Record<keyof SourceLayout, unknown> {
-  const {
-    table = null,
-    sheet = null,
-    headerRow = null,
-    delimiter = null,
-    encoding = null,
-  } = layout;
-  return { table, sheet, headerRow, delimiter, encoding };
 }
 
 function sayInspection(inspection: Inspection): void {

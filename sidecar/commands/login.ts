@@ -1,12 +1,9 @@
 import { Command, Option } from 'commander';
+import { chosenAddress, type EnvironmentChoice } from '../auth/environment.ts';
 import { signOutUser, storedSignIn } from '../auth/sign-ins.ts';
 import { say, warn } from '../terminal/output.ts';
 import { signInAtTerminal } from '../terminal/prompts.ts';
-import {
-  chosenAddress,
-  environmentOptions,
-  type EnvironmentChoice,
-} from './environment-options.ts';
+import { environmentOptions } from './options/environment.ts';
 
 interface LoginOptions extends EnvironmentChoice {
   readonly tenant?: string;

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { readProfiles, removeProfile, saveProfile } from '../auth/profiles.ts';
+import { sayGrid } from '../terminal/grid.ts';
 import { say } from '../terminal/output.ts';
 
 export function profileCommand(): Command {
@@ -24,6 +25,5 @@ export function profileCommand(): Command {
 async function list(): Promise<void> {
   const profiles = await readProfiles();
   if (profiles.size === 0) say('No profiles yet. Add one with: dvload profile add <name> <url>');
-  const width = Math.max(...[...profiles.keys()].map(({ length }) => length));
-  for (const [name, url] of profiles) say(`${name.padEnd(width)}  ${url}`);
+  sayGrid([...profiles]);
 }

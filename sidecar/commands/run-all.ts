@@ -1,15 +1,15 @@
 import { Command } from 'commander';
 import type { Ledger } from '../../engine/load/journal/ledger.ts';
-import { hasErrors } from '../../engine/load/report/result.ts';
-import { describeStatus, type PlanResult } from '../../engine/load/run-plan/plan-result.ts';
-import { runPlan } from '../../engine/load/run-plan/run-plan.ts';
-import { readPlanFile } from '../system/input-files.ts';
-import { planJournals } from '../system/journal-folder.ts';
+import { describeStatus, type PlanResult } from '../../engine/run-plan/plan-result.ts';
+import { runPlan } from '../../engine/run-plan/run-plan.ts';
+import { readPlanFile } from '../files/input-files.ts';
+import { planJournals } from '../files/journal-folder.ts';
 import { forbidColour, note, sayJson } from '../terminal/output.ts';
 import { sayPlanSummary } from '../terminal/summary.ts';
 import { watched } from '../terminal/watch.ts';
-import { announcedPlan } from './announce.ts';
-import { loadOptions, unfinishedChoice, type LoadOptions } from './load-options.ts';
+import { notifiedPlan } from '../jobs/notified.ts';
+import { exitCodeOf, unfinishedChoice } from '../jobs/execute-run.ts';
+import { loadOptions, type LoadOptions } from './options/load.ts';
 import { stepFiles } from './step-files.ts';
 
 export function runAllCommand(): Command {
@@ -22,8 +22,8 @@ export function runAllCommand(): Command {
 async function runAll(planFile: string, options: LoadOptions): Promise<void> {
   if (!options.color) forbidColour();
   const ledgers = new Map<string, Ledger>();
-  const result = await announcedPlan(planFile, options, () => run(planFile, options, ledgers));
-  process.exitCode = hasErrors(result) ? 1 : 0;
+  const result = await notifiedPlan(planFile, options, () => run(planFile, options, ledgers));
+  process.exitCode = exitCodeOf(result);
   if (options.json) sayJson(result);
   else await sayPlanSummary(result, ledgers);
 }

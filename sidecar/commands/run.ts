@@ -1,13 +1,19 @@
 import { Command } from 'commander';
-import { readMappingFile } from '../system/input-files.ts';
+import { MOST_AT_ONCE } from '../../engine/dataverse/pacer.ts';
+import { readMappingFile } from '../files/input-files.ts';
 import { forbidColour, note, say, sayJson } from '../terminal/output.ts';
 import { sayReportFiles, saySummary } from '../terminal/summary.ts';
-import { watched } from '../terminal/watch.ts';
-import { announced } from './announce.ts';
-import { chosenEnvironment } from './environment-options.ts';
-import { executeRun, exitCodeOf, type FileRun, type FileRunOutcome } from './execute-run.ts';
-import { loadOptions, unfinishedChoice, type LoadOptions } from './load-options.ts';
-import { wholeNumber } from './options.ts';
+import { runInTerminal } from '../terminal/watch.ts';
+import { notified } from '../jobs/notified.ts';
+import { chosenEnvironment } from './options/environment.ts';
+import {
+  exitCodeOf,
+  unfinishedChoice,
+  withLimits,
+  type FileRunOutcome,
+} from '../jobs/execute-run.ts';
+import { loadOptions, type LoadOptions } from './options/load.ts';
+import { wholeNumber } from './options/parsers.ts';
 
 interface RunOptions extends LoadOptions {
   readonly workbook: string;
@@ -27,13 +33,17 @@ export function runCommand(): Command {
     .option('--changes <file.xlsx>', 'write the old and new values to a workbook')
     .option('--overwrite-conflicts', "write an export's rows over records that have changed since")
     .option('--max-errors <n>', 'stop after this many failed rows; 0 for no limit', wholeNumber(0))
-    .option('--concurrency <n>', 'at most this many requests at once', wholeNumber(1, 52));
+    .option(
+      '--concurrency <n>',
+      'at most this many requests at once',
+      wholeNumber(1, MOST_AT_ONCE),
+    );
   return loadOptions(command).action(run);
 }
 
 async function run(mappingFile: string, options: RunOptions): Promise<void> {
   if (!options.color) forbidColour();
-  const { result, ledger, journalled } = await announced(mappingFile, options, () =>
+  const { result, ledger, journalled, changesFile } = await notified(mappingFile, options, () =>
     load(mappingFile, options),
   );
   process.exitCode = exitCodeOf(result);
@@ -43,17 +53,12 @@ async function run(mappingFile: string, options: RunOptions): Promise<void> {
     return;
   }
   await saySummary(result, ledger, { journalled });
-  if (options.changes) say(`Changes: ${options.changes}`);
+  if (changesFile) say(`Changes: ${changesFile}`);
   sayReportFiles(result);
 }
 
 async function load(mappingFile: string, options: RunOptions): Promise<FileRunOutcome> {
-  const stored = await readMappingFile(mappingFile);
-  const mapping = {
-    ...stored,
-    maxErrors: options.maxErrors ?? stored.maxErrors,
-    concurrency: options.concurrency ?? stored.concurrency,
-  };
+  const mapping = withLimits(await readMappingFile(mappingFile), options);
   return runInTerminal({
     ...options,
     mappingFile,
@@ -61,8 +66,4 @@ async function load(mappingFile: string, options: RunOptions): Promise<FileRunOu
     environment: await chosenEnvironment(options, mapping.environmentUrl),
     unfinished: unfinishedChoice(options),
   });
-}
-
-export function runInTerminal(fileRun: FileRun): Promise<FileRunOutcome> {
-  return watched(fileRun.dryRun, (watch) => executeRun({ ...fileRun, ...watch }));
 }

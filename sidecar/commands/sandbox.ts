@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import { hasCode } from '../system/file-names.ts';
+import { explainPort } from '../system/listen.ts';
 import { say, sayJson } from '../terminal/output.ts';
-import { wholeNumber } from './options.ts';
+import { wholeNumber } from './options/parsers.ts';
 
 /** The example's mappings name this port. */
 const DEFAULT_PORT = 44322;
@@ -16,10 +16,9 @@ export function sandboxCommand(): Command {
 
 async function sandbox({ port, json }: { port: number; json?: boolean }): Promise<void> {
   const { startSandbox } = await import('../sandbox/server.ts');
-  const { url, token } = await startSandbox({ port }).catch((error: unknown) => {
-    if (!hasCode(error, 'EADDRINUSE')) throw error;
-    throw new Error(`Port ${port} is in use. Choose another with --port, or 0 for any free one.`);
-  });
+  const { url, token } = await startSandbox({ port }).catch(
+    explainPort(port, 'Choose another with --port, or 0 for any free one.'),
+  );
   if (json) return sayJson({ url, token });
   say(`The sandbox is listening on ${url}. Its records are gone when it stops (Ctrl+C).`, 'green');
   say(`In another terminal, set DVLOAD_ACCESS_TOKEN to ${token}`);

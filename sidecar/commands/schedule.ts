@@ -7,9 +7,9 @@ import { launcher, scheduledLoad } from '../schedule/scheduled-load.ts';
 import type { Scheduler } from '../schedule/scheduler.ts';
 import { systemd } from '../schedule/systemd.ts';
 import { taskScheduler } from '../schedule/task-scheduler.ts';
-import { checkName, checkPaths, defaultName, fileStem, type Task } from '../schedule/task.ts';
+import { checkName, checkPaths, defaultName, taskFileStem, type Task } from '../schedule/task.ts';
 import { describeTiming, parseDays, parseTime, type Timing } from '../schedule/timing.ts';
-import { homePath } from '../system/home.ts';
+import { homePath } from '../files/home.ts';
 import { say, warn } from '../terminal/output.ts';
 
 const SCHEDULERS = { windows: taskScheduler, macos: launchd, linux: systemd };
@@ -63,7 +63,7 @@ async function schedule(file: string | undefined, options: ScheduleOptions): Pro
   checkName(name);
   const platform = options.platform ?? thisPlatform();
   const scheduler = SCHEDULERS[platform](name);
-  const log = homePath('tasks', `${fileStem(name)}.log`);
+  const log = homePath('tasks', `${taskFileStem(name)}.log`);
 
   if (options.remove) {
     await removeTask(scheduler, name);

@@ -1,12 +1,12 @@
 import { Command, Option } from 'commander';
 import { Refusal } from '../../engine/refusal.ts';
 import { givenCertificate, localCertificate, trustCommand } from '../server/certificate.ts';
-import type { Tls } from '../server/listen.ts';
-import { startSidecar } from '../server/server.ts';
+import type { Tls } from '../system/listen.ts';
+import { DEFAULT_PORT, startSidecar } from '../server/server.ts';
 import { findWebRoot } from '../server/web-root.ts';
 import { openBrowser } from '../system/open-browser.ts';
 import { say } from '../terminal/output.ts';
-import { wholeNumber } from './options.ts';
+import { wholeNumber } from './options/parsers.ts';
 
 interface ServeOptions {
   readonly port: number;
@@ -16,9 +16,6 @@ interface ServeOptions {
   readonly cert?: string;
   readonly key?: string;
 }
-
-/** The Excel add-in's manifest names this port. */
-export const DEFAULT_PORT = 44321;
 
 export function serveCommand(): Command {
   return sidecarCommand('serve', false).description('serve the UI to Excel or a browser');

@@ -1,12 +1,12 @@
 import type { Environment } from '../../engine/dataverse/client.ts';
-import type { Pacer } from '../../engine/dataverse/pacer.ts';
-import type { PlanJob } from '../../engine/load/run-plan/plan-job.ts';
-import { pathInPlan } from '../system/file-names.ts';
-import { openSourceAt, readMappingFile } from '../system/input-files.ts';
-import { mappingJournals } from '../system/journal-folder.ts';
-import { chosenAddress, chosenEnvironment } from './environment-options.ts';
-import { executeRun } from './execute-run.ts';
-import type { LoadOptions } from './load-options.ts';
+import type { PlanJob } from '../../engine/run-plan/plan-job.ts';
+import { chosenAddress } from '../auth/environment.ts';
+import { pathInPlan } from '../files/file-names.ts';
+import { openSourceAt, readMappingFile } from '../files/input-files.ts';
+import { mappingJournals } from '../files/journal-folder.ts';
+import { chosenEnvironment } from './options/environment.ts';
+import { executeRun } from '../jobs/execute-run.ts';
+import type { LoadOptions } from './options/load.ts';
 
 /** Finds each step's files from where its plan is. A step's overrides win over the options. */
 export function stepFiles(
@@ -15,14 +15,12 @@ export function stepFiles(
   onRefresh: (underWay: boolean) => void,
 ): PlanJob['inputsOf'] {
   const environments = new Map<string, Environment>();
-  const pacers = new Map<string, Pacer>();
 
   async function environmentAt(url: string, user = options.user ?? false): Promise<Environment> {
     const key = `${url} ${user}`;
-    const opened = environments.get(key) ?? (await chosenEnvironment({ ...options, user }, url));
-    const environment = { ...opened, pacer: pacers.get(url) ?? opened.pacer };
+    const environment =
+      environments.get(key) ?? (await chosenEnvironment({ ...options, user }, url));
     environments.set(key, environment);
-    pacers.set(url, environment.pacer);
     return environment;
   }
 

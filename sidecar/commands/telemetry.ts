@@ -1,5 +1,5 @@
 import { Argument, Command } from 'commander';
-import { storeTelemetryChoice, telemetryState } from '../system/telemetry-consent.ts';
+import { storeTelemetryChoice, telemetryState } from '../telemetry/consent.ts';
 import { say } from '../terminal/output.ts';
 
 export function telemetryCommand(): Command {

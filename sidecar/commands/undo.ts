@@ -1,18 +1,14 @@
 import { Command } from 'commander';
 import { runUndo, type UndoJob, type UndoOutcome } from '../../engine/load/undo/run-undo.ts';
 import { Refusal } from '../../engine/refusal.ts';
-import { readMappingFile } from '../system/input-files.ts';
-import { mappingJournals } from '../system/journal-folder.ts';
+import type { EnvironmentChoice } from '../auth/environment.ts';
+import { readMappingFile } from '../files/input-files.ts';
+import { mappingJournals } from '../files/journal-folder.ts';
 import { note, say, sayJson, warn } from '../terminal/output.ts';
 import { askYes, atTerminal } from '../terminal/prompts.ts';
 import { sayUndo } from '../terminal/undo-summary.ts';
 import { watched } from '../terminal/watch.ts';
-import {
-  chosenEnvironment,
-  environmentOptions,
-  userOption,
-  type EnvironmentChoice,
-} from './environment-options.ts';
+import { chosenEnvironment, environmentOptions, userOption } from './options/environment.ts';
 
 interface UndoOptions extends EnvironmentChoice {
   readonly run?: string;
@@ -25,7 +21,10 @@ export function undoCommand(): Command {
   const command = new Command('undo')
     .description('take a run back: delete what it created and restore what it changed')
     .argument('<mapping>', 'a .dvmap.json file')
-    .option('--run <id>', "a run's id, or its start, from dvload history (default: the latest)")
+    .option(
+      '--run <id>',
+      "a run's id, or its first characters, from dvload history (default: the latest)",
+    )
     .option('--dry-run', 'show what would be taken back, and write nothing')
     .option('--yes', 'do not ask before writing')
     .option('--json', 'print the result as JSON');

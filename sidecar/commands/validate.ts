@@ -1,41 +1,12 @@
 import { Command } from 'commander';
-import { connectClient, type Environment } from '../../engine/dataverse/client.ts';
-import { checkCellsOffline, type CellCheck } from '../../engine/load/check-cells.ts';
 import { problemLines } from '../../engine/load/report/problem-groups.ts';
-import { checkAgainstDataverse, checkStructure } from '../../engine/mapping/check-mapping.ts';
-import { count, figure } from '../../engine/wording.ts';
-import { openSourceAt, readMappingFile } from '../system/input-files.ts';
+import type { EnvironmentChoice } from '../auth/environment.ts';
+import { checkMapping, describeCellCheck, type CheckRequest } from '../jobs/check-mapping.ts';
 import { say, warn } from '../terminal/output.ts';
 import { sayProblems, saySummary } from '../terminal/summary.ts';
-import {
-  chosenEnvironment,
-  environmentOptions,
-  userOption,
-  type EnvironmentChoice,
-} from './environment-options.ts';
-import { exitCodeOf, type FileRun, type FileRunOutcome } from './execute-run.ts';
-import { runInTerminal } from './run.ts';
-
-export interface CheckRequest {
-  readonly workbook?: string;
-  readonly remote: boolean;
-}
-
-/** What differs between a person at a terminal and any other caller. */
-export interface Checker {
-  readonly open: (ofMapping: string) => Promise<Environment>;
-  /** Makes the dry run, whose warnings are its own to pass on. */
-  readonly run: (fileRun: FileRun) => Promise<FileRunOutcome>;
-  readonly warn: (warning: string) => void;
-  readonly signal?: AbortSignal;
-}
-
-/** With a workbook, it has `dryRun` if Dataverse was asked and `cells` if not. */
-export interface MappingCheck {
-  readonly verdict: string;
-  readonly dryRun?: FileRunOutcome;
-  readonly cells?: CellCheck;
-}
+import { runInTerminal } from '../terminal/watch.ts';
+import { chosenEnvironment, environmentOptions, userOption } from './options/environment.ts';
+import { exitCodeOf } from '../jobs/execute-run.ts';
 
 type ValidateOptions = CheckRequest & EnvironmentChoice;
 
@@ -66,42 +37,4 @@ async function validate(mappingFile: string, options: ValidateOptions): Promise<
     sayProblems(await problemLines(cells.failedRows));
     process.exitCode = cells.failedRows.length > 0 ? 1 : 0;
   }
-}
-
-/** Refuses a mapping that cannot run. Rows that would fail are no fault of the mapping. */
-export async function checkMapping(
-  mappingFile: string,
-  { workbook, remote }: CheckRequest,
-  { open, run, warn, signal }: Checker,
-): Promise<MappingCheck> {
-  const mapping = await readMappingFile(mappingFile);
-  if (!remote) {
-    checkStructure(mapping).forEach(warn);
-    const verdict = 'The mapping is valid. It was not checked against Dataverse.';
-    if (workbook === undefined) return { verdict };
-    const cells = await checkCellsOffline(mapping, await openSourceAt(workbook), signal);
-    return { verdict, cells };
-  }
-
-  const environment = await open(mapping.environmentUrl);
-  const verdict = `The mapping fits ${mapping.targetEntitySet} in ${environment.url}.`;
-  if (workbook === undefined) {
-    checkStructure(mapping).forEach(warn);
-    const { impersonateUserId } = mapping;
-    const client = connectClient(environment, { impersonateUserId }, { signal });
-    (await checkAgainstDataverse(mapping, client)).warnings.forEach(warn);
-    return { verdict };
-  }
-  const dryRun = await run({
-    mappingFile,
-    mapping: { ...mapping, maxErrors: 0 },
-    workbook,
-    environment,
-    dryRun: true,
-  });
-  return { verdict, dryRun };
-}
-
-export function describeCellCheck({ total, failedRows }: CellCheck): string {
-  return `${figure(failedRows.length)} of ${count(total, 'row')} would fail. Choices, lookups and limits were not checked.`;
 }

@@ -1,16 +1,12 @@
 import type { Environment } from '../../engine/dataverse/client.ts';
 import { DataverseError } from '../../engine/dataverse/dataverse-error.ts';
 import type { DataverseGateway } from '../../engine/dataverse/gateway.ts';
-import type { Pacer } from '../../engine/dataverse/pacer.ts';
 import { Refusal } from '../../engine/refusal.ts';
-import { openEnvironment } from '../auth/environment.ts';
-import { chosenAddress, type EnvironmentChoice } from '../commands/environment-options.ts';
+import { chosenAddress, openEnvironment, type EnvironmentChoice } from '../auth/environment.ts';
 
 /** The tools' only way to Dataverse. Nobody is at a prompt, so a missing sign-in is an error. */
 export class Environments {
   readonly #readOnly: boolean;
-  /** Calls run side by side, and Dataverse counts their requests together. */
-  readonly #pacers = new Map<string, Pacer>();
 
   constructor(readOnly: boolean) {
     this.#readOnly = readOnly;
@@ -26,16 +22,8 @@ export class Environments {
       throw new Refusal('USAGE', 'Name the environment with `env` or `profile`.');
     }
     const opened = openEnvironment(await chosenAddress(choice, ofMapping), { user });
-    const pacer = this.#pacers.get(opened.url) ?? opened.pacer;
-    this.#pacers.set(opened.url, pacer);
-    return {
-      url: opened.url,
-      pacer,
-      connect: (options) => {
-        const gateway = opened.connect(options);
-        return this.#readOnly ? readsOf(gateway) : gateway;
-      },
-    };
+    if (!this.#readOnly) return opened;
+    return { ...opened, connect: (options) => readsOf(opened.connect(options)) };
   }
 }
 

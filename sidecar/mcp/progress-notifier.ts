@@ -1,5 +1,6 @@
 import type { Progress as Notice } from '@modelcontextprotocol/sdk/types.js';
 import type { Progress } from '../../engine/load/job.ts';
+import { Tracker } from '../../engine/load/report/tracker.ts';
 import { count, duration, figure } from '../../engine/wording.ts';
 
 const INTERVAL_MS = 1000;
@@ -13,8 +14,7 @@ const LEAST_RISE = 0.001;
 export class ProgressNotifier {
   readonly #send: (notice: Notice) => void;
   readonly #timer = setInterval(() => this.#notify(), INTERVAL_MS).unref();
-  #latest: Exclude<Progress, { phase: 'waiting' }> | undefined;
-  #waitUntil = 0;
+  readonly #tracker = new Tracker();
   #rows = 0;
   #told = 0;
 
@@ -23,14 +23,8 @@ export class ProgressNotifier {
   }
 
   update(progress: Progress): void {
-    if (progress.phase === 'waiting') {
-      this.#waitUntil = progress.until;
-      return;
-    }
-    const isNewPhase = progress.phase !== this.#latest?.phase;
-    this.#latest = progress;
     if (progress.phase === 'loading') this.#rows = progress.total;
-    if (isNewPhase) this.#notify();
+    if (this.#tracker.update(progress)) this.#notify();
   }
 
   stop(): void {
@@ -40,7 +34,7 @@ export class ProgressNotifier {
   #notify(): void {
     const { progress, total, message } = this.#position();
     this.#told = Math.max(progress, Number((this.#told + LEAST_RISE).toFixed(3)));
-    const wait = this.#waitUntil - Date.now();
+    const wait = this.#tracker.waitUntil - Date.now();
     this.#send({
       progress: this.#told,
       total: total === undefined ? undefined : Math.max(total, this.#told),
@@ -50,7 +44,7 @@ export class ProgressNotifier {
 
   /** Counted in the source's rows, and then in sync's removals. */
   #position(): Notice {
-    const latest = this.#latest;
+    const { latest } = this.#tracker;
     switch (latest?.phase) {
       case 'reading':
         return { progress: 0, message: `Reading: ${count(latest.done, 'row')}` };

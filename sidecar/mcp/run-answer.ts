@@ -1,8 +1,8 @@
-import { countsInWords } from '../../engine/load/report/counts.ts';
+import { countsInWords, removalsInWords } from '../../engine/load/report/counts-in-words.ts';
 import { problemLines } from '../../engine/load/report/problem-groups.ts';
 import { failedRemovalsOf, failedRowsOf, hasErrors } from '../../engine/load/report/result.ts';
 import { count } from '../../engine/wording.ts';
-import type { FileRunOutcome } from '../commands/execute-run.ts';
+import type { FileRunOutcome } from '../jobs/execute-run.ts';
 import { inToolTerms } from './arguments.ts';
 import type { Excerpt } from './excerpt.ts';
 import type { Answer } from './tool.ts';
@@ -36,12 +36,10 @@ export async function runAnswer(outcome: FileRunOutcome, excerpt: Excerpt): Prom
 
 /** A model that is told only of an error would call again, and an insert would then be doubled. */
 function summaryOf({ result, ledger, journalled }: FileRunOutcome): string {
-  const { dryRun, total, removed, stopped, failedRowsFile } = result;
-  const removal = ledger.run.mapping.syncAction === 'delete' ? 'delete' : 'deactivate';
+  const { dryRun, total, stopped, failedRowsFile } = result;
   const sentences = [
     `${dryRun ? 'Dry run of ' : ''}${count(total, 'row')}: ${countsInWords(result, ledger)}.`,
-    removed > 0 &&
-      `Sync ${dryRun ? `would ${removal}` : `${removal}d`} ${count(removed, 'record')}.`,
+    removalsInWords(ledger, dryRun),
     stopped?.message,
     !journalled && 'Nothing was written.',
     journalled &&

@@ -3,7 +3,7 @@ import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { Refusal } from '../../engine/refusal.ts';
 import { quote } from '../../engine/wording.ts';
-import { hasCode } from '../system/file-names.ts';
+import { hasCode } from '../system/error-code.ts';
 import type { Scheduler, TaskFile } from './scheduler.ts';
 import { ownerMark, ownerMarkIn, type CommandLine, type Task } from './task.ts';
 

@@ -55,7 +55,7 @@ test('what would fail every night is refused now', async () => {
   for (const [given, source, code, message] of [
     [mapping, undefined, 'USAGE', /-w <file>/],
     [mapping, `${csv}.gone`, 'SOURCE', /does not exist/],
-    [mapping, folder, 'SOURCE', /cannot be read/],
+    [mapping, folder, 'SOURCE', /is a folder/],
     [`${mapping}.gone`, csv, 'MAPPING', /does not exist/],
     [file('bad.dvmap.json', { schemaVersion: 1 }), csv, 'MAPPING', /environmentUrl/],
     [file('bad.dvplan.json', '{'), undefined, 'PLAN', /The plan is not valid JSON/],

@@ -3,12 +3,12 @@ import path from 'node:path';
 import { isSea } from 'node:sea';
 import { trustedOrigin } from '../../engine/dataverse/address.ts';
 import { checkStructure } from '../../engine/mapping/check-mapping.ts';
-import { looksLikePlan, planRefusal, planWarnings } from '../../engine/mapping/run-plan.ts';
-import { orderFaults } from '../../engine/mapping/step-order.ts';
+import { looksLikePlan, planRefusal, planWarnings } from '../../engine/run-plan/plan-file.ts';
+import { orderFaults } from '../../engine/run-plan/step-order.ts';
 import { Refusal } from '../../engine/refusal.ts';
-import { hasCode, pathInPlan } from '../system/file-names.ts';
-import { readMappingFile, readPlanFile, readTextFile } from '../system/input-files.ts';
-import { isWorkbook } from '../system/refresh.ts';
+import { pathInPlan } from '../files/file-names.ts';
+import { peekJson, readMappingFile, readPlanFile, unreadable } from '../files/input-files.ts';
+import { isWorkbook } from '../excel/refresh.ts';
 import type { CommandLine } from './task.ts';
 
 /** What a task is to run, checked as far as it can be without Dataverse. */
@@ -29,10 +29,7 @@ export async function scheduledLoad(
   workbook: string | undefined,
   canRefresh: boolean,
 ): Promise<ScheduledLoad> {
-  const json = await readTextFile(file)
-    .then((text): unknown => JSON.parse(text))
-    .catch(() => undefined);
-  if (!looksLikePlan(json) && !/\.dvplan\.json$/i.test(file)) {
+  if (!looksLikePlan(await peekJson(file)) && !/\.dvplan\.json$/i.test(file)) {
     return mappingLoad(file, workbook, canRefresh);
   }
   if (workbook !== undefined) {
@@ -51,9 +48,8 @@ async function mappingLoad(
   if (workbook === undefined) {
     throw new Refusal('USAGE', 'A mapping needs a file to load. Name it with -w <file>.');
   }
-  const refreshable = await isWorkbook(workbook).catch((cause: Error) => {
-    const why = hasCode(cause, 'ENOENT') ? 'does not exist' : `cannot be read (${cause.message})`;
-    throw new Refusal('SOURCE', `The file ${workbook} ${why}. Check the path.`, { cause });
+  const refreshable = await isWorkbook(workbook).catch((cause: unknown) => {
+    throw unreadable('SOURCE', `The file ${workbook}`, cause);
   });
   const refresh = canRefresh && refreshable ? ['--refresh'] : [];
   return {

@@ -1,14 +1,14 @@
 import { Refusal } from '../../engine/refusal.ts';
-import { homePath } from '../system/home.ts';
+import { homePath } from '../files/home.ts';
 import { windowsProgram } from '../system/powershell.ts';
 import type { Scheduler } from './scheduler.ts';
-import { fileStem, ownerMark, type Task } from './task.ts';
+import { taskFileStem, ownerMark, type Task } from './task.ts';
 import { hourAndMinute } from './timing.ts';
 import { branch, leaf } from './xml.ts';
 
 export function taskScheduler(name: string, now = new Date()): Scheduler {
-  const wrapper = homePath('tasks', `${fileStem(name)}.cmd`);
-  const definition = homePath('tasks', `${fileStem(name)}.xml`);
+  const wrapper = homePath('tasks', `${taskFileStem(name)}.cmd`);
+  const definition = homePath('tasks', `${taskFileStem(name)}.xml`);
   const schtasks = windowsProgram('schtasks.exe');
   return {
     title: 'Task Scheduler',

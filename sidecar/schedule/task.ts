@@ -43,13 +43,13 @@ export function checkPaths({ command, variables, log }: Task): void {
   );
 }
 
-export function fileStem(name: string): string {
+export function taskFileStem(name: string): string {
   return name.replace(/[^\w.-]+/g, '_');
 }
 
 /** The prefix keeps a task from replacing another program's unit or agent. */
 export function serviceName(name: string): string {
-  return `dvload-${fileStem(name).replace(/^dvload-/, '')}`;
+  return `dvload-${taskFileStem(name).replace(/^dvload-/, '')}`;
 }
 
 /**

@@ -7,7 +7,7 @@ import manifest from '../../package.json';
 import { clouds } from '../auth/clouds.ts';
 import { discoverEnvironments } from '../auth/discovery.ts';
 import { readProfiles, removeProfile, saveProfile } from '../auth/profiles.ts';
-import { notify } from '../system/webhook.ts';
+import { notify } from '../jobs/webhook.ts';
 import { saveDownload } from './downloads.ts';
 import { refuse } from './guards.ts';
 import type { Sessions } from './sessions.ts';

@@ -3,8 +3,8 @@ import { readFile } from 'node:fs/promises';
 import { createSecureContext } from 'node:tls';
 import { Refusal } from '../../engine/refusal.ts';
 import { secretStore } from '../auth/secret-store.ts';
-import { homePath, readHomeFile, withHomeLock, writeHomeFile } from '../system/home.ts';
-import type { Tls } from './listen.ts';
+import { homePath, readHomeFile, withHomeLock, writeHomeFile } from '../files/home.ts';
+import type { Tls } from '../system/listen.ts';
 
 const FILES = { cert: 'localhost.crt', key: 'localhost.key' };
 const DAY_MS = 86_400_000;
@@ -72,6 +72,7 @@ export async function givenCertificate(certFile: string, keyFile: string): Promi
 export function trustCommand(): string {
   const file = `"${homePath(FILES.cert)}"`;
   if (process.platform === 'win32') return `certutil -user -addstore Root ${file}`;
-  if (process.platform === 'darwin') return `security add-trusted-cert -r trustRoot -p ssl ${file}`;
+  if (process.platform === 'darwin')
+    return `security add-trusted-cert -r trustRoot -p ssl -k "$HOME/Library/Keychains/login.keychain-db" ${file}`;
   return `certutil -d "sql:$HOME/.pki/nssdb" -A -t P,, -n dvload -i ${file}`;
 }

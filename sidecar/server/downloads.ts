@@ -2,11 +2,11 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { Refusal } from '../../engine/refusal.ts';
-import { hasCode } from '../system/file-names.ts';
+import { hasCode } from '../system/error-code.ts';
 
 /** Only what dvload makes, so that a page can neither choose the folder nor leave a program there. */
 const SAVED_NAME =
-  /^([\p{L}\p{N}][\p{L}\p{M}\p{N} ()_.-]{0,150}?)((\.dvmap|\.dvplan)?\.json|\.jsonl|\.xlsx|\.pqt?)$/u;
+  /^([\p{L}\p{N}_(][\p{L}\p{M}\p{N} ()_.-]{0,150}?)((\.dvmap|\.dvplan)?\.json|\.jsonl|\.xlsx|\.pqt?)$/iu;
 
 /** Saves a file in the user's Downloads folder, under a name that is free. Gives its path. */
 export async function saveDownload(name: string, bytes: Uint8Array): Promise<string> {

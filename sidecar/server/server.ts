@@ -4,7 +4,7 @@ import { DataverseError } from '../../engine/dataverse/dataverse-error.ts';
 import { describeFailure } from '../failure.ts';
 import { api } from './api.ts';
 import { onlyJsonPosts, onlyLocalNames, onlyOwnPages, refuse } from './guards.ts';
-import { listen, type ListenOptions } from './listen.ts';
+import { listen, type ListenOptions } from '../system/listen.ts';
 import { pagePolicy } from './page-policy.ts';
 import { Sessions, type Sandbox } from './sessions.ts';
 import { serveWebRoot, type WebRoot } from './web-root.ts';
@@ -20,6 +20,8 @@ export interface RunningSidecar {
   close(): Promise<void>;
 }
 
+/** The Excel add-in's manifest names this port. */
+export const DEFAULT_PORT = 44321;
 const LARGEST_BODY = { json: 64 * 1024, download: 512 * 1024 * 1024 };
 
 const limitBody: MiddlewareHandler = (c, next) =>

@@ -1,4 +1,4 @@
-import type { AccessToken } from '../../engine/dataverse/renewing-token.ts';
+import type { AccessToken } from '../../engine/dataverse/web-api/renewing-token.ts';
 import type { Prompt, Session } from '../../engine/sidecar-api.ts';
 import { cloudOf } from '../auth/clouds.ts';
 import { SignInNeeded } from '../auth/entra-refusals.ts';

@@ -2,8 +2,7 @@ import { spawn } from 'node:child_process';
 import { windowsProgram } from './powershell.ts';
 
 /** No shell is involved, so the `&` in an address stays a part of it. */
-function opener(): string[] {
-  if (process.env.BROWSER) return [process.env.BROWSER];
+function systemOpener(): string[] {
   if (process.platform === 'win32') {
     return [windowsProgram('rundll32.exe'), 'url.dll,FileProtocolHandler'];
   }
@@ -12,8 +11,16 @@ function opener(): string[] {
 
 /** Failing is harmless: whoever calls this has shown the address too. */
 export function openBrowser(url: string): void {
-  const [program = 'none', ...options] = opener();
-  if (program === 'none') return;
+  open(url, process.env.BROWSER ? [process.env.BROWSER] : systemOpener());
+}
+
+/** With the program that the system has for it, which is not the user's browser. */
+export function openFile(file: string): void {
+  open(file, systemOpener());
+}
+
+function open(url: string, [program = '', ...options]: string[]): void {
+  if (process.env.BROWSER === 'none') return;
   spawn(program, [...options, url], { stdio: 'ignore', detached: true })
     .on('error', () => undefined)
     .unref();

@@ -26,13 +26,14 @@ export function powerShellAt(program: string): PowerShell {
         program,
         ['-NoProfile', '-NonInteractive', '-EncodedCommand', encoded],
         {
-          env: { ...process.env, ...env },
+          // PowerShell 7's module path, if inherited, keeps 5.1 from loading its own modules.
+          env: { ...process.env, PSModulePath: undefined, ...env },
           timeout: timeoutMs,
           windowsHide: true,
           maxBuffer: 2 ** 26,
         },
         (error, stdout, stderr) => {
-          const exitCode = typeof error?.code === 'number' ? error.code : error && null;
+          const exitCode = typeof error?.code === 'number' ? error.code : null;
           resolve({ exitCode: error ? exitCode : 0, stdout, stderr });
         },
       );

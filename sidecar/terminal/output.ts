@@ -14,9 +14,8 @@ export function printable(text: string): string {
 }
 
 function write(stream: NodeJS.WriteStream, text: string, tone?: Tone): void {
-  const coloured = tone && colourAllowed && stream.isTTY && stream.hasColors();
   const shown = printable(text);
-  stream.write(`${coloured ? styleText(tone, shown, { stream }) : shown}\n`);
+  stream.write(`${tone && colourAllowed ? styleText(tone, shown, { stream }) : shown}\n`);
 }
 
 /** A command's answer, on standard output. */
@@ -35,4 +34,9 @@ export function warn(text: string): void {
 
 export function sayJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value)}\n`);
+}
+
+/** Such as "2026-04-03 14:05". Swedish is the language that writes a time so. */
+export function localTime(instant: string): string {
+  return new Date(instant).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' });
 }

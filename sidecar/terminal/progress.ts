@@ -1,14 +1,9 @@
 import type { Progress } from '../../engine/load/job.ts';
-import { Pace } from '../../engine/load/pace.ts';
+import { Tracker, type Pace } from '../../engine/load/report/tracker.ts';
 import { duration, figure } from '../../engine/wording.ts';
 import { note, printable } from './output.ts';
 
 type Counted = Extract<Progress, { total: number }>;
-
-interface Load {
-  readonly latest: Exclude<Progress, { phase: 'waiting' }>;
-  readonly pace?: Pace;
-}
 
 const REDRAW_MS = { terminal: 100, plain: 5000 };
 const BAR_WIDTH = 14;
@@ -20,8 +15,7 @@ export class ProgressDisplay {
   readonly #timer: NodeJS.Timeout;
   readonly #verb: string;
   /** The loads under way, by their step in a plan. */
-  readonly #loads = new Map<string, Load>();
-  #waitUntil = 0;
+  readonly #loads = new Map<string, Tracker>();
 
   constructor(dryRun: boolean) {
     this.#verb = dryRun ? 'Planning' : 'Loading';
@@ -30,15 +24,9 @@ export class ProgressDisplay {
   }
 
   update(progress: Progress, step = ''): void {
-    if (progress.phase === 'waiting') {
-      this.#waitUntil = progress.until;
-      return;
-    }
-    const before = this.#loads.get(step);
-    const begins = progress.phase !== before?.latest.phase && 'total' in progress;
-    const pace = begins ? new Pace(Date.now(), progress.done) : before?.pace;
-    this.#loads.set(step, { latest: progress, pace });
-    if (begins) this.#draw();
+    const tracker = this.#loads.get(step) ?? new Tracker();
+    this.#loads.set(step, tracker);
+    if (tracker.update(progress) && 'total' in progress) this.#draw();
   }
 
   end(step: string): void {
@@ -56,6 +44,10 @@ export class ProgressDisplay {
     this.clear();
   }
 
+  get #waitUntil(): number {
+    return Math.max(0, ...[...this.#loads.values()].map(({ waitUntil }) => waitUntil));
+  }
+
   #draw(): void {
     const wait = this.#waitUntil - Date.now();
     const parts = [
@@ -70,7 +62,8 @@ export class ProgressDisplay {
     else process.stderr.write(CLEAR_LINE + line.slice(0, (process.stderr.columns || 80) - 1));
   }
 
-  #describe({ latest, pace }: Load): string[] {
+  #describe({ latest, pace }: Tracker): string[] {
+    if (!latest) return ['Starting'];
     if (latest.phase === 'reading') return [`Reading: ${figure(latest.done)} rows`];
     if (latest.phase === 'matching') return ['Finding existing records'];
     const verb = { loading: this.#verb, removing: 'Removing', undoing: 'Undoing' }[latest.phase];

@@ -1,6 +1,10 @@
 import { conflictIn } from '../../engine/load/export/conflict.ts';
 import type { Ledger } from '../../engine/load/journal/ledger.ts';
-import { countsInWords } from '../../engine/load/report/counts.ts';
+import {
+  countsInWords,
+  removalsInWords,
+  timeTaken,
+} from '../../engine/load/report/counts-in-words.ts';
 import { problemLines } from '../../engine/load/report/problem-groups.ts';
 import {
   failedRemovalsOf,
@@ -8,9 +12,9 @@ import {
   hasErrors,
   type LoadResult,
 } from '../../engine/load/report/result.ts';
-import { describeStatus, type PlanResult } from '../../engine/load/run-plan/plan-result.ts';
-import { count, duration } from '../../engine/wording.ts';
-import type { ReportFiles } from '../system/run-reports.ts';
+import { describeStatus, type PlanResult } from '../../engine/run-plan/plan-result.ts';
+import { count } from '../../engine/wording.ts';
+import type { ReportFiles } from '../files/run-reports.ts';
 import { sayConflicts } from './conflicts.ts';
 import { say } from './output.ts';
 
@@ -28,23 +32,17 @@ export async function saySummary(
   { causes = true, journalled = !result.dryRun } = {},
 ): Promise<void> {
   const { dryRun, stopped } = result;
-  const deletes = ledger.run.mapping.syncAction === 'delete';
-  const tense = (done: string, planned: string): string => (dryRun ? planned : done);
   const counts = countsInWords(result, ledger);
   const rows = count(result.total, 'row');
   const clean = !hasErrors(result);
   say(
     dryRun
       ? `Dry run of ${rows}: ${counts}. Nothing was written.`
-      : `${rows} in ${took(result)}: ${counts}.`,
+      : `${rows} in ${timeTaken(result)}: ${counts}.`,
     clean ? 'green' : 'bold',
   );
-  if (ledger.counts.removed > 0) {
-    const verb = deletes
-      ? tense('deleted', 'would delete')
-      : tense('deactivated', 'would deactivate');
-    say(`Sync ${verb} ${count(result.removed, 'record')}.`, 'yellow');
-  }
+  const removals = removalsInWords(ledger, dryRun);
+  if (removals) say(removals, 'yellow');
   if (causes) {
     const failedRows = failedRowsOf(ledger);
     const faulty = failedRows.filter(({ problems }) => !conflictIn(problems));
@@ -88,14 +86,10 @@ export async function sayPlanSummary(
   say(
     plan.dryRun
       ? `Dry run of "${plan.name}", ${steps}: ${counts}. Nothing was written.`
-      : `"${plan.name}", ${steps} finished in ${took(plan)}: ${counts}.`,
+      : `"${plan.name}", ${steps} finished in ${timeTaken(plan)}: ${counts}.`,
     hasErrors(plan) ? 'bold' : 'green',
   );
   if (plan.stopped && !plan.dryRun) {
     say('The plan is unfinished: --resume carries it on, and repeats no finished step.', 'yellow');
   }
-}
-
-function took({ startedAt, finishedAt }: Pick<LoadResult, 'startedAt' | 'finishedAt'>): string {
-  return duration(Date.parse(finishedAt) - Date.parse(startedAt));
 }

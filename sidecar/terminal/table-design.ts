@@ -1,9 +1,8 @@
-import { listFaults } from '../../engine/mapping/mapping-problem.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { columnsToHave, stillToCreate, type DesignProblem } from '../../engine/tables/design.ts';
 import type { ReviewedDesign } from '../../engine/tables/designer.ts';
 import { describeType } from '../../engine/tables/kinds.ts';
-import { listSome, quote } from '../../engine/wording.ts';
+import { listFaults, listSome, quote } from '../../engine/wording.ts';
 import { sayGrid, shorten } from './grid.ts';
 import { say, warn } from './output.ts';
 

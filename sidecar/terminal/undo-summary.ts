@@ -1,9 +1,9 @@
-import { undoInWords } from '../../engine/load/report/counts.ts';
+import { undoInWords } from '../../engine/load/report/counts-in-words.ts';
 import type { UndoOutcome } from '../../engine/load/undo/run-undo.ts';
 import { reasonsOf, undoLines, type UndoLine } from '../../engine/load/undo/undo-report.ts';
 import { count } from '../../engine/wording.ts';
 import { sayGrid, shorten } from './grid.ts';
-import { say } from './output.ts';
+import { localTime, say } from './output.ts';
 
 const MOST_LINES = 20;
 
@@ -45,9 +45,4 @@ function sayChanges(lines: readonly UndoLine[]): void {
       ]),
   );
   if (lines.length > MOST_LINES) say(`   And ${count(lines.length - MOST_LINES, 'more change')}.`);
-}
-
-/** Such as "2026-04-03 14:05". Swedish is the language that writes a time so. */
-export function localTime(instant: string): string {
-  return new Date(instant).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' });
 }

@@ -1,4 +1,5 @@
 import type { Progress } from '../../engine/load/job.ts';
+import { executeRun, type FileRun, type FileRunOutcome } from '../jobs/execute-run.ts';
 import { note, warn } from './output.ts';
 import { ProgressDisplay } from './progress.ts';
 
@@ -70,4 +71,8 @@ export async function watched<Result>(
     display.stop();
     process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
   }
+}
+
+export function runInTerminal(fileRun: FileRun): Promise<FileRunOutcome> {
+  return watched(fileRun.dryRun, (watch) => executeRun({ ...fileRun, ...watch }));
 }

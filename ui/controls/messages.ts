@@ -1,5 +1,5 @@
 import { html, nothing } from 'lit';
-import { explainFault } from '../../engine/load/run-control.ts';
+import { explainFault } from '../../engine/dataverse/explain-fault.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { count } from '../../engine/wording.ts';
 import { icon } from '../look/icons.ts';
@@ -40,7 +40,10 @@ export function inScreenWords(text: string): string {
     )
     .replace(/^upsertKey attribute (\S+) is blank in source row/, 'The key $1 is blank')
     .replace(/^The constant "" is not a valid GUID.*/, 'Pick the record.')
-    .replace(/Set "format".*"locale".*|Set "locale".*/, 'Say which, in the details of this column.')
+    .replace(
+      /Set "format".*"locale".*|Set "locale"(,| in the mapping).*/,
+      'Say which, in the details of this column.',
+    )
     .replace(/^"columns" must list .*/, 'Map at least one column.')
     .replace(/ Set "bypassFlows".*| \(lookup unresolved\)| \(ambiguous text lookup\)/, '')
     .replace(FIELD_NAME, (_, name: string) => `“${SCREEN_NAMES[name]}”`);

@@ -1,7 +1,7 @@
 import { expect } from '@open-wc/testing';
 import { html } from 'lit';
+import { Tracker } from '../../engine/load/report/tracker.ts';
 import { all, expectAccessible, sees, show, textOf } from '../elements.testing.ts';
-import { Tracker } from '../state/tracker.ts';
 import './progress.ts';
 
 describe('dv-progress', () => {

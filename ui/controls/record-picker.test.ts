@@ -11,7 +11,7 @@ import {
   type,
 } from '../elements.testing.ts';
 import { FakeHost } from '../host.testing.ts';
-import { Connection } from '../state/connection.ts';
+import { Connection } from '../state/target/connection.ts';
 import './record-picker.ts';
 
 const CATEGORIES = [

@@ -1,8 +1,8 @@
 import { html } from 'lit';
-import type { Column, Option } from '../../engine/dataverse/table.ts';
+import type { Column, Option } from '../../engine/dataverse/metadata/table.ts';
 import type { FixedValue } from '../../engine/mapping/edit-mapping.ts';
 import type { ColumnMapping } from '../../engine/mapping/mapping.ts';
-import type { Connection } from '../state/connection.ts';
+import type { Connection } from '../state/target/connection.ts';
 import type { Content } from './element.ts';
 import './picker.ts';
 import type { PickEvent } from './picker.ts';

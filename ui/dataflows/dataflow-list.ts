@@ -4,11 +4,11 @@ import { count, listSome } from '../../engine/wording.ts';
 import type { Content } from '../controls/element.ts';
 import { checkField } from '../controls/fields.ts';
 import { failure, message, waiting } from '../controls/messages.ts';
-import type { ImportSession } from '../state/session.ts';
+import type { WindowSession } from '../state/session.ts';
 import { QueryLibrary } from './query-library.ts';
 
 /** The chosen environment's dataflows. */
-export function dataflowList(session: ImportSession): Content {
+export function dataflowList(session: WindowSession): Content {
   const library = session.part(QueryLibrary);
   const { environment, obstacle } = session.target;
   const { value: all, error } = library.dataflows;
@@ -43,7 +43,7 @@ export function dataflowList(session: ImportSession): Content {
 }
 
 /** Says why Dataverse cannot be asked, with the way to where that is mended. */
-export function obstacleNotice(session: ImportSession, text: string): Content {
+export function obstacleNotice(session: WindowSession, text: string): Content {
   const go = html`<button
     ?disabled=${!session.canOpen('target')}
     @click=${() => session.open('target')}

@@ -4,12 +4,13 @@ import { portabilityNotes } from '../../engine/powerquery/export-mapping.ts';
 import { mappedQueries } from '../../engine/powerquery/import-queries.ts';
 import type { Template } from '../../engine/powerquery/template.ts';
 import { count } from '../../engine/wording.ts';
-import { StepElement, type Content } from '../controls/element.ts';
+import type { Content } from '../controls/element.ts';
 import { failure, message, waiting, warningList } from '../controls/messages.ts';
+import { StepElement } from '../controls/step-element.ts';
 import type { NamedBlob } from '../host.ts';
 import { icon } from '../look/icons.ts';
-import { saveButton } from '../run/save-button.ts';
-import type { ImportSession } from '../state/session.ts';
+import { saveButton } from '../controls/save-button.ts';
+import type { WindowSession } from '../state/session.ts';
 import { dataflowList, obstacleNotice } from './dataflow-list.ts';
 import './export-card.ts';
 import { mappingCard, rowsCard } from './query-card.ts';
@@ -67,7 +68,7 @@ export class DataflowsTab extends StepElement {
   /** Opening or closing queries takes away the button that had the focus. */
   protected override updated(): void {
     const opened = this.session.part(QueryLibrary).opened.value;
-    if (opened !== this.#inView) this.firstUpdated();
+    if (opened !== this.#inView) this.startAtTop();
     this.#inView = opened;
   }
 
@@ -182,7 +183,7 @@ export class DataflowsTab extends StepElement {
   }
 }
 
-export function openFile(session: ImportSession, file: NamedBlob): Promise<void> {
+export function openFile(session: WindowSession, file: NamedBlob): Promise<void> {
   return session.part(QueryLibrary).openFile(file);
 }
 

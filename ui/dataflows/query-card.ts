@@ -4,13 +4,13 @@ import { isUsable, type ImportedQuery } from '../../engine/powerquery/import-que
 import { count } from '../../engine/wording.ts';
 import type { Content } from '../controls/element.ts';
 import { warningList } from '../controls/messages.ts';
-import { saveButton } from '../run/save-button.ts';
-import { mappingFile } from '../state/downloads.ts';
-import type { ImportSession } from '../state/session.ts';
+import { saveButton } from '../controls/save-button.ts';
+import { mappingFile } from '../state/run/downloads.ts';
+import type { WindowSession } from '../state/session.ts';
 import { QueryLibrary } from './query-library.ts';
 
 /** A query that has field mappings, with the mapping that they became. */
-export function mappingCard(session: ImportSession, imported: ImportedQuery): Content {
+export function mappingCard(session: WindowSession, imported: ImportedQuery): Content {
   const { query, mapping, notes, fileName } = imported;
   const { columns, targetEntitySet, upsertKey } = mapping;
   // Without its table, a mapping's lookups are incomplete, and Import could not open it.
@@ -39,7 +39,7 @@ export function mappingCard(session: ImportSession, imported: ImportedQuery): Co
 }
 
 /** A workbook's query that has filled one of its tables. */
-export function rowsCard(session: ImportSession, query: string, table: string): Content {
+export function rowsCard(session: WindowSession, query: string, table: string): Content {
   const use = (): Promise<void> => session.part(QueryLibrary).useRows(query);
   return card(
     query,
@@ -58,7 +58,7 @@ function card(query: string, detail: string, content: Content): Content {
   </section>`;
 }
 
-function useButton(session: ImportSession, label: string, use: () => Promise<void>): Content {
+function useButton(session: WindowSession, label: string, use: () => Promise<void>): Content {
   const isRunning = session.writing !== undefined;
   return html`<button
     ?disabled=${isRunning || session.chore.pending}

@@ -11,8 +11,8 @@ import { writeTemplate, type Template } from '../../engine/powerquery/template.t
 import { findWorkbookQueries } from '../../engine/powerquery/workbook-queries.ts';
 import { quote } from '../../engine/wording.ts';
 import type { NamedBlob } from '../host.ts';
-import { workbookFile } from '../state/downloads.ts';
-import type { ImportSession } from '../state/session.ts';
+import { workbookFile } from '../state/run/downloads.ts';
+import type { WindowSession } from '../state/session.ts';
 
 export async function queryWorkbookFile(template: Template): Promise<NamedBlob> {
   return workbookFile(fileStem(template.about.Name), await writeQueryWorkbook(template));
@@ -37,7 +37,7 @@ function fileOf({ about }: Template, extension: string, content: BlobPart): Name
  * Where there is none, a new query has its columns.
  */
 export async function mappingAsTemplate(
-  { draft, sources, target }: ImportSession,
+  { draft, sources, target }: WindowSession,
   open: Template | undefined,
 ): Promise<{ file: NamedBlob; notes: string[] }> {
   const mapping = draft.toSave;

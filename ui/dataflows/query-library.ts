@@ -13,9 +13,9 @@ import { readTemplate, tableOf, type Template } from '../../engine/powerquery/te
 import { readWorkbookQueries } from '../../engine/powerquery/workbook-queries.ts';
 import type { NamedBlob } from '../host.ts';
 import { Attempt } from '../state/attempt.ts';
-import type { Connection } from '../state/connection.ts';
-import { mappingFile } from '../state/downloads.ts';
-import type { ImportSession } from '../state/session.ts';
+import type { Connection } from '../state/target/connection.ts';
+import { mappingFile } from '../state/run/downloads.ts';
+import type { WindowSession } from '../state/session.ts';
 
 export interface OpenQueries {
   readonly template: Template;
@@ -35,10 +35,10 @@ export class QueryLibrary {
   readonly opened: Attempt<OpenQueries>;
   /** Of the open queries, for the chosen environment, which need not be the one they came from. */
   readonly mappings: Attempt<ImportedQuery[]>;
-  readonly #session: ImportSession;
+  readonly #session: WindowSession;
   #followed: Connection | undefined;
 
-  constructor(session: ImportSession) {
+  constructor(session: WindowSession) {
     this.#session = session;
     this.dataflows = new Attempt(session.changed);
     this.opened = new Attempt(session.changed);

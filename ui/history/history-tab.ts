@@ -1,7 +1,7 @@
 import { css, html } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { SessionElement, type Content } from '../controls/element.ts';
-import type { ImportSession } from '../state/session.ts';
+import type { WindowSession } from '../state/session.ts';
 import './run-list.ts';
 import './undo-view.ts';
 import { Undo, type RunToUndo } from './undo.ts';
@@ -25,7 +25,7 @@ export class HistoryTab extends SessionElement {
   }
 }
 
-export function previewUndo(session: ImportSession, run: RunToUndo): Promise<void> {
+export function previewUndo(session: WindowSession, run: RunToUndo): Promise<void> {
   return session.part(Undo).preview(run);
 }
 

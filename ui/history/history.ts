@@ -2,9 +2,9 @@ import { readRun } from '../../engine/load/journal/earlier-run.ts';
 import { deleteJournals, listRuns, type PastRun } from '../../engine/load/journal/history.ts';
 import { loadResult } from '../../engine/load/report/result.ts';
 import { Attempt } from '../state/attempt.ts';
-import type { Reported } from '../state/downloads.ts';
-import type { ImportSession } from '../state/session.ts';
-import { PLAN_PREFIX } from '../state/unfinished-runs.ts';
+import type { Reported } from '../state/run/downloads.ts';
+import type { WindowSession } from '../state/session.ts';
+import { PLAN_PREFIX } from '../state/run/unfinished-runs.ts';
 
 /** A run, and the key under which the host keeps its mapping's journals. */
 export interface ListedRun extends PastRun {
@@ -19,9 +19,9 @@ export interface Listing {
 /** The runs of every mapping that this host has journals of. */
 export class History {
   readonly listing: Attempt<Listing>;
-  readonly #session: ImportSession;
+  readonly #session: WindowSession;
 
-  constructor(session: ImportSession) {
+  constructor(session: WindowSession) {
     this.#session = session;
     this.listing = new Attempt(session.changed);
   }

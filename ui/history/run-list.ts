@@ -2,10 +2,11 @@ import { css, html, nothing } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
 import { hasEnded, runInWords } from '../../engine/load/journal/history.ts';
 import { count } from '../../engine/wording.ts';
-import { StepElement, type Content } from '../controls/element.ts';
+import type { Content } from '../controls/element.ts';
 import { failure, message, shortTime, waiting, warningList } from '../controls/messages.ts';
-import { saveButton } from '../run/save-button.ts';
-import { failedRowsFile, logFile, type Reported } from '../state/downloads.ts';
+import { StepElement } from '../controls/step-element.ts';
+import { saveButton } from '../controls/save-button.ts';
+import { failedRowsFile, logFile, type Reported } from '../state/run/downloads.ts';
 import { History, type ListedRun } from './history.ts';
 import { Undo } from './undo.ts';
 
@@ -24,11 +25,6 @@ export class RunList extends StepElement {
   static override styles = [
     StepElement.styles,
     css`
-      ul {
-        margin: 0;
-        padding: 0;
-        list-style: none;
-      }
       li .grow {
         flex-basis: 260px;
         overflow-wrap: anywhere;

@@ -1,14 +1,15 @@
 import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
-import { recordPage } from '../../engine/dataverse/directory.ts';
-import { undoInWords } from '../../engine/load/report/counts.ts';
+import { recordPage } from '../../engine/dataverse/metadata/directory.ts';
+import { undoInWords } from '../../engine/load/report/counts-in-words.ts';
 import { reasonsOf, type UndoLine } from '../../engine/load/undo/undo-report.ts';
 import { count, figure } from '../../engine/wording.ts';
-import { StepElement, type Content, type StepFrame } from '../controls/element.ts';
+import type { Content } from '../controls/element.ts';
 import '../controls/grid.ts';
 import type { GridCell, GridColumn } from '../controls/grid.ts';
 import { failure, message, shortTime, warningList } from '../controls/messages.ts';
 import '../controls/progress.ts';
+import { StepElement, type StepFrame } from '../controls/step-element.ts';
 import { Undo, type RunToUndo, type Undone } from './undo.ts';
 
 const COLUMNS: readonly GridColumn[] = [
@@ -39,10 +40,7 @@ export class UndoView extends StepElement {
     const lead = `${run.source} into ${run.table} in ${where}, ${shortTime(run.startedAt)}.`;
     const progress = html`<div class="card"><dv-progress .tracker=${tracker}></dv-progress></div>`;
     if (undo.isWriting) {
-      const next = html`<button ?disabled=${undo.cancelling} @click=${() => undo.cancel()}>
-        Cancel the undo
-      </button>`;
-      const hint = undo.cancelling ? 'Waiting for the requests that are under way…' : undefined;
+      const { hint, next } = this.cancelControls('Cancel the undo');
       return this.frame({ title: 'Undoing the run', lead, hint, next }, progress);
     }
     const { value: undone, error } = attempt;

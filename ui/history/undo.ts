@@ -1,8 +1,8 @@
+import { Tracker } from '../../engine/load/report/tracker.ts';
 import { runUndo, type UndoJob, type UndoOutcome } from '../../engine/load/undo/run-undo.ts';
 import { undoLines, type UndoLine } from '../../engine/load/undo/undo-report.ts';
 import { Attempt } from '../state/attempt.ts';
-import type { ImportSession } from '../state/session.ts';
-import { Tracker } from '../state/tracker.ts';
+import type { WindowSession } from '../state/session.ts';
 import { History, type ListedRun } from './history.ts';
 
 export type RunToUndo = Pick<
@@ -20,22 +20,17 @@ export class Undo {
   tracker = new Tracker();
   /** The preview, or what was done. The result's `dryRun` says which. */
   readonly attempt: Attempt<Undone>;
-  #cancel = new AbortController();
   /** A preview holds the mapping's lock until it has wound down, so the next one waits for it. */
   #previewing: Promise<unknown> = Promise.resolve();
-  readonly #session: ImportSession;
+  readonly #session: WindowSession;
 
-  constructor(session: ImportSession) {
+  constructor(session: WindowSession) {
     this.#session = session;
     this.attempt = new Attempt(session.changed);
   }
 
   get isWriting(): boolean {
     return this.#session.writing?.tab === 'history';
-  }
-
-  get cancelling(): boolean {
-    return this.#cancel.signal.aborted;
   }
 
   async preview(run: RunToUndo): Promise<void> {
@@ -57,21 +52,15 @@ export class Undo {
     if (!run || !preview?.result.dryRun) return;
     const previewed = new Set(preview.changes.map(({ id }) => id));
     const tracker = (this.tracker = new Tracker());
-    const { signal } = (this.#cancel = new AbortController());
     const title = `Undoing the load of ${run.source}`;
     await session.write(
       { tab: 'history', title, environmentUrl: run.environmentUrl, tracker },
-      async () => {
+      async (signal) => {
         const undone = await this.attempt.run(() => this.#undo(run, { previewed, signal }));
         if (undone) await session.attend(() => session.runUndone(run));
         await session.part(History).refresh();
       },
     );
-  }
-
-  cancel(): void {
-    this.#cancel.abort();
-    this.#session.changed();
   }
 
   close(): void {

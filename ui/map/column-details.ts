@@ -1,11 +1,10 @@
 import { css, html, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
-import type { Column } from '../../engine/dataverse/table.ts';
+import { isInstant, type Column } from '../../engine/dataverse/metadata/table.ts';
 import type { FixedValue } from '../../engine/mapping/edit-mapping.ts';
-import { KINDS, type Kind } from '../../engine/mapping/kind.ts';
+import { kindFits, KINDS, type Kind } from '../../engine/values/kind.ts';
 import type { ColumnMapping } from '../../engine/mapping/mapping.ts';
 import { isDateKind } from '../../engine/mapping/structure.ts';
-import { kindFits } from '../../engine/values/cell-reader.ts';
 import { count, listSome } from '../../engine/wording.ts';
 import { SessionElement, sharedStyles, type Content } from '../controls/element.ts';
 import { checkField, selectField, textField } from '../controls/fields.ts';
@@ -13,7 +12,7 @@ import { valueField } from '../controls/value-field.ts';
 import { icon } from '../look/icons.ts';
 import { kindName } from './column-options.ts';
 import './lookup-settings.ts';
-import { DATE_ORDERS, DECIMAL_MARKS, timeZoneField } from './regional-fields.ts';
+import { DATE_ORDERS, DECIMAL_MARKS, timeZoneField } from '../controls/regional-fields.ts';
 
 const NUMBER_KINDS: readonly Kind[] = ['integer', 'decimal', 'money', 'double'];
 
@@ -106,11 +105,10 @@ export class ColumnDetails extends SessionElement {
       value: mapped.format,
       onChange: (format) => this.#edit({ format }),
     });
-    const isInstant = column.type === 'datetime' && column.behavior === 'UserLocal';
     const zone = timeZoneField(session.draft.mapping?.timeZone, (timeZone) =>
       session.draft.edit({ timeZone }),
     );
-    return [convention, pattern, isInstant ? zone : nothing];
+    return [convention, pattern, isInstant(column) ? zone : nothing];
   }
 
   #choices(): Content {

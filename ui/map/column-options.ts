@@ -1,6 +1,5 @@
-import type { Column, Table } from '../../engine/dataverse/table.ts';
-import type { Kind } from '../../engine/mapping/kind.ts';
-import { isWritable } from '../../engine/mapping/match-headers.ts';
+import { isWritable, type Column, type Table } from '../../engine/dataverse/metadata/table.ts';
+import type { Kind } from '../../engine/values/kind.ts';
 import type { PickerOption } from '../controls/picker.ts';
 
 const TYPE_NAMES: Readonly<Record<Column['type'], string>> = {

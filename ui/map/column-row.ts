@@ -1,6 +1,11 @@
 import { css, html, nothing, type PropertyValues } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
-import { findColumn, type Column, type Table } from '../../engine/dataverse/table.ts';
+import {
+  findColumn,
+  isInstant,
+  type Column,
+  type Table,
+} from '../../engine/dataverse/metadata/table.ts';
 import { problemMessage } from '../../engine/load/problem.ts';
 import { placeOf, type ProblemGroup } from '../../engine/load/report/problem-groups.ts';
 import { targetColumn } from '../../engine/mapping/bind-mapping.ts';
@@ -187,7 +192,7 @@ export class ColumnRow extends SessionElement {
     const by = mapped.lookupResolution === 'guid' ? 'id' : mapped.keyAttribute;
     const facts = [
       column.type === 'lookup' ? `Lookup in ${mapped.bindEntitySet} by ${by}` : typeName(column),
-      column.type === 'datetime' && column.behavior === 'UserLocal' && timeZone,
+      isInstant(column) && timeZone,
       mapped.valueMap && `${Object.keys(mapped.valueMap).length} replaced`,
       !mapped.treatEmptyAsNull && mapped.source !== undefined && 'blanks ignored',
       mapped.createOnly && 'new records only',

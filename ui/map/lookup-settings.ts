@@ -1,14 +1,14 @@
 import { html, LitElement, nothing, type PropertyValues } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
-import type { ListedTable } from '../../engine/dataverse/directory.ts';
-import type { LookupTarget, Table } from '../../engine/dataverse/table.ts';
+import type { ListedTable } from '../../engine/dataverse/metadata/directory.ts';
+import type { LookupTarget, Table } from '../../engine/dataverse/metadata/table.ts';
 import { lookupSets, type ColumnMapping } from '../../engine/mapping/mapping.ts';
-import { waysToMatch } from '../../engine/mapping/suggest.ts';
+import { waysToMatch } from '../../engine/suggest/suggest.ts';
 import { sharedStyles, type Content } from '../controls/element.ts';
 import { checkField, selectField, type Choices } from '../controls/fields.ts';
 import { failure } from '../controls/messages.ts';
 import { Attempt } from '../state/attempt.ts';
-import type { Connection } from '../state/connection.ts';
+import type { Connection } from '../state/target/connection.ts';
 
 type Resolution = NonNullable<ColumnMapping['lookupResolution']>;
 type Side = NonNullable<ColumnMapping['alsoBindTo']>[number];

@@ -1,7 +1,7 @@
-import type { Diagnosis } from '../../engine/load/diagnose.ts';
-import type { Inspection } from '../../engine/load/inspect.ts';
+import type { Diagnosis } from '../../engine/load/check/diagnose.ts';
+import type { Inspection } from '../../engine/suggest/inspect.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
-import { samplesOf } from '../../engine/mapping/suggest.ts';
+import { samplesOf } from '../../engine/suggest/suggest.ts';
 import { findHeader } from '../../engine/source/headers.ts';
 import type { MapLine } from './column-row.ts';
 

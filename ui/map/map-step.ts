@@ -1,13 +1,14 @@
 import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { repeat } from 'lit/directives/repeat.js';
-import { findColumn, type Table } from '../../engine/dataverse/table.ts';
+import { findColumn, type Table } from '../../engine/dataverse/metadata/table.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { count } from '../../engine/wording.ts';
-import { StepElement, type Content } from '../controls/element.ts';
+import type { Content } from '../controls/element.ts';
 import { failure, message, waiting, warningList } from '../controls/messages.ts';
 import '../controls/picker.ts';
 import type { PickEvent } from '../controls/picker.ts';
+import { StepElement } from '../controls/step-element.ts';
 import { icon } from '../look/icons.ts';
 import { columnOptions } from './column-options.ts';
 import './column-row.ts';

@@ -1,10 +1,10 @@
 import { html, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
-import type { Table } from '../../engine/dataverse/table.ts';
+import type { Table } from '../../engine/dataverse/metadata/table.ts';
 import { targetColumn } from '../../engine/mapping/bind-mapping.ts';
+import { keysAmong } from '../../engine/mapping/edit-mapping.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { updatesRecords, type Mode } from '../../engine/mapping/modes.ts';
-import { keysAmong } from '../../engine/mapping/suggest.ts';
 import { SessionElement, type Content } from '../controls/element.ts';
 import { checkField, choiceCard, selectField, textField } from '../controls/fields.ts';
 import { message } from '../controls/messages.ts';

@@ -1,12 +1,13 @@
 import { html, nothing } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
+import { MOST_AT_ONCE } from '../../engine/dataverse/pacer.ts';
 import { bypassesFlows, DEFAULT_LOG_DIR, type Mapping } from '../../engine/mapping/mapping.ts';
 import { SessionElement, type Content } from '../controls/element.ts';
 import { checkField, numberField, textField } from '../controls/fields.ts';
 import '../controls/record-picker.ts';
 import type { RecordEvent } from '../controls/record-picker.ts';
 import type { Feature } from '../host.ts';
-import { localeField, timeZoneField } from './regional-fields.ts';
+import { localeField, timeZoneField } from '../controls/regional-fields.ts';
 
 /** The settings that most loads leave alone. */
 @customElement('dv-more-options')
@@ -72,7 +73,7 @@ export class MoreOptions extends SessionElement {
         ${numberField({
           label: 'Most requests at once',
           placeholder: 'Tuned as it runs',
-          max: 52,
+          max: MOST_AT_ONCE,
           value: concurrency,
           onChange: (most) => edit({ concurrency: most }),
         })}

@@ -7,7 +7,7 @@ import { sharedStyles, type Content } from '../controls/element.ts';
 import { selectField, textField } from '../controls/fields.ts';
 import { message } from '../controls/messages.ts';
 import { icon } from '../look/icons.ts';
-import { DATE_ORDERS, DECIMAL_MARKS } from '../map/regional-fields.ts';
+import { DATE_ORDERS, DECIMAL_MARKS } from '../controls/regional-fields.ts';
 import { problemsAbout } from './problem-messages.ts';
 
 export type ColumnChoiceEvent = CustomEvent<ColumnChoices>;

@@ -3,9 +3,10 @@ import { customElement } from 'lit/decorators.js';
 import { stillToCreate, type TableDesign } from '../../engine/tables/design.ts';
 import type { ReviewedDesign } from '../../engine/tables/designer.ts';
 import { count } from '../../engine/wording.ts';
-import { StepElement, type Content } from '../controls/element.ts';
+import type { Content } from '../controls/element.ts';
 import { failure, message, waiting } from '../controls/messages.ts';
 import './new-column-row.ts';
+import { StepElement } from '../controls/step-element.ts';
 import type { ColumnChoiceEvent } from './new-column-row.ts';
 import { NewTable } from './new-table.ts';
 import { problemsAbout } from './problem-messages.ts';
@@ -48,7 +49,7 @@ export class NewTableStep extends StepElement {
   /** The design and the progress take each other's place, and with it the focused button. */
   protected override updated(): void {
     const { pending } = this.#state.creation;
-    if (pending !== this.#wasCreating) this.firstUpdated();
+    if (pending !== this.#wasCreating) this.startAtTop();
     this.#wasCreating = pending;
   }
 
@@ -135,10 +136,7 @@ export class NewTableStep extends StepElement {
     return this.frame(
       {
         title: `Creating ${displayName}`,
-        hint: state.cancelling ? 'Cancelling once Dataverse has answered…' : undefined,
-        next: html`<button ?disabled=${state.cancelling} @click=${() => state.cancel()}>
-          Cancel
-        </button>`,
+        ...this.cancelControls('Cancel'),
       },
       html`<section class="card" aria-label="Progress">
         <p role="status"><strong id="doing">${doing}</strong></p>

@@ -4,7 +4,7 @@ import { TableDesigner, type ReviewedDesign } from '../../engine/tables/designer
 import { mappingFor } from '../../engine/tables/mapping-for.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { Attempt } from '../state/attempt.ts';
-import type { ImportSession } from '../state/session.ts';
+import type { WindowSession } from '../state/session.ts';
 
 /** The table that is being designed for the chosen rows, and its creation. */
 export class NewTable {
@@ -13,14 +13,13 @@ export class NewTable {
   readonly designer: Attempt<TableDesigner>;
   readonly reviewed: Attempt<ReviewedDesign>;
   readonly creation: Attempt<Mapping>;
-  #cancel = new AbortController();
   /** The connection and the rows that the designer was opened on. */
   #basis: readonly unknown[] = [];
   /** Choices go by position, so they hold only for a source with these headers. */
   #headers = '';
-  readonly #session: ImportSession;
+  readonly #session: WindowSession;
 
-  constructor(session: ImportSession) {
+  constructor(session: WindowSession) {
     this.#session = session;
     this.designer = new Attempt(session.changed);
     this.reviewed = new Attempt(session.changed);
@@ -36,10 +35,6 @@ export class NewTable {
   get canCreate(): boolean {
     const { writing, target } = this.#session;
     return this.reviewed.state === 'done' && this.errors === 0 && !writing && !target.obstacle;
-  }
-
-  get cancelling(): boolean {
-    return this.#cancel.signal.aborted;
   }
 
   /** Studies the rows again if they, or the environment, are no longer the same. */
@@ -94,7 +89,6 @@ export class NewTable {
     const [designer, design] = [this.designer.value, this.reviewed.value?.design];
     const environmentUrl = session.target.environment?.url;
     if (!this.canCreate || !designer || !design || !environmentUrl) return;
-    const { signal } = (this.#cancel = new AbortController());
     const onProgress = (progress: CreationProgress): void => {
       this.progress = progress;
       session.changed();
@@ -107,7 +101,7 @@ export class NewTable {
     } as const;
     await this.creation.run(async () => {
       let targetEntitySet = '';
-      await session.write(writing, async () => {
+      await session.write(writing, async (signal) => {
         const environment = session.host.connect(environmentUrl);
         targetEntitySet = await createTable(environment, design, { signal, onProgress });
       });
@@ -120,11 +114,6 @@ export class NewTable {
     designer.forgetTables();
     if (session.designing) await this.choose();
     else this.#basis = [];
-  }
-
-  cancel(): void {
-    this.#cancel.abort();
-    this.#session.changed();
   }
 
   async #goOnWith(mapping: Mapping): Promise<void> {

@@ -6,8 +6,8 @@ import type { Refusal } from '../../engine/refusal.ts';
 import { count, figure } from '../../engine/wording.ts';
 import type { Content } from '../controls/element.ts';
 import { message } from '../controls/messages.ts';
-import type { Reviewed } from '../state/review.ts';
-import type { Target } from '../state/target.ts';
+import type { Reviewed } from '../state/run/review.ts';
+import type { Target } from '../state/target/target.ts';
 
 /** Such as "Create 120, update 45". Empty when nothing would be written. */
 export function runLabel(reviews: readonly Reviewed[]): string {

@@ -1,21 +1,27 @@
 import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
-import { recordPage } from '../../engine/dataverse/directory.ts';
-import { countsInWords } from '../../engine/load/report/counts.ts';
-import { count, duration } from '../../engine/wording.ts';
-import { StepElement, type Content } from '../controls/element.ts';
+import { recordPage } from '../../engine/dataverse/metadata/directory.ts';
+import {
+  countsInWords,
+  removalsInWords,
+  timeTaken,
+} from '../../engine/load/report/counts-in-words.ts';
+import { hasErrors } from '../../engine/load/report/result.ts';
+import { count } from '../../engine/wording.ts';
+import type { Content } from '../controls/element.ts';
 import { failure, message, warningList } from '../controls/messages.ts';
 import '../controls/progress.ts';
+import { StepElement } from '../controls/step-element.ts';
 import { icon } from '../look/icons.ts';
 import '../review/plan-view.ts';
 import '../review/problem-list.ts';
 import { locator } from '../source/live-rows.ts';
-import { failedRowsFile, logFile } from '../state/downloads.ts';
-import { mappingKey } from '../state/load.ts';
-import type { Ended } from '../state/run.ts';
-import { addFailedRowsSheet, writeResults } from '../state/write-back.ts';
-import { reviewUndo } from '../tab-pages.ts';
-import { saveButton } from './save-button.ts';
+import { failedRowsFile, logFile } from '../state/run/downloads.ts';
+import type { Ended } from '../state/run/ended.ts';
+import { mappingKey } from '../state/run/load.ts';
+import { addFailedRowsSheet, writeResults } from '../state/run/write-back.ts';
+import { reviewUndo } from '../shell/tab-pages.ts';
+import { saveButton } from '../controls/save-button.ts';
 
 /** Step 5: the run as it goes, and then what it did. */
 @customElement('dv-run-step')
@@ -35,10 +41,7 @@ export class RunStep extends StepElement {
       {
         title: `Loading ${run.mapping?.targetEntitySet ?? ''}`,
         lead: 'If this window closes, dvload will offer to carry on where it stopped.',
-        hint: run.cancelling ? 'Waiting for the requests that are under way…' : undefined,
-        next: html`<button ?disabled=${run.cancelling} @click=${() => run.cancel()}>
-          Cancel the run
-        </button>`,
+        ...this.cancelControls('Cancel the run'),
       },
       html`<div class="card"><dv-progress .tracker=${run.tracker}></dv-progress></div>`,
     );
@@ -83,13 +86,9 @@ export class RunStep extends StepElement {
     const { result, ledger, mapping, layout, lines, problems, journal } = ended;
     const { session } = this;
     const { host } = session;
-    const { stopped, failed, removed, removalsFailed } = result;
-    const isClean = !stopped && failed + removalsFailed === 0;
-    const took = duration(Date.parse(result.finishedAt) - Date.parse(result.startedAt));
-    const removals =
-      ledger.counts.removed > 0
-        ? ` Sync ${mapping.syncAction ?? 'deactivate'}d ${count(removed, 'record')}.`
-        : '';
+    const { stopped, failed } = result;
+    const isClean = !hasErrors(result);
+    const removals = removalsInWords(ledger, false) ?? '';
     const table = [...(layout?.tables.keys() ?? [])][0];
     const advice = failed > 0 ? 'Save the failed rows, fix them, and load that file.' : undefined;
     const linkTo = (name: string, id?: string): string =>
@@ -97,7 +96,7 @@ export class RunStep extends StepElement {
     return this.frame(
       {
         title: stopped ? 'The run stopped' : isClean ? 'Done' : 'Done, with failures',
-        lead: `${count(result.total, 'row')} of ${ledger.run.source.name}, in ${took}`,
+        lead: `${count(result.total, 'row')} of ${ledger.run.source.name}, in ${timeTaken(result)}`,
         tools: html`<div class="row">
           ${this.#toWorkbook(ended)}
           ${failed > 0 ? saveButton(session, 'Failed rows', () => failedRowsFile(ended)) : nothing}
@@ -111,7 +110,7 @@ export class RunStep extends StepElement {
         next: this.nextButton('source', 'Load another file'),
       },
       html`
-        ${message(isClean ? 'success' : 'warning', `${countsInWords(result, ledger)}.${removals} ${stopped?.message ?? ''}`)}
+        ${message(isClean ? 'success' : 'warning', `${countsInWords(result, ledger)}. ${removals} ${stopped?.message ?? ''}`)}
         ${warningList(result.warnings)}
         ${
           layout

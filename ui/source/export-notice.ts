@@ -2,11 +2,11 @@ import { nothing } from 'lit';
 import { quote } from '../../engine/wording.ts';
 import type { Content } from '../controls/element.ts';
 import { message } from '../controls/messages.ts';
-import { exportedTable } from '../state/exported-table.ts';
-import type { ImportSession } from '../state/session.ts';
+import { exportedTable } from '../state/map/exported-table.ts';
+import type { WindowSession } from '../state/session.ts';
 
 /** Says that the chosen rows are a Dynamics 365 export, and of what. */
-export function exportNotice({ sources, target }: ImportSession): Content {
+export function exportNotice({ sources, target }: WindowSession): Content {
   const note = sources.inspection?.exportNote;
   if (!note) return nothing;
   const table = exportedTable(sources, target);

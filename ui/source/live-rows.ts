@@ -3,13 +3,13 @@ import { html, nothing } from 'lit';
 import { findHeader } from '../../engine/source/headers.ts';
 import type { Content } from '../controls/element.ts';
 import { message } from '../controls/messages.ts';
-import type { ImportSession } from '../state/session.ts';
-import type { SourceDocument } from '../state/sources.ts';
+import type { SourceDocument } from '../state/source/documents.ts';
+import type { WindowSession } from '../state/session.ts';
 
 /** Takes the user to a cell, or without a header to the start of its row. */
 export type Locate = (rowNumber: number, header?: string) => void;
 
-export function readAgainButton({ sources }: ImportSession): Content {
+export function readAgainButton({ sources }: WindowSession): Content {
   return sources.areLive
     ? html`<button @click=${() => sources.readAgain()}>Read again</button>`
     : nothing;
@@ -22,7 +22,7 @@ export function hiddenRowsNotice(document: SourceDocument | undefined): Content 
 }
 
 export function locator(
-  session: ImportSession,
+  session: WindowSession,
   document: SourceDocument | undefined,
   headers: readonly string[] = [],
 ): Locate | undefined {

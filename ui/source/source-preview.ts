@@ -1,6 +1,6 @@
 import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
-import type { Inspection } from '../../engine/load/inspect.ts';
+import type { Inspection } from '../../engine/suggest/inspect.ts';
 import { isErrorCell } from '../../engine/source/source.ts';
 import { cellText } from '../../engine/values/cell-text.ts';
 import { count, listSome } from '../../engine/wording.ts';
@@ -9,7 +9,7 @@ import { numberField, selectField, type Choices } from '../controls/fields.ts';
 import '../controls/grid.ts';
 import type { GridCell } from '../controls/grid.ts';
 import { failure, message, waiting } from '../controls/messages.ts';
-import type { ReadingSettings, SourceEntry } from '../state/sources.ts';
+import type { ReadingSettings, SourceEntry } from '../state/source/sources.ts';
 import { hiddenRowsNotice, readAgainButton } from './live-rows.ts';
 
 const DELIMITERS: Choices = [

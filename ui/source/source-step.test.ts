@@ -1,6 +1,6 @@
 import { expect } from '@open-wc/testing';
 import { html } from 'lit';
-import '../app.ts';
+import '../shell/app.ts';
 import {
   all,
   choose,

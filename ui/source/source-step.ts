@@ -1,11 +1,12 @@
 import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { groupBy } from '../../engine/collections.ts';
-import { StepElement, type Content } from '../controls/element.ts';
+import type { Content } from '../controls/element.ts';
 import { choiceCard } from '../controls/fields.ts';
 import { message, waiting } from '../controls/messages.ts';
+import { StepElement } from '../controls/step-element.ts';
 import { icon } from '../look/icons.ts';
-import { SOURCE_EXTENSIONS, type SourceEntry, type SourceHolder } from '../state/sources.ts';
+import { SOURCE_EXTENSIONS, type SourceEntry, type SourceHolder } from '../state/source/sources.ts';
 import { exportNotice } from './export-notice.ts';
 import './source-preview.ts';
 

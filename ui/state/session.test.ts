@@ -1,22 +1,22 @@
 import { expect } from '@open-wc/testing';
 import { html } from 'lit';
-import { findColumn } from '../../engine/dataverse/table.ts';
-import '../app.ts';
+import { findColumn } from '../../engine/dataverse/metadata/table.ts';
+import '../shell/app.ts';
 import { control, press, sees, show, until } from '../elements.testing.ts';
 import { mappedSession, startSession, textFile } from '../host.testing.ts';
-import { ImportSession } from './session.ts';
+import { WindowSession } from './session.ts';
 
 const ITEMS = 'Code,Name\nA1,Anvil\n';
 const stored = async (host) => JSON.parse(await host.settings.get('dvload:lastMapping'));
 const showApp = (session) => show(html`<dv-app .session=${session}></dv-app>`);
 
-describe('ImportSession', () => {
+describe('WindowSession', () => {
   it("keeps the user's mapping through a half-made edit, a reload and a wrong file", async () => {
     const { host, session: first } = await mappedSession(ITEMS);
     first.draft.edit({ description: 'Mine' });
     first.draft.edit({ name: '' });
 
-    const session = new ImportSession(host);
+    const session = new WindowSession(host);
     await session.start();
     await session.addFiles([textFile('other.csv', 'Name\nBolt\n')]);
     await until(() => session.draft.origin === 'suggested', 'a suggestion');

@@ -1,21 +1,21 @@
 import * as z from 'zod';
-import { explainFault } from '../../engine/load/run-control.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
-import { parseMappingText } from '../../engine/mapping/parse-mapping.ts';
 import type { NamedAddress } from '../../engine/sidecar-api.ts';
 import type { Host, NamedBlob } from '../host.ts';
 import { Attempt } from './attempt.ts';
-import { mappingFile } from './downloads.ts';
-import { Draft } from './draft.ts';
-import { Environments, unnamed } from './environments.ts';
-import { exportFollower } from './exported-table.ts';
-import { LastMapping } from './last-mapping.ts';
-import { Review } from './review.ts';
-import { Run } from './run.ts';
-import { Sources } from './sources.ts';
+import { Cancellation } from './cancellation.ts';
+import { readMapping } from './source/documents.ts';
+import { mappingFile } from './run/downloads.ts';
+import { Draft } from './map/draft.ts';
+import { Environments, unnamed } from './target/environments.ts';
+import { exportFollower } from './map/exported-table.ts';
+import { LastMapping } from './map/last-mapping.ts';
+import { Review } from './run/review.ts';
+import { Run } from './run/run.ts';
+import { Sources } from './source/sources.ts';
 import type { Tab, Writing } from './tabs.ts';
-import { Target } from './target.ts';
-import { UnfinishedRuns } from './unfinished-runs.ts';
+import { Target } from './target/target.ts';
+import { UnfinishedRuns } from './run/unfinished-runs.ts';
 
 export const STEPS = ['source', 'target', 'map', 'review', 'run'] as const;
 export type Step = (typeof STEPS)[number];
@@ -24,7 +24,7 @@ const LAST_ENVIRONMENT = 'dvload:lastEnvironment';
 const environmentSchema = z.object({ version: z.literal(1), name: z.string(), url: z.url() });
 
 /** Everything that one window of dvload is doing. It fires `change` when any of that does. */
-export class ImportSession extends EventTarget {
+export class WindowSession extends EventTarget {
   tab: Tab = 'import';
   step: Step = 'source';
   /** Whether Target shows the design of a new table. */
@@ -41,6 +41,7 @@ export class ImportSession extends EventTarget {
   readonly review: Review;
   readonly unfinished: UnfinishedRuns;
   readonly run: Run;
+  readonly cancellation: Cancellation;
   /** The latest small job, such as saving a file. Its failure is shown above the steps. */
   readonly chore: Attempt<unknown>;
   readonly #lastMapping: LastMapping;
@@ -71,9 +72,10 @@ export class ImportSession extends EventTarget {
       return mapping && document && { mapping, document };
     });
     this.unfinished = new UnfinishedRuns(host, changed);
-    this.run = new Run(host, this.unfinished, changed);
+    this.cancellation = new Cancellation(changed);
+    this.run = new Run(host, this.unfinished, this.cancellation, changed);
     this.addEventListener('change', exportFollower(this.sources, this.target, this.draft));
-    host.subscribe(() => {
+    host.addEventListener('change', () => {
       this.#followHost();
       changed();
     });
@@ -108,7 +110,7 @@ export class ImportSession extends EventTarget {
   }
 
   /** The state of a part whose code is fetched on first use. It lasts as long as the window. */
-  part<Part>(Made: new (session: ImportSession) => Part): Part {
+  part<Part>(Made: new (session: WindowSession) => Part): Part {
     if (!this.#parts.has(Made)) this.#parts.set(Made, new Made(this));
     return this.#parts.get(Made) as Part;
   }
@@ -121,14 +123,15 @@ export class ImportSession extends EventTarget {
   }
 
   /** Does another tab's writing, unless something is being written already. */
-  async write(writing: Writing, work: () => Promise<unknown>): Promise<void> {
+  async write(writing: Writing, work: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
     if (this.writing) return;
+    const signal = this.cancellation.renew();
     this.#writing = writing;
-    this.host.setBusy(true);
+    this.host.setBusy?.(true);
     this.changed();
-    await work().finally(() => {
+    await work(signal).finally(() => {
       this.#writing = undefined;
-      this.host.setBusy(false);
+      this.host.setBusy?.(false);
       // What Review shows was planned before these writes.
       this.review.reset();
       this.#reviewIfWanted();
@@ -299,14 +302,5 @@ export class ImportSession extends EventTarget {
     this.#outage = outage;
     void target.refresh();
     if (!host.outage()) void this.environments?.load();
-  }
-}
-
-/** Its refusal names the file, which may be one of several. */
-async function readMapping({ name, blob }: NamedBlob): Promise<Mapping> {
-  try {
-    return parseMappingText(await blob.text());
-  } catch (cause) {
-    throw new Error(`${name} was not opened. ${explainFault(cause)}`, { cause });
   }
 }

@@ -5,7 +5,7 @@ import type { NamedAddress } from '../../engine/sidecar-api.ts';
 import { SessionElement, sharedStyles, type Content } from '../controls/element.ts';
 import { choiceCard, selectField } from '../controls/fields.ts';
 import { failure, message, waiting } from '../controls/messages.ts';
-import { unnamed, type Environments } from '../state/environments.ts';
+import { unnamed, type Environments } from '../state/target/environments.ts';
 import { signInView } from './sign-in-view.ts';
 
 /** The choice of environment, and the sign-in to it. */

@@ -3,7 +3,7 @@ import type { Content } from '../controls/element.ts';
 import { failure, message, waiting } from '../controls/messages.ts';
 import type { Host } from '../host.ts';
 import { icon } from '../look/icons.ts';
-import type { SignIn } from '../state/sign-in.ts';
+import type { SignIn } from '../state/target/sign-in.ts';
 
 /** Who is signed in, or the way to sign in. `invitation` says what that is for. */
 export function signInView(signIn: SignIn, host: Host, invitation: string): Content {

@@ -1,12 +1,13 @@
 import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
-import type { ListedTable } from '../../engine/dataverse/directory.ts';
+import type { ListedTable } from '../../engine/dataverse/metadata/directory.ts';
 import { count } from '../../engine/wording.ts';
-import { StepElement, type Content } from '../controls/element.ts';
+import type { Content } from '../controls/element.ts';
 import { selectField } from '../controls/fields.ts';
 import { failure, message, waiting } from '../controls/messages.ts';
 import '../controls/picker.ts';
 import type { PickEvent } from '../controls/picker.ts';
+import { StepElement } from '../controls/step-element.ts';
 import { icon } from '../look/icons.ts';
 import { exportNotice } from '../source/export-notice.ts';
 import './environment-card.ts';

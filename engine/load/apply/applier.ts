@@ -1,4 +1,5 @@
 import { addTo, chunk, groupBy } from '../../collections.ts';
+import { takesEtags } from '../../dataverse/gateway.ts';
 import { changeKey, type Change, type Fate } from '../change.ts';
 import type { Journal } from '../journal/journal.ts';
 import { Courier, mustNotLandLate, type CourierOptions } from './courier.ts';
@@ -132,13 +133,13 @@ export class Applier implements Writer {
 
   #courierFor(change: Change): Courier {
     const { client, tables } = this.#options;
+    const table = tables.get(change.table);
+    if (!table) throw new Error(`The mapping does not write to ${change.table}.`);
     const hasEtag = change.etag !== undefined || mustNotLandLate(change);
-    const conditional = hasEtag && !client.gateway.flaws?.dropsEtags;
+    const conditional = hasEtag && takesEtags(table, client.gateway.flaws);
     const name = `${change.action} ${change.table} ${conditional}`;
     let courier = this.#couriers.get(name);
     if (!courier) {
-      const table = tables.get(change.table);
-      if (!table) throw new Error(`The mapping does not write to ${change.table}.`);
       courier = new Courier(table, change.action, conditional, this.#options);
       this.#couriers.set(name, courier);
     }

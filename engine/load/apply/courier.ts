@@ -1,11 +1,12 @@
 import type { DataverseClient } from '../../dataverse/client.ts';
 import type { DataverseError } from '../../dataverse/dataverse-error.ts';
-import { readByIds } from '../../dataverse/find-records.ts';
-import type { Write } from '../../dataverse/gateway.ts';
-import { bodyEncoder } from '../../dataverse/record.ts';
-import type { Table } from '../../dataverse/table.ts';
+import { readByIds } from '../../dataverse/records/find-records.ts';
+import { takesEtags, type Write } from '../../dataverse/gateway.ts';
+import { bodyEncoder } from '../../dataverse/records/record.ts';
+import { PARTITION } from '../../dataverse/request-parts.ts';
+import { columnsNamed, type Table } from '../../dataverse/metadata/table.ts';
 import type { Change, Fate } from '../change.ts';
-import { runPrivilege } from '../privileges.ts';
+import { runPrivilege } from '../../dataverse/explain-fault.ts';
 import { serverProblem } from '../problem.ts';
 import type { RunControl } from '../run-control.ts';
 import { Sender, type Answer } from './sender.ts';
@@ -53,6 +54,7 @@ export class Courier {
   readonly #table: Table;
   readonly #sender: Sender;
   readonly #plansAgain: boolean;
+  readonly #takesEtags: boolean;
   readonly #encode: ReturnType<typeof bodyEncoder>;
   #forbiddenInARow = 0;
   #hasWritten = false;
@@ -68,6 +70,7 @@ export class Courier {
     this.#control = options.control;
     this.#table = table;
     this.#plansAgain = options.plansAgain;
+    this.#takesEtags = takesEtags(table, options.client.gateway.flaws);
     const bulk = conditional ? { create: false, update: false } : table.bulk;
     this.#sender = new Sender(options.client, { ...table, bulk }, action, options.batchSize);
     this.#encode = bodyEncoder(table, options.tables);
@@ -110,7 +113,7 @@ export class Courier {
 
   /** With no ETag to stop a request that lands late, the record's next row has to wait it out. */
   async #outwaitStragglers(parcels: readonly Parcel[]): Promise<void> {
-    if (!this.#client.gateway.flaws?.dropsEtags) return;
+    if (this.#takesEtags) return;
     const exposed = parcels.filter(({ change, straggles }) => straggles && mustNotLandLate(change));
     if (exposed.length === 0) return;
     await this.#client.outwaitStragglers().catch(() => {
@@ -119,14 +122,27 @@ export class Courier {
   }
 
   async #writesFor(changes: readonly Change[]): Promise<Write[]> {
-    const [client, table] = [this.#client, this.#table];
-    const followed = client.gateway.flaws?.dropsEtags ? [] : changes.filter(mustNotLandLate);
+    const [client, table, withEtags] = [this.#client, this.#table, this.#takesEtags];
+    const columns = table.elastic ? columnsNamed(table, [PARTITION]) : [];
+    const needsEtag = (change: Change): boolean => withEtags && mustNotLandLate(change);
+    const needsPartition = ({ action }: Change): boolean =>
+      columns.length > 0 && action !== 'create';
     const current = await readByIds(
-      { client, table, columns: [], withEtags: true },
-      followed.map(({ id }) => id),
+      { client, table, columns, withEtags },
+      changes.filter((change) => needsEtag(change) || needsPartition(change)).map(({ id }) => id),
     );
-    return changes.map(({ action, id, values, old, etag = current.get(id)?.etag }) => {
-      return { action, table, id, body: this.#encode(values, old), etag };
+    return changes.map((change) => {
+      const { action, id, values, old } = change;
+      const record = current.get(id);
+      const etag = change.etag ?? (needsEtag(change) ? record?.etag : undefined);
+      return {
+        action,
+        table,
+        id,
+        body: this.#encode(values, old),
+        etag: withEtags ? etag : undefined,
+        partition: (record?.fields[PARTITION] as string | null) ?? undefined,
+      };
     });
   }
 

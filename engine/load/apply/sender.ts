@@ -2,7 +2,7 @@ import { halve } from '../../collections.ts';
 import type { DataverseClient } from '../../dataverse/client.ts';
 import { DataverseError } from '../../dataverse/dataverse-error.ts';
 import type { Write } from '../../dataverse/gateway.ts';
-import type { Table } from '../../dataverse/table.ts';
+import type { Table } from '../../dataverse/metadata/table.ts';
 import { RefusalRate } from './refusal-rate.ts';
 import { RequestSize } from './request-size.ts';
 
@@ -97,8 +97,15 @@ export class Sender {
   async #sendApart(writes: readonly Write[]): Promise<Answer[]> {
     const { gateway } = this.#client;
     const { batch } = gateway;
-    if (batch && writes.length > 1)
-      return this.#request(writes, 'batch', () => batch.write(writes));
+    if (batch && writes.length > 1) {
+      // The rows of one bulk message may be too many for a batch, whose parts run one by one.
+      const answers: Answer[] = [];
+      while (answers.length < writes.length) {
+        const some = writes.slice(answers.length, answers.length + this.#sizes.batch.current);
+        answers.push(...(await this.#request(some, 'batch', () => batch.write(some))));
+      }
+      return answers;
+    }
     const singles = writes.map((write) =>
       this.#request([write], 'batch', () => gateway.write(write).then(() => [undefined], asPart)),
     );

@@ -1,16 +1,16 @@
 import type { DataverseClient } from '../../dataverse/client.ts';
-import { findColumn } from '../../dataverse/table.ts';
+import { takesEtags } from '../../dataverse/gateway.ts';
+import { findColumn, isInstant, isWritable } from '../../dataverse/metadata/table.ts';
 import type { BoundMapping } from '../../mapping/bind-mapping.ts';
-import { isWritable } from '../../mapping/match-headers.ts';
 import { Refusal } from '../../refusal.ts';
-import { namesOfHeaders } from '../../source/dynamics-export.ts';
+import { namesOfHeaders } from '../../source/workbook/dynamics-export.ts';
 import { listSome, quote } from '../../wording.ts';
 import type { MappedSource } from '../open-source.ts';
 import type { ExportedRows } from './exported-rows.ts';
 import { checkZone } from './zone-check.ts';
 
 const NO_ETAG =
-  "This host cannot send a record's version (its ETag) with a write. Records are compared when the run starts, but a change that someone makes to the same cells during the run is overwritten.";
+  "A write cannot carry the record's version (its ETag) here. Records are compared when the run starts, but a change that someone makes to the same cells during the run is overwritten.";
 
 /** Refuses an export whose times would be misread, and gives the warnings of any other. */
 export async function checkExport(
@@ -26,13 +26,11 @@ export async function checkExport(
       `The export's times are not in ${zone}: ${quote(mapping.exportModifiedOn ?? '')} agrees with Dataverse in ${better}. Set "timeZone" to that, or to the zone of whoever exported the file.`,
     );
   }
-  const hasTimes = columns.some(
-    ({ column }) => column.type === 'datetime' && column.behavior === 'UserLocal',
-  );
+  const hasTimes = columns.some(({ column }) => isInstant(column));
   const unchecked = `Times are read in ${zone}, which no row's Modified On confirms. If the file's are in another zone, set "timeZone".`;
   return [
     ...(hasTimes && !isConfirmed ? [unchecked] : []),
-    ...(flaws?.dropsEtags ? [NO_ETAG] : []),
+    ...(takesEtags(table, flaws) ? [] : [NO_ETAG]),
   ];
 }
 

@@ -10,7 +10,7 @@ import {
 import { assertCounts } from '../../../e2e/workspace.testing.ts';
 import { bridgeRig } from '../../../hosts/pptb/bridge-rig.testing.ts';
 import { failedRowsWorkbook } from '../report/failed-rows-workbook.ts';
-import { toSerial } from '../../source/date-cells.ts';
+import { toSerial } from '../../source/workbook/date-cells.ts';
 import { exportLoader, exportRig } from './export.testing.ts';
 
 const BERLIN = 'Europe/Berlin';
@@ -226,5 +226,5 @@ test('ToolBox finds the conflict too, and says that it can send no ETag', async 
   const result = await exportLoader(environment).load(file);
   assertCounts(result, { created: 1, updated: 2, unchanged: 2, failed: 1 });
   assert.deepEqual(faults(result), [[5, 'CONFLICT']]);
-  assert.match(result.warnings.join(), /cannot send a record's version/);
+  assert.match(result.warnings.join(), /cannot carry the record's version/);
 });

@@ -1,13 +1,13 @@
 import { groupBy } from '../../collections.ts';
 import type { DataverseClient } from '../../dataverse/client.ts';
-import { readByIds } from '../../dataverse/find-records.ts';
-import { columnsNamed, type Table } from '../../dataverse/table.ts';
-import { MODIFIED_ON } from '../../source/dynamics-export.ts';
+import { readByIds } from '../../dataverse/records/find-records.ts';
+import { columnsNamed, type Table } from '../../dataverse/metadata/table.ts';
+import { MODIFIED_ON } from '../../source/workbook/dynamics-export.ts';
 import type { Cell } from '../../source/source.ts';
 import { cellText } from '../../values/cell-text.ts';
 import { parseGuid } from '../../values/guid.ts';
-import { knownZones, offsetAt } from '../../values/time-zone.ts';
-import { MINUTE, SECOND } from '../../values/written-date.ts';
+import { knownZones, offsetAt } from '../../values/dates/time-zone.ts';
+import { MINUTE, SECOND } from '../../values/dates/written-date.ts';
 
 const MOST_ROWS_ASKED = 200;
 const QUARTER_HOUR = 15 * MINUTE;

@@ -1,7 +1,8 @@
 import type { Mapping } from '../../mapping/mapping.ts';
 import { parseMapping } from '../../mapping/parse-mapping.ts';
-import { readEntries, type JournalStore, type RunEntry } from './entry.ts';
+import { readEntries, type RunEntry } from './entry.ts';
 import { Ledger } from './ledger.ts';
+import { latestFirst, type JournalStore } from './store.ts';
 
 export interface StoredRun {
   readonly name: string;
@@ -9,7 +10,16 @@ export interface StoredRun {
 }
 
 /** Settings that change how a run goes but not what it writes, so a resume may change them. */
-const TUNING = ['maxErrors', 'maxRemovals', 'concurrency', 'batchSize', 'notifyUrl', 'updatedAt'];
+const TUNING = [
+  'maxErrors',
+  'maxRemovals',
+  'concurrency',
+  'batchSize',
+  'notifyUrl',
+  'updatedAt',
+  'description',
+  '$schema',
+];
 
 export function journalName({ startedAt, runId }: Pick<RunEntry, 'startedAt' | 'runId'>): string {
   return `${startedAt.replace(/[-:.]/g, '')}_${runId}`;
@@ -23,7 +33,7 @@ export async function latestRun(
 ): Promise<StoredRun | undefined> {
   const isWanted = (run: RunEntry): boolean =>
     run.environmentUrl === (environmentUrl ?? run.environmentUrl) && wanted(run);
-  for (const name of (await store.list()).toSorted().toReversed()) {
+  for (const name of await latestFirst(store)) {
     const run = await readRun(store, name, isWanted);
     if (run) return run;
   }

@@ -1,6 +1,6 @@
 import { breathe } from '../../breathe.ts';
 import type { Flaws, RequestRecord } from '../../dataverse/gateway.ts';
-import type { Fields } from '../../dataverse/record.ts';
+import type { Fields } from '../../dataverse/records/record.ts';
 import { Refusal } from '../../refusal.ts';
 import type { Cell, SourceRow } from '../../source/source.ts';
 import type { Change, Fate } from '../change.ts';
@@ -8,6 +8,7 @@ import type { Allowances } from '../job.ts';
 import type { Problem } from '../problem.ts';
 import type { Counts } from '../report/result.ts';
 import type { Stop } from '../run-control.ts';
+import type { JournalStore } from './store.ts';
 
 export const JOURNAL_VERSION = 1;
 
@@ -91,25 +92,6 @@ export type Entry =
   /** The entries after it are the undo's. */
   | { readonly type: 'undo'; readonly at: string }
   | UndoEndEntry;
-
-/** Where the journals of one mapping are kept. Each is a list of lines that only grows. */
-export interface JournalStore {
-  /** Keeps other runs of the mapping out until the result is called, or throws a `Refusal`. */
-  lock(): Promise<() => Promise<void>>;
-  /** Names sort in the order that their runs started. */
-  list(): Promise<string[]>;
-  /** Whole lines only: one that a crash cut short is left out. */
-  read(name: string): AsyncIterable<string>;
-  /** Creates the journal, or reopens it and drops a last line that was cut short. */
-  open(name: string): Promise<JournalFile>;
-  remove(name: string): Promise<void>;
-}
-
-export interface JournalFile {
-  /** Resolves once the lines would survive a crash. Calls do not overlap. */
-  append(lines: readonly string[]): Promise<void>;
-  close(): Promise<void>;
-}
 
 /** JSON would turn a date cell into text, which it then could not be told from. */
 function mapRows(entry: Entry, mapCell: (cell: Cell) => unknown): Entry {

@@ -1,15 +1,10 @@
 import { Refusal } from '../../refusal.ts';
 import { count } from '../../wording.ts';
-import { countsInWords, undoInWords } from '../report/counts.ts';
+import { countsInWords, undoInWords } from '../report/counts-in-words.ts';
 import { tallyOf, type Counts } from '../report/result.ts';
 import { readRun } from './earlier-run.ts';
-import {
-  readEntries,
-  type EndEntry,
-  type JournalStore,
-  type RunEntry,
-  type UndoEndEntry,
-} from './entry.ts';
+import { readEntries, type EndEntry, type RunEntry, type UndoEndEntry } from './entry.ts';
+import { latestFirst, type JournalStore } from './store.ts';
 
 /** One past run, in brief. */
 export interface PastRun extends Counts {
@@ -35,7 +30,7 @@ export async function listRuns(
   warn: (text: string) => void,
 ): Promise<PastRun[]> {
   const runs: PastRun[] = [];
-  for (const name of (await store.list()).toSorted().toReversed()) {
+  for (const name of await latestFirst(store)) {
     try {
       const run = await describe(store, name);
       if (run) runs.push(run);

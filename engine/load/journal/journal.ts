@@ -1,8 +1,9 @@
 import type { RequestRecord } from '../../dataverse/gateway.ts';
 import type { SourceRow } from '../../source/source.ts';
 import { changeKey, type Change, type Decision, type Fate } from '../change.ts';
-import { formatEntry, type Entry, type JournalFile } from './entry.ts';
+import { formatEntry, type Entry } from './entry.ts';
 import type { Ledger } from './ledger.ts';
+import type { JournalFile } from './store.ts';
 
 /** Records a run as it goes: in its ledger, and in a file unless it is a dry run. */
 export class Journal {

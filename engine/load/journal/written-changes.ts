@@ -1,5 +1,6 @@
 import { changeKey, type Change } from '../change.ts';
-import { readEntries, type JournalStore } from './entry.ts';
+import { readEntries } from './entry.ts';
+import type { JournalStore } from './store.ts';
 
 /** The changes that a run is known to have made, in the order that Dataverse confirmed them. */
 export async function* writtenChanges(store: JournalStore, name: string): AsyncGenerator<Change[]> {

@@ -1,7 +1,7 @@
 import { chunk } from '../../collections.ts';
-import type { Fields } from '../../dataverse/record.ts';
+import type { Fields } from '../../dataverse/records/record.ts';
 import type { Cell } from '../../source/source.ts';
-import { writeWorkbook } from '../../source/workbook-writer.ts';
+import { writeWorkbook } from '../../source/workbook/workbook-writer.ts';
 import { cellText } from '../../values/cell-text.ts';
 import type { Change } from '../change.ts';
 import type { PlanLayout } from '../job.ts';

@@ -11,7 +11,7 @@ export function failedRowsWorkbook(ledger: Ledger): Promise<Uint8Array> {
 export function failedRowsOfRun(ledger: Ledger): FailedRows {
   const { source, mapping } = ledger.run;
   return {
-    table: mapping.sourceTable as string | undefined,
+    table: (mapping.sourceTable as string | undefined) || undefined,
     headers: source.headers,
     conventions: source.conventions,
     rows: failedRowsOf(ledger).map(({ row, problems, recordId }) => ({

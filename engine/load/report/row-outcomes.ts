@@ -1,5 +1,6 @@
 import type { StoredRun } from '../journal/earlier-run.ts';
-import { readEntries, type JournalStore } from '../journal/entry.ts';
+import { readEntries } from '../journal/entry.ts';
+import type { JournalStore } from '../journal/store.ts';
 import { writtenChanges } from '../journal/written-changes.ts';
 import { describeProblem } from '../problem.ts';
 

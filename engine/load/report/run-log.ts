@@ -1,6 +1,7 @@
 import { groupBy } from '../../collections.ts';
 import type { StoredRun } from '../journal/earlier-run.ts';
-import { readEntries, type JournalStore } from '../journal/entry.ts';
+import { readEntries } from '../journal/entry.ts';
+import type { JournalStore } from '../journal/store.ts';
 import { writtenChanges } from '../journal/written-changes.ts';
 import { sourceRowOf, type LoadResult, type RowError } from './result.ts';
 

@@ -1,8 +1,8 @@
 import { chunk, groupBy } from '../../collections.ts';
 import { DUPLICATE_KEY } from '../../dataverse/dataverse-error.ts';
-import { findReferrers, type Referrer } from '../../dataverse/referrers.ts';
+import { findReferrers, type Referrer } from '../../dataverse/records/referrers.ts';
 import { Applier } from '../apply/applier.ts';
-import { VersionRecorder } from '../apply/versions.ts';
+import { VersionRecorder } from '../apply/version-recorder.ts';
 import type { Change } from '../change.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { UndoLedger } from '../journal/undo-ledger.ts';

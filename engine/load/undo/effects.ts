@@ -1,12 +1,14 @@
 import { groupBy } from '../../collections.ts';
-import type { LiveCatalog } from '../../dataverse/catalog.ts';
+import type { LiveCatalog } from '../../dataverse/metadata/catalog.ts';
 import type { DataverseClient } from '../../dataverse/client.ts';
+import { mayLandLate } from '../../dataverse/dataverse-error.ts';
 import type { RequestRecord } from '../../dataverse/gateway.ts';
-import { isReference, type Field, type Fields } from '../../dataverse/record.ts';
-import type { Table } from '../../dataverse/table.ts';
+import { isReference, type Field, type Fields } from '../../dataverse/records/record.ts';
+import type { Table } from '../../dataverse/metadata/table.ts';
 import { findLanded } from '../apply/verify.ts';
 import { changeKey, type Change } from '../change.ts';
-import { readEntries, type Entry, type JournalStore } from '../journal/entry.ts';
+import { readEntries, type Entry } from '../journal/entry.ts';
+import type { JournalStore } from '../journal/store.ts';
 
 /** All that a run did to one record, however many writes that took. */
 export interface Effect {
@@ -82,8 +84,7 @@ export class Effects {
 
   #request({ method, status, finishedAt }: RequestRecord): void {
     this.#lastRequestAt = Date.parse(finishedAt);
-    const isUnanswered = status === 0 || status > 501;
-    if (method !== 'GET' && isUnanswered) this.lastUnansweredAt = this.#lastRequestAt;
+    if (method !== 'GET' && mayLandLate(status)) this.lastUnansweredAt = this.#lastRequestAt;
   }
 
   #settle(key: number | string, written: 'whole' | 'first write'): void {

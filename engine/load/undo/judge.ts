@@ -1,19 +1,24 @@
 import { groupBy } from '../../collections.ts';
 import type { DataverseClient } from '../../dataverse/client.ts';
-import { readByIds } from '../../dataverse/find-records.ts';
+import { readByIds } from '../../dataverse/records/find-records.ts';
 import type { Flaws } from '../../dataverse/gateway.ts';
-import { holds, type Field, type Fields, type StoredRecord } from '../../dataverse/record.ts';
+import {
+  holds,
+  type Field,
+  type Fields,
+  type StoredRecord,
+} from '../../dataverse/records/record.ts';
 import {
   columnsNamed,
   CREATED_ON_OVERRIDE,
   findColumn,
   type Column,
   type Table,
-} from '../../dataverse/table.ts';
-import { mayBeRounded } from '../../values/doubles.ts';
-import { AUTHORS, editableColumns, otherEditor } from '../apply/versions.ts';
+} from '../../dataverse/metadata/table.ts';
+import { mayBeRounded } from '../../values/numbers/doubles.ts';
 import type { Change } from '../change.ts';
 import { ACTIVE, stateColumns, stateFields } from '../record-state.ts';
+import { AUTHORS, editableColumns, otherEditor } from './edits.ts';
 import type { Effect, Effects } from './effects.ts';
 
 /** A record that undo does not take back. */

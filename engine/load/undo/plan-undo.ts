@@ -1,10 +1,10 @@
 import { addTo, groupBy } from '../../collections.ts';
-import type { LiveCatalog } from '../../dataverse/catalog.ts';
-import { findReferrers, type Referrer } from '../../dataverse/referrers.ts';
-import { findColumn } from '../../dataverse/table.ts';
+import type { LiveCatalog } from '../../dataverse/metadata/catalog.ts';
+import { findReferrers, type Referrer } from '../../dataverse/records/referrers.ts';
+import { findColumn } from '../../dataverse/metadata/table.ts';
 import { count } from '../../wording.ts';
 import type { Change } from '../change.ts';
-import { passesByRow } from '../link-order.ts';
+import { passesByRow } from '../lookups/link-order.ts';
 import type { Effect } from './effects.ts';
 import { judge, nameIn, type JudgeOptions, type Left } from './judge.ts';
 

@@ -1,19 +1,20 @@
-import { LiveCatalog } from '../../dataverse/catalog.ts';
+import { timestamp } from '../../clock.ts';
+import { LiveCatalog } from '../../dataverse/metadata/catalog.ts';
 import { LATEST_LANDING_MS, type Environment } from '../../dataverse/client.ts';
 import type { RequestRecord } from '../../dataverse/gateway.ts';
-import type { Table } from '../../dataverse/table.ts';
+import type { Table } from '../../dataverse/metadata/table.ts';
 import { parseMapping } from '../../mapping/parse-mapping.ts';
 import { Refusal } from '../../refusal.ts';
 import { listSome, quote } from '../../wording.ts';
 import type { Change } from '../change.ts';
+import { connectRun } from '../connect-run.ts';
 import type { LoadJob } from '../job.ts';
 import { latestRun, type StoredRun } from '../journal/earlier-run.ts';
-import type { JournalStore } from '../journal/entry.ts';
 import { Journal } from '../journal/journal.ts';
+import type { JournalStore } from '../journal/store.ts';
 import type { UndoLedger } from '../journal/undo-ledger.ts';
 import { problemMessage } from '../problem.ts';
 import { RunControl, type Stop } from '../run-control.ts';
-import { connectRun } from '../run-load.ts';
 import { applyUndo } from './apply-undo.ts';
 import { Effects } from './effects.ts';
 import type { Left } from './judge.ts';
@@ -97,7 +98,6 @@ async function undoRun(job: UndoJob, run: StoredRun): Promise<UndoOutcome> {
   const control = new RunControl(job.signal);
   const requests: RequestRecord[] = [];
   const client = connectRun({ ...job, mapping }, control, requests);
-  const now = (): string => new Date(client.clock.now()).toISOString();
 
   job.onProgress?.({ phase: 'matching' });
   await client.read('WhoAmI');
@@ -115,7 +115,7 @@ async function undoRun(job: UndoJob, run: StoredRun): Promise<UndoOutcome> {
   const changes = [...plan.restores, ...plan.deletes.flat()];
   await refuseObstacles([...changes, ...plan.unlinks], options);
   const warnings = warningsOf(run, plan, options);
-  const outcome = (counts: Counts, left: readonly Left[], rest: Rest): UndoOutcome => ({
+  const outcome = (counts: UndoCounts, left: readonly Left[], rest: Rest): UndoOutcome => ({
     result: {
       runId: ledger.run.runId,
       dryRun: job.dryRun ?? false,
@@ -139,7 +139,7 @@ async function undoRun(job: UndoJob, run: StoredRun): Promise<UndoOutcome> {
 
   const journal = new Journal(ledger, await job.journals.open(run.name), requests);
   try {
-    await journal.record({ type: 'undo', at: now() });
+    await journal.record({ type: 'undo', at: timestamp(client.clock) });
     const undo = ledger.undo as UndoLedger;
     const [left, doneBefore] = [new Map<string, Left>(), undo.done.size];
     const onProgress = (): void =>
@@ -162,7 +162,7 @@ async function undoRun(job: UndoJob, run: StoredRun): Promise<UndoOutcome> {
     await journal
       .record({
         type: 'undo-end',
-        finishedAt: now(),
+        finishedAt: timestamp(client.clock),
         stop,
         ...counts,
         left: left.size,
@@ -175,7 +175,7 @@ async function undoRun(job: UndoJob, run: StoredRun): Promise<UndoOutcome> {
   }
 }
 
-type Counts = Pick<UndoResult, 'deleted' | 'restored'>;
+type UndoCounts = Pick<UndoResult, 'deleted' | 'restored'>;
 type Rest = Pick<UndoResult, 'errors' | 'stopped'>;
 
 async function refuseObstacles(
@@ -206,6 +206,10 @@ function warningsOf({ ledger }: StoredRun, plan: UndoPlan, options: UndoPlanOpti
     [
       client.gateway.flaws?.dropsEtags === true,
       'This host cannot send an ETag, so an edit that is made during the undo may be lost.',
+    ],
+    [
+      [...effects.byId.values()].some(({ table }) => effects.tables.get(table)?.refusesEtags),
+      'The table takes no ETag, so an edit that is made during the undo may be lost.',
     ],
     [
       plan.unread.length > 0,

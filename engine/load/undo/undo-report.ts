@@ -1,5 +1,5 @@
 import { groupBy } from '../../collections.ts';
-import { findColumn } from '../../dataverse/table.ts';
+import { findColumn } from '../../dataverse/metadata/table.ts';
 import { cellText } from '../../values/cell-text.ts';
 import { count, listSome } from '../../wording.ts';
 import { alters, showField } from '../report/recorded-plan.ts';

@@ -1,6 +1,6 @@
 import { DataverseError } from '../../../engine/dataverse/dataverse-error.ts';
+import { describeIdentity, trySignIn } from '../../auth/describe-identity.ts';
 import { identityFor } from '../../auth/tokens.ts';
-import { describeIdentity, trySignIn } from '../../commands/whoami.ts';
 import { describeFailure } from '../../failure.ts';
 import { environmentArguments } from '../arguments.ts';
 import { defineTool, READS_DATAVERSE } from '../tool.ts';

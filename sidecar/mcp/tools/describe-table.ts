@@ -1,12 +1,17 @@
 import * as z from 'zod';
-import { LiveCatalog } from '../../../engine/dataverse/catalog.ts';
+import { LiveCatalog } from '../../../engine/dataverse/metadata/catalog.ts';
 import { connectClient } from '../../../engine/dataverse/client.ts';
-import { listTables } from '../../../engine/dataverse/directory.ts';
-import { findColumn, type Column, type TableName } from '../../../engine/dataverse/table.ts';
+import { listTables } from '../../../engine/dataverse/metadata/directory.ts';
+import {
+  findColumn,
+  isWritable,
+  type Column,
+  type TableName,
+} from '../../../engine/dataverse/metadata/table.ts';
+import { naturalKind } from '../../../engine/values/kind.ts';
 import { Refusal } from '../../../engine/refusal.ts';
-import { naturalKind } from '../../../engine/values/cell-reader.ts';
 import { count, nearestHint, quote } from '../../../engine/wording.ts';
-import { namedTable } from '../../commands/init.ts';
+import { namedTable } from '../../jobs/draft-mapping.ts';
 import { entity, environmentArguments, offset } from '../arguments.ts';
 import { defineTool, QUOTES_DATA, READS_DATAVERSE } from '../tool.ts';
 
@@ -88,10 +93,6 @@ function mentions(item: object, search: string): boolean {
       /name|label|entitySet|target$/i.test(field) &&
       String(value).toLowerCase().includes(search.toLowerCase()),
   );
-}
-
-function isWritable({ type, creatable, updatable }: Column): boolean {
-  return type !== 'unsupported' && (creatable || updatable);
 }
 
 function briefly(column: Column, names: readonly TableName[]): object {

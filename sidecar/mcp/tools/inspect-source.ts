@@ -1,8 +1,7 @@
 import * as z from 'zod';
-import { inspectSource } from '../../../engine/load/inspect.ts';
+import { inspectSource, layoutFields } from '../../../engine/suggest/inspect.ts';
 import type { Cell } from '../../../engine/source/source.ts';
-import { layoutFields } from '../../commands/inspect.ts';
-import { openSourceAt } from '../../system/input-files.ts';
+import { openSourceAt } from '../../files/input-files.ts';
 import { offset, sourceArguments, sourceFile } from '../arguments.ts';
 import { shorten } from '../excerpt.ts';
 import { defineTool, QUOTES_DATA, READS_FILES } from '../tool.ts';

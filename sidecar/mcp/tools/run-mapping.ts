@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { LiveCatalog } from '../../../engine/dataverse/catalog.ts';
+import { LiveCatalog } from '../../../engine/dataverse/metadata/catalog.ts';
 import { connectClient } from '../../../engine/dataverse/client.ts';
+import { MOST_AT_ONCE } from '../../../engine/dataverse/pacer.ts';
 import { Refusal } from '../../../engine/refusal.ts';
-import { announced } from '../../commands/announce.ts';
-import { executeRun, type FileRun } from '../../commands/execute-run.ts';
-import { namedTable } from '../../commands/init.ts';
-import { unfinishedChoice } from '../../commands/load-options.ts';
-import { readMappingFile } from '../../system/input-files.ts';
+import { notified } from '../../jobs/notified.ts';
+import { executeRun, unfinishedChoice, withLimits, type FileRun } from '../../jobs/execute-run.ts';
+import { namedTable } from '../../jobs/draft-mapping.ts';
+import { readMappingFile } from '../../files/input-files.ts';
 import { environmentArguments, mappingFile, sourceFile } from '../arguments.ts';
 import { ChangeSample } from '../change-sample.ts';
 import { runAnswer } from '../run-answer.ts';
@@ -46,7 +46,12 @@ const input = {
   changes: z.string().optional().describe('Path of a new .xlsx file for every old and new value'),
   refresh: flag.describe("Refresh and save the workbook's queries first; needs Excel on Windows"),
   maxErrors: z.int().min(0).optional().describe('Stop after this many failed rows; 0 for no limit'),
-  concurrency: z.int().min(1).max(52).optional().describe('At most this many requests at once'),
+  concurrency: z
+    .int()
+    .min(1)
+    .max(MOST_AT_ONCE)
+    .optional()
+    .describe('At most this many requests at once'),
   maxAttempts: z.int().min(1).optional().describe('Tries for a request that fails in passing'),
   failedRows: flag.describe('false writes no workbook of the failed rows'),
   ...environmentArguments,
@@ -96,7 +101,7 @@ function checkArguments(
 }
 
 async function load(given: Input, call: Call): Promise<Answer> {
-  const outcome = await announced(given.mapping, { dryRun: false }, async () =>
+  const outcome = await notified(given.mapping, { dryRun: false }, async () =>
     executeRun(await fileRunOf(given, call)),
   );
   return runAnswer(outcome, call.excerpt);
@@ -106,7 +111,7 @@ async function preview(given: Input, call: Call): Promise<Answer> {
   const { excerpt, signal } = call;
   const run = await fileRunOf(given, call);
   const sample = new ChangeSample();
-  const outcome = await announced(given.mapping, { dryRun: true }, () =>
+  const outcome = await notified(given.mapping, { dryRun: true }, () =>
     executeRun({ ...run, onForeseen: (changes) => sample.add(changes) }),
   );
   const { fields, failed } = await runAnswer(outcome, excerpt);
@@ -122,11 +127,7 @@ async function fileRunOf(given: Input, call: Call): Promise<FileRun> {
   return {
     ...given,
     mappingFile: given.mapping,
-    mapping: {
-      ...stored,
-      maxErrors: given.maxErrors ?? stored.maxErrors,
-      concurrency: given.concurrency ?? stored.concurrency,
-    },
+    mapping: withLimits(stored, given),
     environment: await call.environments.open(given, stored.environmentUrl),
     unfinished: unfinishedChoice(given),
     signal: call.loadSignal,

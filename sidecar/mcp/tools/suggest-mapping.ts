@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { Refusal } from '../../../engine/refusal.ts';
-import { draftMapping, saveNewMapping } from '../../commands/init.ts';
+import { draftMapping, saveNewMapping } from '../../jobs/draft-mapping.ts';
 import { entity, environmentArguments, sourceArguments, sourceFile } from '../arguments.ts';
 import { readableJson } from '../excerpt.ts';
 import { defineTool, QUOTES_DATA, READS_DATAVERSE, type Tool } from '../tool.ts';

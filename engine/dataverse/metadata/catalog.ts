@@ -1,0 +1,182 @@
+import type { DataverseClient } from '../client.ts';
+import { DataverseError } from '../dataverse-error.ts';
+import {
+  toTable,
+  type AttributeDefinition,
+  type EntityDefinition,
+  type MoneySettings,
+  type RelationshipDefinition,
+} from './definitions.ts';
+import { encodeFilter, textLiteral } from '../records/filter.ts';
+import type { Json } from '../gateway.ts';
+import type { Table, TableName } from './table.ts';
+
+const ON_DELETE = ['Cascade', 'RemoveLink', 'Restrict'] as const;
+
+/** What becomes of records of `table` when the record that their `lookup` points at is deleted. */
+export interface Relationship {
+  readonly table: string;
+  readonly lookup: string;
+  readonly onDelete: (typeof ON_DELETE)[number];
+}
+
+/** Where a mapping's tables are described. */
+export interface Catalog {
+  /** `undefined` when the environment has no such entity set. */
+  table(entitySet: string): Promise<Table | undefined>;
+  tableNames(): Promise<TableName[]>;
+}
+
+export async function tableByLogicalName(
+  catalog: Catalog,
+  wanted: string,
+): Promise<Table | undefined> {
+  const name = (await catalog.tableNames()).find(({ logicalName }) => logicalName === wanted);
+  return name && catalog.table(name.entitySet);
+}
+
+const NAMES = 'EntityDefinitions?$select=LogicalName,EntitySetName,PrimaryIdAttribute';
+const OPTIONS = '$select=LogicalName&$expand=OptionSet';
+
+/** What each type of attribute adds can only be selected through a cast to that type. */
+const TYPE_DETAILS: Readonly<Record<string, string>> = {
+  String: '$select=LogicalName,MaxLength',
+  Memo: '$select=LogicalName,MaxLength',
+  Integer: '$select=LogicalName,MinValue,MaxValue',
+  Decimal: '$select=LogicalName,MinValue,MaxValue,Precision',
+  Double: '$select=LogicalName,MinValue,MaxValue,Precision',
+  Money: '$select=LogicalName,MinValue,MaxValue,Precision,PrecisionSource',
+  DateTime: '$select=LogicalName,DateTimeBehavior,Format',
+  Boolean: OPTIONS,
+  Picklist: OPTIONS,
+  MultiSelectPicklist: OPTIONS,
+  State: OPTIONS,
+  Status: OPTIONS,
+};
+
+/** Reads metadata from Dataverse, each table once. */
+export class LiveCatalog implements Catalog {
+  readonly #client: DataverseClient;
+  readonly #tables = new Map<string, Promise<Table | undefined>>();
+  readonly #relationships = new Map<string, Promise<Relationship[] | undefined>>();
+  #names: Promise<TableName[]> | undefined;
+
+  constructor(client: DataverseClient) {
+    this.#client = client;
+  }
+
+  table(entitySet: string): Promise<Table | undefined> {
+    const table = this.#tables.get(entitySet) ?? this.#readTable(entitySet);
+    this.#tables.set(entitySet, table);
+    return table;
+  }
+
+  tableNames(): Promise<TableName[]> {
+    return (this.#names ??= this.#client.read(NAMES).then(toNames));
+  }
+
+  /** Those that deleting one of the table's records bears on; `undefined` if Dataverse will not say. */
+  relationshipsTo(logicalName: string): Promise<Relationship[] | undefined> {
+    const known = this.#relationships.get(logicalName) ?? this.#readRelationships(logicalName);
+    this.#relationships.set(logicalName, known);
+    return known;
+  }
+
+  async #readRelationships(logicalName: string): Promise<Relationship[] | undefined> {
+    const path = `${definition(logicalName)}?$select=LogicalName&$expand=OneToManyRelationships`;
+    const [answer] = await this.#client.readMany([path]);
+    const relationships =
+      answer instanceof DataverseError ? undefined : answer?.OneToManyRelationships;
+    return (relationships as RelationshipDefinition[] | undefined)?.flatMap((relationship) => {
+      const onDelete = ON_DELETE.find((it) => it === relationship.CascadeConfiguration?.Delete);
+      const { ReferencingEntity: table, ReferencingAttribute: lookup } = relationship;
+      return onDelete ? { table, lookup, onDelete } : [];
+    });
+  }
+
+  async #readTable(entitySet: string): Promise<Table | undefined> {
+    // The filter only saves reading every table's name.
+    const filter = encodeFilter(`EntitySetName eq ${textLiteral(entitySet)}`);
+    const some = await (this.#names
+      ? undefined
+      : this.#client.readIfAllowed(`${NAMES}&$filter=${filter}`));
+    const names = some ? toNames(some) : await this.tableNames();
+    const name = names.find((candidate) => candidate.entitySet === entitySet);
+    if (!name) return undefined;
+    const path = definition(name.logicalName);
+    const entity = (await this.#client.read(
+      `${path}?$expand=Attributes,Keys,ManyToOneRelationships`,
+    )) as unknown as EntityDefinition;
+
+    const types = new Set(entity.Attributes.map((attribute) => attribute.AttributeTypeName?.Value));
+    const casts = Object.entries(TYPE_DETAILS)
+      .filter(([type]) => types.has(`${type}Type`))
+      .map(
+        ([type, query]) =>
+          `${path}/Attributes/Microsoft.Dynamics.CRM.${type}AttributeMetadata?${query}`,
+      );
+    const [creates, updates, ...details] = await this.#client.readMany([
+      messageSupport('CreateMultiple', name.logicalName),
+      messageSupport('UpdateMultiple', name.logicalName),
+      ...casts,
+    ]);
+    const Attributes = withDetails(entity.Attributes, details);
+    const bulk = { create: recordsOf(creates).length > 0, update: recordsOf(updates).length > 0 };
+    return toTable({ ...entity, Attributes }, bulk, await this.#readMoneySettings(Attributes));
+  }
+
+  async #readMoneySettings(attributes: readonly AttributeDefinition[]): Promise<MoneySettings> {
+    if (!attributes.some(({ PrecisionSource }) => PrecisionSource)) return {};
+    const [organizations, currencies] = await this.#client.readMany([
+      'organizations?$select=pricingdecimalprecision',
+      'transactioncurrencies?$select=currencyprecision',
+    ]);
+    const organization = recordsOf(organizations)[0]?.pricingdecimalprecision;
+    return {
+      organization: typeof organization === 'number' ? organization : undefined,
+      byCurrency: Object.fromEntries(
+        recordsOf(currencies).flatMap(({ transactioncurrencyid: id, currencyprecision }) =>
+          typeof currencyprecision === 'number' ? [[id as string, currencyprecision]] : [],
+        ),
+      ),
+    };
+  }
+}
+
+function toNames({ value }: Json): TableName[] {
+  return (value as EntityDefinition[])
+    .filter(({ EntitySetName }) => EntitySetName)
+    .map((entity) => ({
+      logicalName: entity.LogicalName,
+      entitySet: entity.EntitySetName,
+      primaryId: entity.PrimaryIdAttribute,
+    }));
+}
+
+function definition(logicalName: string): string {
+  return `EntityDefinitions(LogicalName='${logicalName}')`;
+}
+
+function messageSupport(message: string, logicalName: string): string {
+  const filter = `sdkmessageid/name eq '${message}' and primaryobjecttypecode eq '${logicalName}'`;
+  return `sdkmessagefilters?$select=sdkmessagefilterid&$filter=${encodeFilter(filter)}`;
+}
+
+/** For answers that a load can do without: a refusal counts as no records. */
+function recordsOf(answer: Json | DataverseError | undefined): Json[] {
+  return !answer || answer instanceof DataverseError ? [] : (answer.value as Json[]);
+}
+
+function withDetails(
+  attributes: readonly AttributeDefinition[],
+  answers: readonly (Json | DataverseError)[],
+): AttributeDefinition[] {
+  const details = new Map<string, AttributeDefinition>();
+  for (const answer of answers) {
+    if (answer instanceof DataverseError) throw answer;
+    for (const detail of answer.value as AttributeDefinition[]) {
+      details.set(detail.LogicalName, detail);
+    }
+  }
+  return attributes.map((attribute) => ({ ...attribute, ...details.get(attribute.LogicalName) }));
+}

@@ -1,0 +1,250 @@
+import {
+  CREATED_ON_OVERRIDE,
+  WIDEST,
+  type Column,
+  type ColumnType,
+  type DateBehavior,
+  type LookupTarget,
+  type Option,
+  type Table,
+} from './table.ts';
+
+// The parts of Dataverse's metadata that dvload reads, under the Web API's own names.
+
+interface Label {
+  readonly UserLocalizedLabel?: { readonly Label: string } | null;
+  readonly LocalizedLabels?: readonly { readonly Label: string }[];
+}
+
+interface OptionDefinition {
+  readonly Value: number;
+  readonly Label?: Label;
+  readonly DefaultStatus?: number | null;
+  readonly InvariantName?: string | null;
+  readonly State?: number;
+}
+
+export interface AttributeDefinition {
+  readonly LogicalName: string;
+  readonly DisplayName?: Label;
+  readonly AttributeTypeName?: { readonly Value: string };
+  readonly AttributeOf?: string | null;
+  readonly SourceType?: number | null;
+  readonly IsValidForCreate?: boolean;
+  readonly IsValidForUpdate?: boolean;
+  readonly RequiredLevel?: { readonly Value: string };
+  readonly AutoNumberFormat?: string | null;
+  readonly DefaultFormValue?: number | null;
+  readonly MaxLength?: number | null;
+  readonly MinValue?: number | string | null;
+  readonly MaxValue?: number | string | null;
+  readonly Precision?: number | null;
+  readonly PrecisionSource?: number | null;
+  readonly DateTimeBehavior?: { readonly Value: DateBehavior } | null;
+  readonly Format?: string | null;
+  readonly OptionSet?: {
+    readonly Options?: readonly OptionDefinition[];
+    readonly TrueOption?: OptionDefinition;
+    readonly FalseOption?: OptionDefinition;
+  } | null;
+}
+
+export interface RelationshipDefinition {
+  readonly ReferencingEntity: string;
+  readonly ReferencingAttribute: string;
+  readonly ReferencedEntity: string;
+  readonly ReferencingEntityNavigationPropertyName?: string | null;
+  readonly CascadeConfiguration?: { readonly Delete?: string };
+}
+
+export interface EntityDefinition {
+  readonly LogicalName: string;
+  readonly EntitySetName: string;
+  readonly PrimaryIdAttribute: string;
+  readonly PrimaryNameAttribute?: string | null;
+  readonly DisplayName?: Label;
+  readonly TableType?: string;
+  readonly IsOptimisticConcurrencyEnabled?: boolean | null;
+  readonly Attributes: readonly AttributeDefinition[];
+  readonly Keys: readonly {
+    readonly LogicalName: string;
+    readonly KeyAttributes: readonly string[];
+    readonly EntityKeyIndexStatus: string;
+  }[];
+  readonly ManyToOneRelationships: readonly RelationshipDefinition[];
+}
+
+/** Decimals that a money column may take from elsewhere; absent where they could not be read. */
+export interface MoneySettings {
+  readonly organization?: number;
+  readonly byCurrency?: Readonly<Record<string, number>>;
+}
+
+const FILLED_BY_SERVER = ['BooleanType', 'OwnerType', 'StateType', 'StatusType', 'EntityNameType'];
+const COMPUTED_SOURCE_TYPES = [1, 2, 3, 4];
+
+/** `entity.Attributes` must already hold what each attribute's own type adds. */
+export function toTable(
+  entity: EntityDefinition,
+  bulk: Table['bulk'],
+  money: MoneySettings,
+): Table {
+  return {
+    logicalName: entity.LogicalName,
+    entitySet: entity.EntitySetName,
+    primaryId: entity.PrimaryIdAttribute,
+    primaryName: entity.PrimaryNameAttribute ?? undefined,
+    displayName: labels(entity.DisplayName)[0] ?? entity.LogicalName,
+    // Companions, such as the name beside a lookup, are not columns to the user.
+    columns: entity.Attributes.filter(({ AttributeOf }) => !AttributeOf).map((attribute) =>
+      toColumn(attribute, entity, money),
+    ),
+    keys: entity.Keys.map((key) => ({
+      name: key.LogicalName,
+      columns: key.KeyAttributes,
+      status: key.EntityKeyIndexStatus,
+    })),
+    bulk,
+    elastic: entity.TableType === 'Elastic',
+    refusesEtags: entity.IsOptimisticConcurrencyEnabled === false,
+  };
+}
+
+function toColumn(
+  attribute: AttributeDefinition,
+  entity: EntityDefinition,
+  money: MoneySettings,
+): Column {
+  const name = attribute.LogicalName;
+  const computed = COMPUTED_SOURCE_TYPES.includes(attribute.SourceType ?? 0);
+  const level = attribute.RequiredLevel?.Value;
+  return {
+    ...columnType(attribute, entity, money),
+    name,
+    displayName: labels(attribute.DisplayName)[0] ?? name,
+    creatable: !computed && attribute.IsValidForCreate !== false,
+    updatable: !computed && attribute.IsValidForUpdate !== false && name !== CREATED_ON_OVERRIDE,
+    required:
+      level === 'SystemRequired'
+        ? 'system'
+        : level === 'ApplicationRequired'
+          ? 'application'
+          : 'none',
+    hasDefault:
+      name === entity.PrimaryIdAttribute ||
+      name === 'transactioncurrencyid' ||
+      FILLED_BY_SERVER.includes(attribute.AttributeTypeName?.Value ?? '') ||
+      Boolean(attribute.AutoNumberFormat) ||
+      (attribute.DefaultFormValue ?? -1) !== -1,
+  };
+}
+
+function columnType(
+  attribute: AttributeDefinition,
+  entity: EntityDefinition,
+  money: MoneySettings,
+): ColumnType {
+  const typeName = (attribute.AttributeTypeName?.Value ?? 'Unknown').replace(/Type$/, '');
+  const { Options = [], TrueOption, FalseOption } = attribute.OptionSet ?? {};
+  switch (typeName) {
+    case 'String':
+      return { type: 'string', maxLength: attribute.MaxLength ?? 4000 };
+    case 'Memo':
+      return { type: 'memo', maxLength: attribute.MaxLength ?? 1_048_576 };
+    case 'Integer':
+      return numberType('integer', attribute);
+    case 'BigInt':
+      return { type: 'bigint', ...WIDEST.bigint };
+    case 'Decimal':
+      return numberType('decimal', attribute);
+    case 'Double':
+      return numberType('double', attribute);
+    case 'Money':
+      return { ...numberType('money', attribute), ...borrowedPrecision(attribute, money) };
+    case 'DateTime':
+      return {
+        type: 'datetime',
+        behavior: attribute.DateTimeBehavior?.Value ?? 'UserLocal',
+        showsTime: attribute.Format !== 'DateOnly',
+      };
+    case 'Boolean':
+      return {
+        type: 'boolean',
+        options: [TrueOption, FalseOption].filter((option) => !!option).map(toOption),
+      };
+    case 'Picklist':
+      return { type: 'choice', options: Options.map(toOption) };
+    case 'MultiSelectPicklist':
+      return { type: 'multichoice', options: Options.map(toOption) };
+    case 'State':
+      return {
+        type: 'state',
+        options: Options.map((option) => ({
+          ...toOption(option),
+          defaultStatus: option.DefaultStatus ?? undefined,
+          invariantName: option.InvariantName ?? undefined,
+        })),
+      };
+    case 'Status':
+      return {
+        type: 'status',
+        options: Options.map((option) => ({ ...toOption(option), state: option.State ?? 0 })),
+      };
+    case 'Lookup':
+    case 'Customer':
+    case 'Owner':
+      return { type: 'lookup', targets: lookupTargets(attribute, entity) };
+    case 'Uniqueidentifier':
+      return { type: 'uniqueidentifier' };
+    default:
+      return { type: 'unsupported', typeName };
+  }
+}
+
+type NumberType = Extract<ColumnType, { precision: number }>;
+
+function numberType(type: keyof typeof WIDEST, attribute: AttributeDefinition): NumberType {
+  const widest = WIDEST[type];
+  return {
+    type,
+    min: String(attribute.MinValue ?? widest.min),
+    max: String(attribute.MaxValue ?? widest.max),
+    precision: attribute.Precision ?? widest.precision,
+  };
+}
+
+function borrowedPrecision(
+  { PrecisionSource }: AttributeDefinition,
+  { organization, byCurrency = {} }: MoneySettings,
+): Partial<NumberType> {
+  if (PrecisionSource === 1 && organization !== undefined) return { precision: organization };
+  const [precision, ...others] = new Set(Object.values(byCurrency));
+  if (PrecisionSource !== 2 || precision === undefined) return {};
+  if (others.length === 0) return { precision };
+  // Rounding is left to Dataverse: 10.496 yen, rounded to cents first, would become 11.
+  return { precision: WIDEST.money.precision, currencyPrecision: byCurrency };
+}
+
+function lookupTargets(attribute: AttributeDefinition, entity: EntityDefinition): LookupTarget[] {
+  return entity.ManyToOneRelationships.flatMap((relationship) => {
+    const navigationProperty = relationship.ReferencingEntityNavigationPropertyName;
+    if (relationship.ReferencingAttribute !== attribute.LogicalName || !navigationProperty) {
+      return [];
+    }
+    // An owner's one relationship is with an abstract table, and serves users and teams alike.
+    const isOwner =
+      relationship.ReferencedEntity === 'owner' ||
+      attribute.AttributeTypeName?.Value === 'OwnerType';
+    const tables = isOwner ? ['systemuser', 'team'] : [relationship.ReferencedEntity];
+    return tables.map((table) => ({ table, navigationProperty }));
+  });
+}
+
+function toOption({ Value, Label }: OptionDefinition): Option {
+  return { value: Value, labels: labels(Label) };
+}
+
+export function labels(label: Label | undefined): string[] {
+  const all = [label?.UserLocalizedLabel, ...(label?.LocalizedLabels ?? [])];
+  return [...new Set(all.flatMap((entry) => (entry?.Label ? [entry.Label] : [])))];
+}

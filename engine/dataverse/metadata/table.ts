@@ -1,0 +1,123 @@
+/** One value of a choice, state, status or yes/no column. */
+export interface Option {
+  readonly value: number;
+  /** In every installed language, the user's own first. */
+  readonly labels: readonly string[];
+}
+
+export interface StateOption extends Option {
+  readonly defaultStatus?: number;
+  /** The state's name in no language, such as `Active` or `Inactive`. */
+  readonly invariantName?: string;
+}
+
+export interface StatusOption extends Option {
+  readonly state: number;
+}
+
+/** One table that a lookup can point at, and the property that writes it. */
+export interface LookupTarget {
+  readonly table: string;
+  readonly navigationProperty: string;
+}
+
+export type DateBehavior = 'UserLocal' | 'TimeZoneIndependent' | 'DateOnly';
+
+/** What a column can hold. Limits are decimal text, since some exceed a JavaScript number. */
+export type ColumnType =
+  | { readonly type: 'string' | 'memo'; readonly maxLength: number }
+  | {
+      readonly type: 'integer' | 'bigint' | 'decimal' | 'double' | 'money';
+      readonly min: string;
+      readonly max: string;
+      /** Decimal places kept; 0 for whole numbers. */
+      readonly precision: number;
+      /** Money whose decimals follow each record's currency: the decimals of each currency id. */
+      readonly currencyPrecision?: Readonly<Record<string, number>>;
+    }
+  | { readonly type: 'datetime'; readonly behavior: DateBehavior; readonly showsTime: boolean }
+  /** A yes/no column's options are 1 and 0. */
+  | { readonly type: 'boolean' | 'choice' | 'multichoice'; readonly options: readonly Option[] }
+  | { readonly type: 'state'; readonly options: readonly StateOption[] }
+  | { readonly type: 'status'; readonly options: readonly StatusOption[] }
+  | { readonly type: 'lookup'; readonly targets: readonly LookupTarget[] }
+  | { readonly type: 'uniqueidentifier' }
+  /** Files, images, party lists and the like, which a row cannot fill. */
+  | { readonly type: 'unsupported'; readonly typeName: string };
+
+export type Column = ColumnType & {
+  readonly name: string;
+  readonly displayName: string;
+  readonly creatable: boolean;
+  readonly updatable: boolean;
+  /** Dataverse enforces only `system`. */
+  readonly required: 'system' | 'application' | 'none';
+  /** Dataverse supplies a value when a new record has none. */
+  readonly hasDefault: boolean;
+};
+
+export interface AlternateKey {
+  readonly name: string;
+  readonly columns: readonly string[];
+  /** Only an `Active` key is enforced. */
+  readonly status: string;
+}
+
+/** Enough of a table to query it. */
+export interface TableName {
+  readonly logicalName: string;
+  readonly entitySet: string;
+  readonly primaryId: string;
+}
+
+/** A table's metadata, as plain data that can be stored as JSON. */
+export interface Table extends TableName {
+  readonly displayName: string;
+  readonly primaryName?: string;
+  readonly columns: readonly Column[];
+  readonly keys: readonly AlternateKey[];
+  /** Whether `CreateMultiple` and `UpdateMultiple` are available. */
+  readonly bulk: { readonly create: boolean; readonly update: boolean };
+  /** An elastic table has no transactions: a refused bulk message may be partly written. */
+  readonly elastic: boolean;
+  /** Some built-in tables have no optimistic concurrency, and fail a write that carries an ETag. */
+  readonly refusesEtags?: boolean;
+}
+
+/** Written on create, it sets `createdon`. It then holds the time of the import, not that value. */
+export const CREATED_ON_OVERRIDE = 'overriddencreatedon';
+
+export function findColumn(table: Table, name: string): Column | undefined {
+  return table.columns.find((column) => column.name === name);
+}
+
+/** In the table's order. A name that it lacks is passed over. */
+export function columnsNamed(table: Table, names: Iterable<string | undefined>): Column[] {
+  const wanted = new Set(names);
+  return table.columns.filter(({ name }) => wanted.has(name));
+}
+
+/** The name under which a query selects, filters and returns the column. */
+export function propertyName(column: Pick<Column, 'name' | 'type'>): string {
+  return column.type === 'lookup' ? `_${column.name}_value` : column.name;
+}
+
+export function isWritable(column: Column): boolean {
+  if (column.type === 'unsupported') return false;
+  if (column.type === 'lookup' && column.targets.length === 0) return false;
+  return column.creatable || column.updatable;
+}
+
+/** Whether the column holds moments, which each user sees in their own time zone. */
+export function isInstant(column: Column): column is Column & { type: 'datetime' } {
+  return column.type === 'datetime' && column.behavior === 'UserLocal';
+}
+
+/** What each kind of number column can hold, before its own settings narrow that. */
+export const WIDEST = {
+  integer: { min: '-2147483648', max: '2147483647', precision: 0 },
+  bigint: { min: '-9223372036854775808', max: '9223372036854775807', precision: 0 },
+  decimal: { min: '-100000000000', max: '100000000000', precision: 10 },
+  double: { min: '-100000000000', max: '100000000000', precision: 5 },
+  money: { min: '-922337203685477', max: '922337203685477', precision: 4 },
+} as const;

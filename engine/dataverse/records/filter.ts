@@ -1,0 +1,106 @@
+import type { Value } from '../../values/value.ts';
+import type { Key } from './key.ts';
+import { propertyName, type Column } from '../metadata/table.ts';
+
+/** Dataverse takes twice this, but proxies commonly stop at 16 kB. */
+const LONGEST_FILTER = 14_000;
+const MOST_CONDITIONS = 500;
+const LONGEST_LISTED_VALUE = 850;
+const LISTED_TYPES = ['string', 'integer', 'uniqueidentifier'];
+
+type FilterColumn = Pick<Column, 'name' | 'type'>;
+
+/** A filter that asks for some keys, percent-encoded. */
+export interface KeyFilter {
+  readonly keys: readonly Key[];
+  readonly filter: string;
+}
+
+export function textLiteral(text: string): string {
+  return `'${text.replaceAll("'", "''")}'`;
+}
+
+/** A lone surrogate, from a cell cut in mid-character, would make `encodeURIComponent` throw. */
+export function encodeFilter(filter: string): string {
+  return encodeURIComponent(filter.replace(/\p{Cs}/gu, '\ufffd')).replaceAll("'", '%27');
+}
+
+/** Values of other types have been converted, so they hold only digits and punctuation. */
+function literal(column: FilterColumn, value: Value | undefined): string {
+  const isText = column.type === 'string' || column.type === 'memo';
+  return isText ? textLiteral(String(value)) : String(value);
+}
+
+interface FilterForm {
+  readonly mostTerms: number;
+  readonly separator: string;
+  term(key: Key): string;
+  wrap(terms: string): string;
+}
+
+function listForm(column: Column): FilterForm {
+  return {
+    mostTerms: Infinity,
+    separator: ',',
+    term: ([value]) => encodeFilter(JSON.stringify(String(value))),
+    wrap: (terms) =>
+      `Microsoft.Dynamics.CRM.In(PropertyName=%27${column.name}%27,PropertyValues=%5B${terms}%5D)`,
+  };
+}
+
+function comparisonForm(columns: readonly FilterColumn[]): FilterForm {
+  return {
+    mostTerms: Math.floor(MOST_CONDITIONS / columns.length),
+    separator: '%20or%20',
+    term: (key) => {
+      const tests = columns.map(
+        (column, position) => `${propertyName(column)} eq ${literal(column, key[position])}`,
+      );
+      return encodeFilter(tests.length === 1 ? tests.join('') : `(${tests.join(' and ')})`);
+    },
+    wrap: (terms) => terms,
+  };
+}
+
+/** As few filters as Dataverse's limits allow that between them ask for all the keys. */
+export function* keyFilters(columns: readonly Column[], keys: Iterable<Key>): Generator<KeyFilter> {
+  const [only] = columns;
+  // How `In` treats lookups, dates and decimals is not documented, so those are compared.
+  if (!only || columns.length > 1 || !LISTED_TYPES.includes(only.type)) {
+    yield* pack(comparisonForm(columns), keys);
+    return;
+  }
+  const tooLong: Key[] = [];
+  function* listable(): Generator<Key> {
+    for (const key of keys) {
+      if (String(key[0]).length > LONGEST_LISTED_VALUE) tooLong.push(key);
+      else yield key;
+    }
+  }
+  yield* pack(listForm(only), listable());
+  yield* pack(comparisonForm(columns), tooLong);
+}
+
+/** Filters for the records whose lookup points at one of the ids. */
+export function lookupFilters(name: string, ids: readonly string[]): string[] {
+  const keys = ids.map((id) => [id]);
+  return [...pack(comparisonForm([{ name, type: 'lookup' }]), keys)].map(({ filter }) => filter);
+}
+
+function* pack(form: FilterForm, keys: Iterable<Key>): Generator<KeyFilter> {
+  let open = { keys: [] as Key[], terms: [] as string[], length: 0 };
+  const close = (): KeyFilter => {
+    const closed = { keys: open.keys, filter: form.wrap(open.terms.join(form.separator)) };
+    open = { keys: [], terms: [], length: 0 };
+    return closed;
+  };
+  for (const key of keys) {
+    const term = form.term(key);
+    const isFull = open.length + term.length > LONGEST_FILTER || open.keys.length >= form.mostTerms;
+    if (isFull && open.keys.length > 0) yield close();
+    open.keys.push(key);
+    open.terms.push(term);
+    open.length += term.length + form.separator.length;
+  }
+  if (open.keys.length > 0) yield close();
+}

@@ -1,0 +1,111 @@
+import { mayBeRounded } from '../../values/numbers/doubles.ts';
+import { sameValue, storedValue, wireValue } from '../../values/stored.ts';
+import type { Value } from '../../values/value.ts';
+import type { Body, Flaws, Json } from '../gateway.ts';
+import type { Key } from './key.ts';
+import { findColumn, propertyName, type Column, type Table } from '../metadata/table.ts';
+
+/** What a lookup holds. */
+export interface Reference {
+  /** The logical name. Absent only where Dataverse did not say which of several tables it is. */
+  readonly table?: string;
+  readonly id: string;
+  /** What people call the record. It is only shown. */
+  readonly name?: string;
+}
+
+export type Field = Value | Reference;
+
+/** Values by column name. */
+export type Fields = Readonly<Record<string, Field>>;
+
+export interface StoredRecord {
+  readonly id: string;
+  readonly fields: Fields;
+  readonly currencyId?: string;
+  /** Kept only for a query that asks for it. */
+  readonly etag?: string;
+}
+
+/** Every table with a money column has this property. */
+export const CURRENCY = '_transactioncurrencyid_value';
+
+export function isReference(field: Field | undefined): field is Reference {
+  return typeof field === 'object' && field !== null;
+}
+
+function plainValue(field: Field | undefined): Value {
+  return isReference(field) ? field.id : (field ?? null);
+}
+
+/** `undefined` when a part of the key is empty. */
+export function keyOf(columns: readonly Column[], fields: Fields): Key | undefined {
+  const parts = columns.map(({ name }) => plainValue(fields[name]));
+  return parts.every((part) => part !== null) ? parts : undefined;
+}
+
+/** Whether writing `field` is sure to leave the record's column as it is. */
+export function holds(record: StoredRecord, column: Column, field: Field, flaws?: Flaws): boolean {
+  const stored = plainValue(record.fields[column.name]);
+  if (flaws?.roundsNumbers && mayBeRounded(column, stored)) return false;
+  return sameValue(column, plainValue(field), stored, record.currencyId);
+}
+
+export function toRecord(table: Table, columns: readonly Column[], json: Json): StoredRecord {
+  const fields: Record<string, Field> = {};
+  for (const column of columns) fields[column.name] = storedField(column, json);
+  return {
+    id: (json[table.primaryId] as string).toLowerCase(),
+    fields,
+    currencyId: (json[CURRENCY] as string | null) ?? undefined,
+  };
+}
+
+function storedField(column: Column, json: Json): Field {
+  const property = propertyName(column);
+  const value = storedValue(column, json[property]);
+  if (column.type !== 'lookup' || value === null) return value;
+  const table = json[`${property}@Microsoft.Dynamics.CRM.lookuplogicalname`] as string | undefined;
+  return {
+    table: table ?? (column.targets.length === 1 ? column.targets[0]?.table : undefined),
+    id: String(value),
+    name: json[`${property}@OData.Community.Display.V1.FormattedValue`] as string | undefined,
+  };
+}
+
+/** Turns fields into request bodies. `tables` must hold every table that a reference names. */
+export function bodyEncoder(
+  table: Table,
+  tables: ReadonlyMap<string, Table>,
+): (fields: Fields, old?: Fields) => Body {
+  const columns = new Map(table.columns.map((column) => [column.name, column]));
+  return (fields, old) => {
+    const body: Record<string, unknown> = {};
+    for (const [name, field] of Object.entries(fields)) {
+      const column = columns.get(name);
+      if (!column) throw new Error(`${table.logicalName} no longer has the column ${name}.`);
+      if (column.type !== 'lookup') {
+        body[name] = wireValue(column, plainValue(field));
+        continue;
+      }
+      // A polymorphic lookup is cleared through the property that it was set through.
+      const reference = [field, old?.[name]].find(isReference);
+      const target =
+        column.targets.find((candidate) => candidate.table === reference?.table) ??
+        column.targets[0];
+      if (!target) throw new Error(`The lookup ${name} can no longer be written.`);
+      if (!isReference(field)) body[target.navigationProperty] = null;
+      else {
+        const { entitySet } = tables.get(target.table) ?? {};
+        body[`${target.navigationProperty}@odata.bind`] = `/${entitySet}(${field.id})`;
+      }
+    }
+    return body;
+  };
+}
+
+export function primaryIdColumn(table: Table): Column {
+  const column = findColumn(table, table.primaryId);
+  if (!column) throw new Error(`The metadata of ${table.logicalName} lacks its primary id.`);
+  return column;
+}

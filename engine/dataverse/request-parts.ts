@@ -1,0 +1,32 @@
+// The parts of a Web API request that every gateway writes alike.
+import { isGuid } from '../values/guid.ts';
+import { encodeFilter, textLiteral } from './records/filter.ts';
+import type { Body, Write } from './gateway.ts';
+
+export const PARTITION = 'partitionid';
+
+/** What goes between the brackets of a URL. An update names its partition in the body instead. */
+export function keyInUrl({ action, table, id, partition }: Write): string {
+  // Anything else could name an alternate key, or another record.
+  if (!isGuid(id)) throw new Error('Only a GUID may address a record.');
+  if (action !== 'delete' || partition === undefined) return id;
+  return `${table.primaryId}=${id},${PARTITION}=${encodeFilter(textLiteral(partition))}`;
+}
+
+export function bodyToSend({ body, partition }: Write): Body {
+  return partition === undefined ? body : { [PARTITION]: partition, ...body };
+}
+
+/** The `Targets` of a bulk message. */
+export function bulkTargets(writes: readonly Write[]): Body[] {
+  return writes.map((write) => ({
+    '@odata.type': `Microsoft.Dynamics.CRM.${write.table.logicalName}`,
+    [write.table.primaryId]: write.id,
+    ...bodyToSend(write),
+  }));
+}
+
+/** A next link is followed below our own root, so that no reply can send the token elsewhere. */
+export function belowRoot(pathOrLink: string): string {
+  return pathOrLink.replace(/^https?:\/\/[^?]*?\/api\/data\/v[\d.]+\//, '');
+}

@@ -1,0 +1,71 @@
+import { isSafeNumber, parse } from 'lossless-json';
+import { classifyFault, DataverseError } from '../dataverse-error.ts';
+import type { Json } from '../gateway.ts';
+
+/** An HTTP reply, on its own or as one part of a batch. */
+export interface Reply {
+  readonly status: number;
+  readonly headers: Headers;
+  readonly text: string;
+}
+
+export function succeeded(reply: Reply): boolean {
+  return reply.status >= 200 && reply.status < 300;
+}
+
+/** The reply's JSON, or the error that it stands for. */
+export function readReply(reply: Reply, now: number): Json | DataverseError {
+  if (!succeeded(reply)) return replyError(reply, now);
+  try {
+    // The exact parser is several times slower, and only a run of 16 digits needs it.
+    return /[\d.]{16}/.test(reply.text)
+      ? (parse(reply.text, null, (digits) => (isSafeNumber(digits) ? +digits : digits)) as Json)
+      : (JSON.parse(reply.text) as Json);
+  } catch {
+    return new DataverseError('unanswered', 'The reply was not JSON.', {
+      httpStatus: reply.status,
+    });
+  }
+}
+
+/** The body of a failed reply: JSON where it is that, else the start of its text. */
+export function errorBody(reply: Reply): unknown {
+  try {
+    return JSON.parse(reply.text);
+  } catch {
+    return reply.text.slice(0, 500);
+  }
+}
+
+export function replyError(reply: Reply, now: number): DataverseError {
+  const { error } = (errorBody(reply) ?? {}) as { error?: { code?: unknown; message?: unknown } };
+  const message = typeof error?.message === 'string' ? error.message : `HTTP ${reply.status}`;
+  return classifyFault(
+    message,
+    {
+      code: typeof error?.code === 'string' && error.code ? error.code.toLowerCase() : undefined,
+      httpStatus: reply.status,
+      retryAfterMs: retryAfter(reply.headers.get('Retry-After'), now),
+    },
+    !error,
+  );
+}
+
+/** The header holds seconds or a date. */
+function retryAfter(header: string | null, now: number): number | undefined {
+  if (!header) return undefined;
+  const ms = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now;
+  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
+}
+
+const NEVER_SENT = ['ENOTFOUND', 'EAI_AGAIN', 'ECONNREFUSED', 'UND_ERR_CONNECT_TIMEOUT'];
+
+/** Only a few failures of `fetch` prove that the server never saw the request. */
+export function networkError(thrown: unknown, host: string): DataverseError {
+  const { cause, name } = thrown as { cause?: { code?: string; message?: string }; name?: string };
+  // The thrown error's own message is left out: for a malformed header it quotes the token.
+  const reason = cause?.code ?? cause?.message ?? name ?? 'network error';
+  return NEVER_SENT.includes(reason)
+    ? new DataverseError('unreachable', `Cannot reach ${host} (${reason}).`)
+    : new DataverseError('unanswered', `No answer came from ${host} (${reason}).`);
+}

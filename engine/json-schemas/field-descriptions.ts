@@ -1,0 +1,123 @@
+// What an editor says of each field. It is kept apart from the parsers, which every page loads.
+import type { columnSchema, mappingSchema, otherTableSchema } from '../mapping/mapping.ts';
+import type {
+  linkSchema,
+  overridesSchema,
+  planSchema,
+  runListSchema,
+  runSchema,
+  stepSchema,
+} from '../run-plan/plan-file.ts';
+
+type Descriptions<Schema extends { shape: object }> = Record<keyof Schema['shape'], string>;
+
+const FILE = {
+  $schema: 'Where your editor finds this schema. dvload does not read it.',
+  schemaVersion: "The file format's version.",
+  description: 'Text for people.',
+  createdAt: 'When the file was made, in ISO 8601.',
+  updatedAt: 'When the file was last saved, in ISO 8601.',
+};
+
+const LIMITS = {
+  concurrency: 'The most requests at once. By default dvload tunes it.',
+  maxErrors: 'Stop after this many failed rows; 0 for no limit.',
+  notifyUrl: 'A webhook that is told how a run ended: https, or http on this machine.',
+};
+
+export const MAPPING: Descriptions<typeof mappingSchema> = {
+  ...FILE,
+  ...LIMITS,
+  name: 'What reports call this mapping.',
+  environmentUrl: 'The environment, such as https://org.crm.dynamics.com. --env overrides it.',
+  targetEntitySet: "The table's name in URLs, such as contacts.",
+  sourceTable: "The workbook's table to read. By default the first.",
+  sourceSheet: 'The sheet to read. By default the first table, else the first sheet with data.',
+  headerRow: 'The row that holds the headers, counted from 1. By default dvload finds it.',
+  encoding: "Delimited text's encoding, such as windows-1252. By default UTF-8.",
+  delimiter: 'The character between the cells of delimited text. By default dvload finds it.',
+  locale: 'How text writes numbers and dates, such as de-DE. By default what each column proves.',
+  timeZone: 'The IANA zone of times that carry no offset. By default UTC.',
+  conflictMode:
+    'insert creates every row. The others look for a record by upsertKey: upsert updates or creates, skip-if-exists only creates, update only updates, delete deletes, and sync upserts and then removes the records that no row matched.',
+  upsertKey: 'The mapped targets that identify a record. Every mode but insert needs them.',
+  skipUnchanged: 'Send only the columns that differ, and skip a row in which none does.',
+  exportModifiedOn: 'The header of the hidden Modified On, to load a Dynamics 365 export back.',
+  syncAction: 'How sync removes a record. By default it deactivates it.',
+  syncFilter: 'An OData filter. Sync removes only records that match it.',
+  maxRemovals:
+    'Refuse a sync that would remove more than this count, or a share such as "5%". By default 10, or a fifth of the records in scope if that is more.',
+  batchSize: 'The most rows in one request. By default dvload tunes it.',
+  logDir: 'Where logs and journals go, relative to this file.',
+  bypassCustomLogic: 'Skip custom plug-ins and workflows. Needs prvBypassCustomBusinessLogic.',
+  bypassFlows: 'Skip Power Automate flows. By default as bypassCustomLogic.',
+  impersonateUserId: 'The systemuserid to act as. Needs prvActOnBehalfOfAnotherUser.',
+  columns: 'What goes into each column of the table.',
+};
+
+export const COLUMN: Descriptions<typeof columnSchema> = {
+  source: 'The header whose cells are loaded. Give this or constant.',
+  constant: 'One value for every row. Give this or source.',
+  target: "The column's logical name; for a lookup, that or its navigation property.",
+  kind: "The column's type.",
+  treatEmptyAsNull: 'Whether a blank cell clears the column, or leaves it alone.',
+  format: 'A date pattern, such as dd.MM.yyyy.',
+  locale: 'For a column whose numbers or dates are written unlike the others.',
+  optionMap: "Labels and their option values. By default the column's own labels.",
+  bindEntitySet: 'For a lookup: the table that it points at, such as accounts.',
+  lookupResolution: "For a lookup: whether a cell is a record's id, an alternate key or any text.",
+  keyAttribute: 'For a lookup that is not by guid: the column to match the cell on.',
+  alsoBindTo: 'For a lookup: further tables to look in, such as teams besides systemusers.',
+  createIfMissing: 'For a lookup by text: create a record when none matches.',
+  duplicateBehavior: 'For a lookup by text: with several matches, fail the row or take the first.',
+  valueMap: 'Cell text and its replacement, or null for a blank.',
+  createOnly: 'Never send this column in an update.',
+  notes: 'Text for people.',
+};
+
+export const OTHER_TABLE: Descriptions<typeof otherTableSchema> = {
+  bindEntitySet: "The table's name in URLs, such as teams.",
+  keyAttribute: "Its column to match the cell on. By default the lookup's keyAttribute.",
+};
+
+export const PLAN: Descriptions<typeof planSchema> = {
+  ...FILE,
+  name: 'What reports call this plan.',
+  stopOnError: 'Start no further step once one has failed rows or is unfinished.',
+  steps: 'The loads. Each waits for those that it needs.',
+};
+
+export const RUN_LIST: Descriptions<typeof runListSchema> = {
+  schemaVersion: PLAN.schemaVersion,
+  name: PLAN.name,
+  stopOnError: PLAN.stopOnError,
+  runs: "A plan's older form: loads that run in this order.",
+};
+
+export const RUN: Descriptions<typeof runSchema> = {
+  mapping: "The mapping's path, from this file's folder.",
+  workbook: "The path of the workbook or delimited text, from this file's folder.",
+  refresh: "Refresh the workbook's queries first. Needs Excel on Windows.",
+};
+
+export const STEP: Descriptions<typeof stepSchema> = {
+  ...RUN,
+  id: 'A name that no other step has.',
+  stage: 'The step waits for every step of a lower stage.',
+  dependsOn: 'The ids of steps that must have finished.',
+  overrides: "Settings that win over the mapping's and the command line's.",
+  alternateKeyLinks: 'Lookups that find, by alternate key, the records of an earlier step.',
+};
+
+export const OVERRIDES: Descriptions<typeof overridesSchema> = {
+  ...LIMITS,
+  dryRun: 'Only preview this step.',
+  user: 'Act as the signed-in user, though an application is stored.',
+  failedRows: 'false writes no workbook of the failed rows.',
+};
+
+export const LINK: Descriptions<typeof linkSchema> = {
+  fromStep: 'The id of the step that loads the records.',
+  lookupTarget: "The lookup's target in this step's mapping.",
+  keyAttribute: 'The alternate key column that the other step matches on.',
+};

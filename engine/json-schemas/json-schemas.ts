@@ -1,0 +1,54 @@
+import * as z from 'zod';
+import * as described from './field-descriptions.ts';
+import { columnSchema, mappingSchema, otherTableSchema } from '../mapping/mapping.ts';
+import {
+  linkSchema,
+  overridesSchema,
+  planSchema,
+  runListSchema,
+  runSchema,
+  stepSchema,
+} from '../run-plan/plan-file.ts';
+
+const DESCRIPTIONS = new Map<unknown, Readonly<Record<string, string>>>([
+  [mappingSchema, described.MAPPING],
+  [columnSchema, described.COLUMN],
+  [otherTableSchema, described.OTHER_TABLE],
+  [planSchema, described.PLAN],
+  [runListSchema, described.RUN_LIST],
+  [runSchema, described.RUN],
+  [stepSchema, described.STEP],
+  [overridesSchema, described.OVERRIDES],
+  [linkSchema, described.LINK],
+]);
+
+function jsonSchemaOf(parser: z.ZodType): z.core.JSONSchema.BaseSchema {
+  return z.toJSONSchema(parser, {
+    // The newest draft that every common editor knows.
+    target: 'draft-7',
+    io: 'input',
+    override({ zodSchema, jsonSchema: { properties = {} } }) {
+      for (const [field, description] of Object.entries(DESCRIPTIONS.get(zodSchema) ?? {})) {
+        const fieldParser = (zodSchema as z.ZodObject).shape[field] as z.ZodType;
+        const whenAbsent = fieldParser.safeParse(undefined).data;
+        properties[field] = { description, default: whenAbsent, ...(properties[field] as object) };
+      }
+    },
+  });
+}
+
+/** By file name. They describe each field; only dvload checks what spans several. */
+export function jsonSchemas(): Record<string, object> {
+  const { $schema, ...plan } = jsonSchemaOf(planSchema);
+  return {
+    'dvmap.schema.json': { $schema, title: 'dvload mapping', ...jsonSchemaOf(mappingSchema) },
+    'dvplan.schema.json': {
+      $schema,
+      title: 'dvload run plan',
+      type: 'object',
+      if: { required: ['runs'], not: { required: ['steps'] } },
+      then: { ...jsonSchemaOf(runListSchema), $schema: undefined },
+      else: plan,
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import { visitAll } from '../../breathe.ts';
+import type { DataverseClient } from '../../dataverse/client.ts';
+import { primaryIdColumn } from '../../dataverse/records/record.ts';
+import type { Table } from '../../dataverse/metadata/table.ts';
+import type { LookupSide } from '../../mapping/bind-mapping.ts';
+import type { Cell } from '../../source/source.ts';
+import { cellText } from '../../values/cell-text.ts';
+import { isGuid } from '../../values/guid.ts';
+import type { Reading } from '../../values/value.ts';
+import { FileRows } from './file-rows.ts';
+import { LookupIndex } from './lookup-index.ts';
+import { entriesFor, readLookup, type LookupReading, type Way } from './read-lookup.ts';
+import type { RecordIds } from '../record-ids.ts';
+import type { RowRecords } from './row-records.ts';
+import type { Input, Survey } from '../survey.ts';
+
+/** Readers of lookup cells, by their column's target. */
+export type Lookups = ReadonlyMap<string, (cell: Cell) => LookupReading>;
+
+export interface LookupOptions {
+  readonly survey: Survey;
+  readonly client: DataverseClient;
+  readonly ids: RecordIds;
+  /** The table that is loaded. */
+  readonly table: Table;
+  readonly records: RowRecords;
+}
+
+/** Finds the records behind every distinct lookup value, in set queries. */
+export async function resolveLookups(options: LookupOptions): Promise<Lookups> {
+  const { survey, client, ids, table, records } = options;
+  const places = new Map<string, Pick<Way, 'index' | 'fileRows'>>();
+  async function wayTo(side: LookupSide, read: Way['read']): Promise<Way> {
+    const name = `${side.table.logicalName}.${side.keyColumn.name}`;
+    const series = places.size + 1;
+    const place = places.get(name) ?? {
+      index: new LookupIndex(client, side, (at) => ids(series, at)),
+      fileRows: side.table === table ? await FileRows.by(survey, side.keyColumn) : undefined,
+    };
+    places.set(name, place);
+    return { ...side, ...place, read };
+  }
+
+  const readers = new Map<string, (cell: Cell) => LookupReading>();
+  for (const input of survey.inputs) {
+    if (!input.lookup) continue;
+    const picked = pickedIds(input);
+    const [byValue, byId]: [Way[], Way[]] = [[], []];
+    for (const side of [{ ...input.lookup, read: input.read }, ...input.otherSides]) {
+      byValue.push(await wayTo(side, side.read));
+      if (picked.size === 0) continue;
+      byId.push(await wayTo({ ...side, keyColumn: primaryIdColumn(side.table) }, readId));
+    }
+    const asPicked = { ...input, mapping: { ...input.mapping, createIfMissing: false } };
+    await visitAll(survey.lookupCells.get(input.mapping.target) ?? [], (cell) => {
+      for (const way of picked.has(cell) ? byId : byValue) entriesFor(way, cell);
+    });
+    const context = { records, rowNumbers: survey.rowNumbers };
+    readers.set(input.mapping.target, (cell) =>
+      picked.has(cell)
+        ? readLookup(asPicked, byId, cell, context)
+        : readLookup(input, byValue, cell, context),
+    );
+  }
+  for (const { index } of places.values()) await index.resolve();
+  return readers;
+}
+
+/** A GUID in `valueMap` names one record, where the cell's own text might match several. */
+function pickedIds({ mapping, lookup }: Input): ReadonlySet<Cell> {
+  if (lookup?.keyColumn.type === 'uniqueidentifier') return new Set();
+  return new Set(Object.values(mapping.valueMap ?? {}).filter((id) => isGuid(String(id))));
+}
+
+function readId(cell: Cell): Reading {
+  return { kind: 'value', value: cellText(cell).toLowerCase() };
+}

@@ -1,0 +1,126 @@
+import * as z from 'zod';
+import { MOST_AT_ONCE } from '../dataverse/pacer.ts';
+import { Refusal } from '../refusal.ts';
+import { listFaults } from '../wording.ts';
+import {
+  address,
+  explain,
+  faultsOf,
+  logicalName,
+  optional,
+  parseJson,
+  text,
+  wholeNumber,
+  withDefault,
+} from '../mapping/json-file.ts';
+import { unknownFields } from '../mapping/warnings.ts';
+
+export const PLAN_VERSION = 1;
+
+export const overridesSchema = z.looseObject({
+  maxErrors: optional(wholeNumber(0)),
+  concurrency: optional(wholeNumber(1, MOST_AT_ONCE)),
+  notifyUrl: optional(address),
+  dryRun: optional(z.boolean()),
+  user: optional(z.boolean()),
+  failedRows: optional(z.boolean()),
+});
+
+export const linkSchema = z.looseObject({
+  fromStep: text,
+  lookupTarget: logicalName,
+  keyAttribute: logicalName,
+});
+
+export const runSchema = z.looseObject({
+  mapping: text,
+  workbook: text,
+  refresh: optional(z.boolean()),
+});
+
+export const stepSchema = z.looseObject({
+  id: text,
+  ...runSchema.shape,
+  stage: optional(wholeNumber(0)),
+  dependsOn: optional(z.array(text)),
+  overrides: optional(overridesSchema),
+  alternateKeyLinks: optional(z.array(linkSchema)),
+});
+
+const AT_LEAST_ONE = { error: 'must list at least one step' };
+
+export const planSchema = z.looseObject({
+  $schema: optional(z.string()),
+  schemaVersion: z.literal(PLAN_VERSION, {
+    error: `must be ${PLAN_VERSION}; a higher version needs a newer dvload`,
+  }),
+  name: text,
+  description: optional(z.string()),
+  createdAt: optional(z.string()),
+  updatedAt: optional(z.string()),
+  stopOnError: withDefault(z.boolean(), true),
+  steps: z.array(stepSchema).min(1, AT_LEAST_ONE),
+});
+
+/** The older form: a list that runs in order. */
+export const runListSchema = z.looseObject({
+  schemaVersion: planSchema.shape.schemaVersion.optional(),
+  name: optional(text),
+  stopOnError: planSchema.shape.stopOnError,
+  runs: z.array(runSchema).min(1, AT_LEAST_ONE),
+});
+
+/** A parsed `.dvplan.json`. Fields that dvload does not know are kept. */
+export type RunPlan = z.output<typeof planSchema>;
+export type PlanStep = z.output<typeof stepSchema>;
+
+export type KeyLink = z.output<typeof linkSchema>;
+
+export function planRefusal(faults: readonly string[]): Refusal {
+  return new Refusal('PLAN', listFaults('The plan is not valid', faults));
+}
+
+function parsed<Schema extends z.ZodType>(schema: Schema, json: unknown): z.output<Schema> {
+  const { data, error } = schema.safeParse(json, { error: explain });
+  if (error) throw planRefusal(faultsOf(error));
+  return data;
+}
+
+/** Tells a plan from a mapping, whatever its file is called. */
+export function looksLikePlan(json: unknown): boolean {
+  return typeof json === 'object' && json !== null && ('steps' in json || 'runs' in json);
+}
+
+/** Checks each field's type and range. `name` is for a plan in the older form, which has none. */
+export function parsePlan(json: unknown, name = 'Run plan'): RunPlan {
+  const isList = typeof json === 'object' && json !== null && 'runs' in json && !('steps' in json);
+  if (!isList) return parsed(planSchema, json);
+  const { runs, ...list } = parsed(runListSchema, json);
+  const steps = runs.map((run, at) => ({ ...run, id: `run-${at + 1}`, stage: at + 1 }));
+  return parsed(planSchema, {
+    ...list,
+    schemaVersion: PLAN_VERSION,
+    name: list.name ?? name,
+    steps,
+  });
+}
+
+export function parsePlanText(json: string, name?: string): RunPlan {
+  return parsePlan(parseJson(json, 'PLAN', 'The plan'), name);
+}
+
+export function formatPlan(plan: RunPlan): string {
+  return `${JSON.stringify(plan, null, 2)}\n`;
+}
+
+export function planWarnings(plan: RunPlan): string[] {
+  const unknown = (object: object, { shape }: z.ZodObject, path: string): string[] =>
+    unknownFields(object, Object.keys(shape), path);
+  return [
+    ...unknown(plan, planSchema, ''),
+    ...plan.steps.flatMap((step, at) => [
+      ...unknown(step, stepSchema, `steps[${at}].`),
+      ...unknown(step.overrides ?? {}, overridesSchema, `steps[${at}].overrides.`),
+    ]),
+  ];
+}

@@ -1,0 +1,99 @@
+import { count, quote } from '../../wording.ts';
+import { declaredDelimiter, type DelimitedRow, delimitedRows } from './delimited-rows.ts';
+import { findDelimiter, isSpaced, readWith } from './delimiter.ts';
+import type { FileBytes } from '../file-bytes.ts';
+import { fitCells, type FittedRow, keepRows } from '../grid.ts';
+import { headerText } from '../headers.ts';
+import { isBlank, type Source, type SourceFile, type SourceRequest } from '../source.ts';
+import { openText } from './text-decoding.ts';
+
+const WORKBOOK_NAME = /\.xl[st][xmb]?$/i;
+
+/** How many fields a row of this file has. */
+interface RowShape {
+  /** The header's fields. */
+  readonly width: number;
+  /** Up to the last header that is not blank. */
+  readonly named: number;
+  readonly least: number;
+}
+
+export function openDelimitedFile(file: FileBytes): SourceFile {
+  return { tables: [], sheets: [], open: (request) => openRows(file, request) };
+}
+
+async function openRows(file: FileBytes, request: SourceRequest): Promise<Source> {
+  if (request.delimiter !== undefined && !/^[^"\r\n]+$/.test(request.delimiter)) {
+    throw file.refusal(
+      `cannot be split at ${quote(request.delimiter)}. Set delimiter to a character such as "," or ";".`,
+    );
+  }
+  const text = await openText(file, request.encoding);
+  const known = request.delimiter ?? (await declaredDelimiter(text));
+  const unspaced = await (known === undefined
+    ? findDelimiter(text, request)
+    : readWith(text, [known], request));
+  // Under "Name, City" the space belongs to the delimiter, and a quote may follow it.
+  const { delimiter } = unspaced;
+  const { separators, headerRow, header, below, fault } = isSpaced(unspaced)
+    ? await readWith(text, [`${delimiter} `, delimiter], request)
+    : unspaced;
+  if (fault) throw fault;
+
+  // Exports are often text under a workbook's name, but so are error messages saved by mistake.
+  if (WORKBOOK_NAME.test(file.name) && ((header?.cells.length ?? 0) < 2 || below.length === 0)) {
+    throw file.refusal(
+      'is not a workbook: it holds plain text, and no table. Export or download it again; if the text is right, rename it to .csv.',
+    );
+  }
+  if (!header) {
+    throw file.refusal(
+      request.headerRow === undefined
+        ? 'is empty: it has no header row. Export it again.'
+        : `has nothing in row ${headerRow}. Set headerRow to the row that holds the headers, or leave it out.`,
+    );
+  }
+
+  const shape = shapeOf(header, below);
+  return {
+    name: file.name,
+    layout: { headerRow, delimiter, encoding: text.encoding },
+    headers: header.cells.map((cell, index) => headerText(cell, index + 1).trim()),
+    rows: () =>
+      keepRows(delimitedRows(text, separators), (row) =>
+        row.number > headerRow ? fit(row, shape) : undefined,
+      ),
+  };
+}
+
+/** A delimiter at the end of the header is asked of the rows only if most of them have it too. */
+function shapeOf(header: DelimitedRow, below: readonly DelimitedRow[]): RowShape {
+  const width = header.cells.length;
+  const named = header.cells.findLastIndex((cell) => !isBlank(cell)) + 1;
+  const full = below.filter(({ cells }) => cells.length >= width).length;
+  return { width, named, least: full * 2 > below.length ? width : named };
+}
+
+function fit(row: DelimitedRow, shape: RowShape): FittedRow {
+  const fitted = { number: row.number, cells: fitCells(row.cells, 0, shape.width) };
+  const malformed = misfit(row, shape);
+  return malformed === undefined ? fitted : { ...fitted, malformed };
+}
+
+function misfit({ cells, misquoted }: DelimitedRow, shape: RowShape): string | undefined {
+  const lengths = (): string =>
+    `The row has ${count(cells.length, 'field')} where the header has ${shape.width}`;
+  // In a row that is too long, a value under a blank last header has been pushed there.
+  if (cells.length > shape.width && !cells.slice(shape.named).every(isBlank)) {
+    // In full, since this is the only place where they are kept.
+    const surplus = cells.slice(shape.named).flatMap((cell) => (cell ? [`"${cell}"`] : []));
+    return `${lengths()}; beyond the last header it holds ${surplus.join(', ')}. Put quotes around any value that contains the delimiter.`;
+  }
+  if (misquoted !== undefined) {
+    return `The value ${quote(misquoted)} goes on after its closing quote. Put quotes around all of it, and write each quote inside it twice.`;
+  }
+  if (cells.length < shape.least) {
+    return `${lengths()}. Add the missing ones, empty if need be, and put quotes around any value with a line break.`;
+  }
+  return undefined;
+}

@@ -1,0 +1,211 @@
+import type { Refusal } from '../../refusal.ts';
+import { count, quote } from '../../wording.ts';
+import { columnName, columnOf, rowOf } from './cell-address.ts';
+import { fromIso, fromSerial } from './date-cells.ts';
+import type { FileBytes } from '../file-bytes.ts';
+import type { GridRow } from '../grid.ts';
+import { LIMITS } from '../limits.ts';
+import { detach, RichText, unescapeText } from './office-strings.ts';
+import { PLAIN_ROW } from './plain-xml.ts';
+import { type Cell, isBlank } from '../source.ts';
+import type { CellContext, Sheet, Workbook } from './workbook-structure.ts';
+import { type Attributes, type XmlListener, XmlParser } from '../package/xml-parser.ts';
+
+const DECIMAL = /^\s*[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?\s*$/i;
+
+/** A sheet's rows in order. Each row's last cell holds a value. */
+export async function* sheetRows(workbook: Workbook, sheet: Sheet): AsyncGenerator<GridRow[]> {
+  const { parts } = workbook;
+  const listener = new SheetListener(parts.file, sheet, await workbook.cellContext());
+  const parser = new XmlParser(parts.file, sheet.path, listener, PLAIN_ROW);
+  for await (const piece of parts.text(sheet.path)) {
+    parser.write(piece);
+    yield listener.takeRows();
+  }
+  parser.close();
+  yield listener.takeRows();
+}
+
+/**
+ * Neither a row nor its cells come from a literal. V8 would see the sampled rows survive, and put
+ * all later ones among its long-lived objects, which takes 70 MB more at the peak.
+ */
+class SheetRow implements GridRow {
+  readonly number: number;
+  readonly cells: readonly Cell[];
+
+  constructor(number: number, cells: readonly Cell[]) {
+    this.number = number;
+    this.cells = cells;
+  }
+}
+
+class SheetListener implements XmlListener {
+  readonly #file: FileBytes;
+  readonly #sheet: Sheet;
+  readonly #context: CellContext;
+  readonly #inline = new RichText();
+
+  #rows: GridRow[] = [];
+  #lastKept = 0;
+  /** Drawings and extensions reuse names such as `row`. */
+  #inData = false;
+
+  #row = 0;
+  #rowIsNumbered = false;
+  readonly #cells: Cell[] = [];
+
+  #column = 0;
+  #type: string | undefined;
+  #style: string | undefined;
+  #value = '';
+  #inValue = false;
+  #hasInline = false;
+
+  constructor(file: FileBytes, sheet: Sheet, context: CellContext) {
+    this.#file = file;
+    this.#sheet = sheet;
+    this.#context = context;
+  }
+
+  takeRows(): GridRow[] {
+    const rows = this.#rows;
+    this.#rows = [];
+    return rows;
+  }
+
+  open(name: string, attributes: Attributes): void {
+    if (!this.#inData) this.#inData = name === 'sheetData';
+    else if (name === 'c') this.#openCell(attributes);
+    else if (name === 'v') this.#inValue = true;
+    else if (name === 'row') this.#openRow(attributes);
+    else if (name === 'is') this.#hasInline = true;
+    else if (this.#hasInline) this.#inline.open(name);
+  }
+
+  text(text: string): void {
+    if (this.#inValue) this.#value += text;
+    else if (this.#hasInline) this.#inline.text(text);
+  }
+
+  close(name: string): void {
+    if (!this.#inData) return;
+    if (name === 'v') this.#inValue = false;
+    else if (name === 'c') this.#closeCell();
+    else if (name === 'row') this.#closeRow();
+    else if (name === 'sheetData') this.#inData = false;
+    else if (this.#hasInline) {
+      this.#inline.close(name);
+      if (this.#inline.length > LIMITS.cellCharacters) throw this.#tooLong();
+    }
+  }
+
+  // A row or a cell without an address follows the one before it.
+  #openRow({ r }: Attributes): void {
+    this.#rowIsNumbered = r !== undefined;
+    this.#row = r === undefined ? this.#row + 1 : Number(r);
+    this.#column = 0;
+  }
+
+  #openCell({ r, t, s }: Attributes): void {
+    this.#column = r ? columnOf(r) : this.#column + 1;
+    if (r && !this.#rowIsNumbered) this.#row = rowOf(r) || this.#row;
+    this.#type = t;
+    this.#style = s;
+    this.#value = '';
+  }
+
+  #closeCell(): void {
+    const cell = this.#readCell();
+    this.#hasInline = false;
+    if (cell === null || cell === '') return;
+    if (typeof cell === 'string' && cell.length > LIMITS.cellCharacters) {
+      throw this.#tooLong();
+    }
+    if (this.#column > LIMITS.columns) {
+      throw this.#file.refusal(
+        `has more than ${count(LIMITS.columns, 'column')} on sheet ${quote(this.#sheet.name)}, which is the limit. Remove the columns that you do not load.`,
+      );
+    }
+    const cells = this.#cells;
+    const index = this.#column - 1;
+    if (index < 0) throw this.#damaged(`a cell in row ${this.#row} has no valid address`);
+    if (index < cells.length && cells[index] !== null && cells[index] !== cell) {
+      throw this.#damaged(`cell ${this.#address()} has two values`);
+    }
+    while (cells.length < index) cells.push(null);
+    cells[index] = cell;
+  }
+
+  #closeRow(): void {
+    const cells = this.#cells.splice(0);
+    if (cells.every(isBlank)) return;
+    if (!Number.isSafeInteger(this.#row) || this.#row <= this.#lastKept) {
+      throw this.#damaged(`the row after row ${this.#lastKept} is out of order`);
+    }
+    this.#lastKept = this.#row;
+    this.#rows.push(new SheetRow(this.#row, cells));
+  }
+
+  /** A formula's value is its cached result; the formula itself is never looked at. */
+  #readCell(): Cell {
+    const inline = this.#hasInline ? this.#inline.take() : '';
+    if (inline !== '') return inline;
+    const value = this.#value;
+    if (value === '') return this.#type === 'e' ? { error: '#VALUE!' } : null;
+    switch (this.#type) {
+      case undefined:
+      case 'n':
+        return this.#readNumber(value);
+      case 's': {
+        if (value.trim() === '') return null;
+        const text = this.#context.strings[Number(value)];
+        if (text !== undefined) return text;
+        throw this.#damaged(`the text of cell ${this.#address()} is missing`);
+      }
+      case 'b':
+        if (/^\s*(1|true)\s*$/i.test(value)) return true;
+        return /^\s*(0|false)\s*$/i.test(value) ? false : detach(value);
+      case 'e':
+        return { error: value.trim() };
+      case 'd':
+        return fromIso(value.trim());
+      default:
+        return detach(unescapeText(value));
+    }
+  }
+
+  #readNumber(value: string): Cell {
+    if (!DECIMAL.test(value)) {
+      if (/^[-+]?(nan|inf(inity)?)$/i.test(value)) return { error: '#NUM!' };
+      return value.trim() === '' ? null : detach(value);
+    }
+    const number = Number(value);
+    if (!Number.isFinite(number)) return { error: '#NUM!' };
+    if (Math.abs(number) > Number.MAX_SAFE_INTEGER && /^-?\d+$/.test(value)) {
+      // Other writers store 64-bit ids in full, and as a number they would lose digits.
+      if (String(number) !== value && BigInt(number) !== BigInt(value)) return detach(value);
+    }
+    const { displays, date1904 } = this.#context;
+    const style = Number(this.#style ?? 0);
+    if (!displays && style > 0) {
+      throw this.#damaged(`the format of cell ${this.#address()}, which may be a date, is missing`);
+    }
+    const display = displays?.[style] ?? 'number';
+    return display === 'number' ? number : fromSerial(number, display, date1904);
+  }
+
+  #address(): string {
+    return `${columnName(Math.min(this.#column, LIMITS.columns))}${this.#row}`;
+  }
+
+  #tooLong(): Refusal {
+    return this.#file.refusal(
+      `has more than ${count(LIMITS.cellCharacters, 'character')} in cell ${this.#address()} of sheet ${quote(this.#sheet.name)}, the limit for a cell. Shorten it.`,
+    );
+  }
+
+  #damaged(detail: string): Refusal {
+    return this.#file.damaged(`on sheet ${quote(this.#sheet.name)}, ${detail}`);
+  }
+}

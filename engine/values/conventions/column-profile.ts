@@ -1,0 +1,114 @@
+import { isBlank, isErrorCell, type Cell } from '../../source/source.ts';
+import { count } from '../../wording.ts';
+import { isTimeOfDay } from '../cell-text.ts';
+import { parseDateText } from '../dates/date-text.ts';
+import { dateWords } from '../dates/date-words.ts';
+import { parseGuid } from '../guid.ts';
+import { parseNumberText } from '../numbers/number-text.ts';
+import type { FilledCell } from '../reading-rules.ts';
+import { surveyDates, surveyNumbers, type ConventionSettings } from './convention.ts';
+import { DATE_ORDERS, distinctMeanings, type Way } from './ways.ts';
+
+type Content = 'text' | 'number' | 'date' | 'boolean' | 'guid';
+
+export interface ColumnProfile {
+  readonly holds: Content | 'nothing';
+  /** A load would refuse the column until `format` or `locale` is set. */
+  readonly ambiguous: boolean;
+  /** Such as "numbers with a decimal comma" or "dates, day first". */
+  readonly description: string;
+}
+
+export interface ColumnProfiler {
+  see(cell: Cell, rowNumber: number): void;
+  conclude(): ColumnProfile;
+}
+
+const NAMES: Readonly<Record<Content, string>> = {
+  text: 'text',
+  number: 'numbers',
+  date: 'dates',
+  boolean: 'yes or no',
+  guid: 'GUIDs',
+};
+
+const WAY_NAMES: Readonly<Record<Way, string>> = {
+  point: ' with a decimal point',
+  comma: ' with a decimal comma',
+  dmy: ', day first',
+  mdy: ', month first',
+  ymd: ', year first',
+};
+
+const YES_OR_NO = /^\s*(true|false|yes|no|y|n)\s*$/i;
+/** A postcode, an account or a telephone number: as a number it would lose its start. */
+const CODE = /^\s*(0\d+|\+\d{7,})\s*$/;
+
+/** Finds what most of a column's cells hold, for when no mapping says. */
+export function profileColumn(
+  settings: Pick<ConventionSettings, 'delimiter' | 'proved'>,
+): ColumnProfiler {
+  const surveys = { number: surveyNumbers(settings, false), date: surveyDates(settings) };
+  const words = dateWords();
+  const counts: Record<Content, number> = { text: 0, number: 0, date: 0, boolean: 0, guid: 0 };
+  /** Whether any cell's meaning depends on the convention. */
+  const depends = { number: false, date: false };
+  let codes = false;
+
+  function classify(cell: FilledCell, rowNumber: number): Content {
+    if (typeof cell === 'number') return 'number';
+    if (typeof cell === 'boolean') return 'boolean';
+    if (cell instanceof Date) return isTimeOfDay(cell) ? 'text' : 'date';
+    if (!/\d/.test(cell) && cell.length < 32) return YES_OR_NO.test(cell) ? 'boolean' : 'text';
+    if (cell.length >= 32 && parseGuid(cell) !== undefined) return 'guid';
+    const number = parseNumberText(cell);
+    if (number) {
+      codes ||= CODE.test(cell);
+      depends.number ||= number.point !== number.comma;
+      surveys.number.see(cell, rowNumber);
+      return 'number';
+    }
+    const date = parseDateText(cell, words);
+    if (!date || distinctMeanings(date, DATE_ORDERS).length === 0) return 'text';
+    depends.date ||= date.dmy !== date.mdy || date.dmy !== date.ymd;
+    surveys.date.see(cell, rowNumber);
+    return 'date';
+  }
+
+  /** Words to follow "numbers" or "dates"; `undefined` if the column is ambiguous. */
+  function convention(holds: Content): string | undefined {
+    if ((holds !== 'number' && holds !== 'date') || !depends[holds]) return '';
+    const conclusion = surveys[holds].conclude();
+    if (conclusion.kind === 'ambiguous') return undefined;
+    const [way, other] = conclusion.convention.ways ?? [];
+    return way && !other ? WAY_NAMES[way] : ', written in more than one way';
+  }
+
+  return {
+    see(cell, rowNumber) {
+      if (cell !== null && !isBlank(cell) && !isErrorCell(cell))
+        counts[classify(cell, rowNumber)]++;
+    },
+    conclude() {
+      const total = Object.values(counts).reduce((sum, cells) => sum + cells);
+      if (total === 0) return { holds: 'nothing', ambiguous: false, description: 'empty' };
+      const holds = (['number', 'date', 'boolean', 'guid'] as const).find(
+        (content) => counts[content] > total / 2,
+      );
+      if (holds === undefined || (holds === 'number' && codes)) {
+        return { holds: 'text', ambiguous: false, description: NAMES.text };
+      }
+      const written = convention(holds);
+      const unclear = holds === 'date' ? 'order of day and month' : 'decimal mark';
+      const others = total - counts[holds];
+      return {
+        holds,
+        ambiguous: written === undefined,
+        description:
+          NAMES[holds] +
+          (written ?? `, ambiguous ${unclear}`) +
+          (others > 0 ? `, and ${count(others, 'other value')}` : ''),
+      };
+    },
+  };
+}

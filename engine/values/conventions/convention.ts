@@ -1,0 +1,170 @@
+import type { Kind } from '../kind.ts';
+import type { Cell } from '../../source/source.ts';
+import { quote } from '../../wording.ts';
+import { parseDateText } from '../dates/date-text.ts';
+import { dateWords } from '../dates/date-words.ts';
+import { Evidence, type Verdict, type Witness } from './evidence.ts';
+import { localeHabits, type LocaleHabits } from './locale.ts';
+import { parseNumberText, readsBothWays } from '../numbers/number-text.ts';
+import {
+  DATE_ORDERS,
+  DECIMAL_MARKS,
+  distinctMeanings,
+  openWays,
+  type Convention,
+  type DateOrder,
+  type DecimalMark,
+  type Way,
+} from './ways.ts';
+import { isoDay, type WrittenDate } from '../dates/written-date.ts';
+
+export interface ConventionSettings {
+  readonly format?: string;
+  readonly locale?: string;
+  readonly delimiter?: string;
+  /** Unchecked JSON from a failed-rows file: what the whole source proved. */
+  readonly proved?: unknown;
+}
+
+export type Conclusion =
+  | { readonly kind: 'settled'; readonly convention: Convention }
+  /** The message gives the row, the value, the cause and the fix, but not the column's name. */
+  | { readonly kind: 'ambiguous'; readonly message: string };
+
+/** Sees each cell of a column once, in constant memory. */
+export interface ConventionSurvey {
+  see(cell: Cell, rowNumber: number): void;
+  conclude(): Conclusion;
+}
+
+const SET_NUMBER_LOCALE =
+  'Set "locale" in the mapping: "en-US" for numbers like 1,234.56, or "de-DE" for 1.234,56.';
+const SET_DATE_ORDER =
+  'Set the column\'s "format", such as "dd/MM/yyyy" or "MM/dd/yyyy", or the mapping\'s "locale", such as "en-GB" or "en-US".';
+const SET_SHORT_DATE_ORDER =
+  'Set the column\'s "format", such as "dd/MM/yy" or "yy/MM/dd", or the mapping\'s "locale", such as "en-GB" or "en-US".';
+
+/** A survey whose answer no cell can change. */
+export function foregone(conclusion: Conclusion): ConventionSurvey {
+  return { see: () => undefined, conclude: () => conclusion };
+}
+
+export function settled(convention: Convention): Conclusion {
+  return { kind: 'settled', convention };
+}
+
+export function surveyNumbers(settings: ConventionSettings, whole: boolean): ConventionSurvey {
+  if (settings.locale !== undefined) return byLocale(settings.locale, (h) => h.decimalMarks);
+  const open = openWays(DECIMAL_MARKS, provedWays(settings));
+  if (open.length === 1) return foregone(settled({ ways: open }));
+
+  const evidence = new Evidence<DecimalMark, string>(open);
+  /** The first cell like 1.234 that the decimal point cannot be assumed for. */
+  let suspect: Witness<DecimalMark, string> | undefined;
+  let padded = false;
+  let unpadded = false;
+  return {
+    see(cell, rowNumber) {
+      if (typeof cell !== 'string') return;
+      const number = parseNumberText(cell);
+      if (!number) return;
+      evidence.add(cell, rowNumber, number);
+      if (!readsBothWays(number)) {
+        unpadded ||= number.point !== '0';
+        return;
+      }
+      padded ||= number.comma?.endsWith('0') === true;
+      // Files with semicolons come from where the comma is the decimal mark. Prices seldom have
+      // three decimals, and whole numbers have none.
+      const fractional = whole && number.point?.includes('.');
+      if (cell.includes(',') || settings.delimiter === ';' || number.currency || fractional) {
+        suspect ??= { text: cell, rowNumber, meanings: number };
+      }
+    },
+    conclude() {
+      const verdict = evidence.verdict();
+      const witness = verdict.rivals.length > 0 ? verdict.undecided[0] : suspect;
+      if (verdict.undecided.length === 0) return settled({ ways: verdict.ways });
+      if (witness) return ambiguous(witness, verdict, String, SET_NUMBER_LOCALE);
+      // Whatever pads 1.5 to 1.500 would pad 750 too, so beside it the dot may be no decimal point.
+      const doubtful = padded && (unpadded || whole);
+      return settled(doubtful ? { ways: ['point'], doubtful } : { ways: ['point'] });
+    },
+  };
+}
+
+export function surveyDates(settings: ConventionSettings): ConventionSurvey {
+  if (settings.format !== undefined) return foregone(settled({}));
+  if (settings.locale !== undefined) return byLocale(settings.locale, (h) => [h.dateOrder]);
+  const open = openWays(DATE_ORDERS, provedWays(settings));
+  if (open.length === 1) return foregone(settled({ ways: open }));
+
+  const evidence = new Evidence<DateOrder, WrittenDate>(open);
+  const words = dateWords();
+  return {
+    see(cell, rowNumber) {
+      // A date that starts with its full year says nothing about the others.
+      if (typeof cell !== 'string' || /^\d{4}/.test(cell)) return;
+      const meanings = parseDateText(cell, words);
+      if (meanings) evidence.add(cell, rowNumber, meanings);
+    },
+    conclude() {
+      const verdict = evidence.verdict();
+      const [witness] = verdict.undecided;
+      if (!witness) return settled({ ways: verdict.ways });
+      const short = distinctMeanings(witness.meanings, open).some((date) => date.shortYear);
+      return ambiguous(witness, verdict, isoDay, short ? SET_SHORT_DATE_ORDER : SET_DATE_ORDER);
+    },
+  };
+}
+
+function byLocale(
+  locale: string,
+  waysOf: (habits: LocaleHabits) => readonly Way[],
+): ConventionSurvey {
+  const habits = localeHabits(locale);
+  if (habits) return foregone(settled({ ways: waysOf(habits) }));
+  const message = `The locale ${quote(locale)} is not known. Set "locale" to a tag such as "en-GB" or "de-DE".`;
+  return foregone({ kind: 'ambiguous', message });
+}
+
+function provedWays({ proved }: ConventionSettings): unknown {
+  return typeof proved === 'object' && proved !== null && 'ways' in proved ? proved.ways : [];
+}
+
+function ambiguous<W extends Way, T>(
+  { text, rowNumber, meanings }: Witness<W, T>,
+  { ways, rivals }: Verdict<W, T>,
+  show: (meaning: T) => string,
+  fix: string,
+): Conclusion {
+  const either = distinctMeanings(meanings, ways).map(show).join(' or ');
+  const clash = rivals.map((rival) => `${quote(rival.text)} in row ${rival.rowNumber}`);
+  const cause =
+    clash.length > 0
+      ? `the column is written in more than one way (${clash.join(', ')})`
+      : 'nothing else in the column shows which';
+  return {
+    kind: 'ambiguous',
+    message: `${quote(text)} in row ${rowNumber} is ambiguous: it could be ${either}, and ${cause}. ${fix}`,
+  };
+}
+
+/**
+ * Finds how a column writes its numbers or dates: by `format`, else by `locale`, else by what an
+ * earlier survey of the whole source proved, else by what the cells prove.
+ */
+export function surveyConvention(kind: Kind, settings: ConventionSettings): ConventionSurvey {
+  switch (kind) {
+    case 'integer':
+    case 'decimal':
+    case 'money':
+    case 'double':
+      return surveyNumbers(settings, kind === 'integer');
+    case 'datetime':
+    case 'dateonly':
+      return surveyDates(settings);
+    default:
+      return foregone(settled({}));
+  }
+}

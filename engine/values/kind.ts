@@ -1,0 +1,64 @@
+import type { Column } from '../dataverse/metadata/table.ts';
+
+/** How a mapping says that a cell is to be read. */
+export const KINDS = [
+  'string',
+  'memo',
+  'integer',
+  'decimal',
+  'money',
+  'double',
+  'boolean',
+  'datetime',
+  'dateonly',
+  'uniqueidentifier',
+  'lookup',
+  'choice',
+  'multichoice',
+  'status',
+  'state',
+] as const;
+
+export type Kind = (typeof KINDS)[number];
+
+const TEXT_KINDS = ['string', 'memo'] as const;
+const NUMBER_KINDS = ['integer', 'decimal', 'money', 'double'] as const;
+export const OPTION_KINDS = ['choice', 'state', 'status'] as const;
+
+/** A kind may differ from its column's type wherever the reader can convert. */
+const FITTING_KINDS: Readonly<Record<Column['type'], readonly Kind[]>> = {
+  string: [...TEXT_KINDS, 'uniqueidentifier', 'dateonly'],
+  memo: [...TEXT_KINDS, 'uniqueidentifier', 'dateonly'],
+  integer: [...NUMBER_KINDS, ...OPTION_KINDS],
+  bigint: [...NUMBER_KINDS, ...OPTION_KINDS],
+  decimal: NUMBER_KINDS,
+  double: NUMBER_KINDS,
+  money: NUMBER_KINDS,
+  datetime: ['datetime', 'dateonly', ...TEXT_KINDS],
+  boolean: ['boolean'],
+  choice: [...OPTION_KINDS, 'integer'],
+  state: [...OPTION_KINDS, 'integer'],
+  status: [...OPTION_KINDS, 'integer'],
+  multichoice: ['multichoice', 'choice', ...TEXT_KINDS],
+  lookup: ['lookup'],
+  uniqueidentifier: ['uniqueidentifier', ...TEXT_KINDS],
+  unsupported: [],
+};
+
+/** The kind that a new mapping gives this column. */
+export function naturalKind(column: Column): Kind | undefined {
+  switch (column.type) {
+    case 'unsupported':
+      return undefined;
+    case 'bigint':
+      return 'integer';
+    case 'datetime':
+      return column.behavior === 'DateOnly' || !column.showsTime ? 'dateonly' : 'datetime';
+    default:
+      return column.type;
+  }
+}
+
+export function kindFits(kind: Kind, column: Column): boolean {
+  return FITTING_KINDS[column.type].includes(kind);
+}

@@ -1,0 +1,24 @@
+// From dvload's cells to Office.js's values.
+import { toSerial } from '../../engine/source/workbook/date-cells.ts';
+import { isErrorCell, type Cell } from '../../engine/source/source.ts';
+import type { ExcelValue } from './rows-xml.ts';
+
+const DAYS_FROM_1900_TO_1904 = 1462;
+
+/** The apostrophe, which Excel drops, keeps text from becoming a formula, a number or a date. */
+export function asText(text: string): string {
+  return text === '' ? '' : `'${text}`;
+}
+
+/** The value and the format that make Excel hold a cell as it is. */
+export function toExcel(cell: Cell, date1904: boolean): { value: ExcelValue; format: string } {
+  if (cell instanceof Date) {
+    const { serial, format } = toSerial(cell);
+    const shift = date1904 && !format.startsWith('[') ? DAYS_FROM_1900_TO_1904 : 0;
+    return { value: serial - shift, format };
+  }
+  const format = 'General';
+  if (isErrorCell(cell))
+    return { value: cell.error.startsWith('#') ? cell.error : '#VALUE!', format };
+  return { value: typeof cell === 'string' ? asText(cell) : (cell ?? ''), format };
+}

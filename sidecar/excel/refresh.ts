@@ -1,0 +1,93 @@
+import { open } from 'node:fs/promises';
+import path from 'node:path';
+import * as z from 'zod';
+import { Refusal } from '../../engine/refusal.ts';
+import { duration, quote } from '../../engine/wording.ts';
+import { hasCode } from '../system/error-code.ts';
+import { windowsPowerShell, type PowerShell } from '../system/powershell.ts';
+import { REFRESH_SCRIPT } from './refresh-script.ts';
+
+const DEADLINE_MS = 30 * 60_000;
+/** Ending PowerShell skips its clean-up and strands Excel, so the script gets time to end itself. */
+const GRACE_MS = 30_000;
+
+const reportSchema = z.object({
+  outcome: z.enum(['refreshed', 'no-excel', 'read-only', 'deadline', 'failed']),
+  /** The table or connection that was being refreshed, if any. */
+  query: z.string(),
+  detail: z.string(),
+});
+type Report = z.output<typeof reportSchema>;
+
+/** Has Excel run a workbook's queries and save it. Unless it throws, the file is up to date. */
+export async function refreshWorkbook(file: string, cancel?: AbortSignal): Promise<void> {
+  if (process.platform !== 'win32') {
+    throw new Refusal(
+      'REFRESH',
+      '--refresh needs Excel on Windows, so nothing was loaded. Refresh and save the workbook in Excel, then run without --refresh.',
+    );
+  }
+  await refreshWith(windowsPowerShell, file, DEADLINE_MS, cancel);
+}
+
+/** Cancelling takes effect once Excel has finished, since ending the script would strand it. */
+export async function refreshWith(
+  powerShell: PowerShell,
+  file: string,
+  deadlineMs: number,
+  cancel?: AbortSignal,
+): Promise<void> {
+  const refusal = (why: string): Refusal =>
+    new Refusal('REFRESH', `${file} was not refreshed, so nothing was loaded. ${why}`);
+
+  const workbook = await isWorkbook(file).catch((error: Error) => {
+    throw refusal(hasCode(error, 'ENOENT') ? 'It does not exist. Check the path.' : error.message);
+  });
+  if (!workbook) {
+    throw refusal('Only an unencrypted .xlsx or .xlsm workbook can be. Leave out --refresh.');
+  }
+  const { exitCode, stdout } = await powerShell(REFRESH_SCRIPT, {
+    env: { DVLOAD_WB: path.resolve(file), DVLOAD_TIMEOUT_MS: String(deadlineMs) },
+    timeoutMs: deadlineMs + GRACE_MS,
+  });
+  const report = readReport(stdout);
+  if (!report) {
+    throw refusal(
+      exitCode === null
+        ? 'PowerShell did not start, or hung and was ended. Check that it runs here, and end any EXCEL.EXE that has no window.'
+        : `PowerShell ended with code ${exitCode} and no answer. Check that no policy confines it to constrained language mode.`,
+    );
+  }
+  if (report.outcome !== 'refreshed') throw refusal(explain(report, deadlineMs));
+  if (cancel?.aborted) throw new Error(`Cancelled. ${file} was refreshed, and nothing was loaded.`);
+}
+
+/** The name alone will not do: Excel would open delimited text too, and rewrite it on saving. */
+export async function isWorkbook(file: string): Promise<boolean> {
+  const handle = await open(file);
+  const { buffer } = await handle.read(Buffer.alloc(4), 0, 4, 0).finally(() => handle.close());
+  return /\.xls[xm]$/i.test(file) && buffer.toString('latin1') === 'PK\x03\x04';
+}
+
+function readReport(stdout: string): Report | undefined {
+  const encoded = /^report:(\S+)/m.exec(stdout)?.[1] ?? '';
+  try {
+    return reportSchema.parse(JSON.parse(Buffer.from(encoded, 'base64').toString()));
+  } catch {
+    return undefined;
+  }
+}
+
+function explain({ outcome, query, detail }: Report, deadlineMs: number): string {
+  const tryByHand = 'Open the workbook in Excel as this user, and try Data > Refresh All.';
+  switch (outcome) {
+    case 'no-excel':
+      return `Excel could not be started. Install desktop Excel, or leave out --refresh.\n${detail}`;
+    case 'read-only':
+      return 'It opens read-only. Close it wherever it is open, and check that this user may change it.';
+    case 'deadline':
+      return `Excel was still busy${query && ` with ${quote(query)}`} after ${duration(deadlineMs)}, and was ended. It may have been waiting for a sign-in. ${tryByHand}`;
+    default:
+      return `${query ? `The query of ${quote(query)}` : 'Excel'} failed. ${tryByHand}\n${detail}`;
+  }
+}

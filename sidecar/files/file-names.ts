@@ -1,0 +1,11 @@
+import path from 'node:path';
+import { stemOf as stemOfName } from '../../engine/load/report/file-names.ts';
+
+export function stemOf(file: string): string {
+  return stemOfName(path.basename(file));
+}
+
+/** A plan that was written on Windows runs elsewhere too. */
+export function pathInPlan(planFile: string, given: string): string {
+  return path.resolve(path.dirname(planFile), given.replaceAll('\\', '/'));
+}

@@ -1,0 +1,67 @@
+import { openAsBlob } from 'node:fs';
+import { open, readFile, stat } from 'node:fs/promises';
+import path from 'node:path';
+import type { Mapping } from '../../engine/mapping/mapping.ts';
+import { parseMappingText } from '../../engine/mapping/parse-mapping.ts';
+import { parsePlanText, type RunPlan } from '../../engine/run-plan/plan-file.ts';
+import { Refusal, type RefusalCode } from '../../engine/refusal.ts';
+import { openSourceFile } from '../../engine/source/source-file.ts';
+import type { SourceFile } from '../../engine/source/source.ts';
+import { stemOf } from './file-names.ts';
+
+const CAUSES: Readonly<Record<string, string>> = {
+  ENOENT: 'does not exist. Check the path.',
+  EISDIR: 'is a folder. Name a file.',
+  EACCES: 'may not be read by this user. Check its permissions.',
+  EBUSY: 'is locked by another program. Close it there, and try again.',
+  ERR_ENCODING_INVALID_ENCODED_DATA: 'is not UTF-8 text. Save it as UTF-8.',
+};
+
+export function unreadable(code: RefusalCode, what: string, cause: unknown): Refusal {
+  const error = cause as NodeJS.ErrnoException;
+  const why = CAUSES[error.code ?? ''] ?? `cannot be read: ${error.message}`;
+  return new Refusal(code, `${what} ${why}`, { cause });
+}
+
+export async function readTextFile(file: string): Promise<string> {
+  return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
+}
+
+/** For a first look at a file whose faults are reported later: `undefined` when it has any. */
+export function peekJson(file: string): Promise<unknown> {
+  return readTextFile(file)
+    .then((text): unknown => JSON.parse(text))
+    .catch(() => undefined);
+}
+
+export async function readMappingFile(file: string): Promise<Mapping> {
+  const text = await readTextFile(file).catch((cause: unknown) => {
+    throw unreadable('MAPPING', `The mapping ${file}`, cause);
+  });
+  return parseMappingText(text);
+}
+
+export async function readPlanFile(file: string): Promise<RunPlan> {
+  const text = await readTextFile(file).catch((cause: unknown) => {
+    throw unreadable('PLAN', `The plan ${file}`, cause);
+  });
+  return parsePlanText(text, stemOf(file));
+}
+
+export async function openSourceAt(file: string): Promise<SourceFile> {
+  return openSourceFile(path.basename(file), await openBlobAt(file));
+}
+
+export async function openBlobAt(file: string): Promise<Blob> {
+  try {
+    // `openAsBlob` gives one error for every cause; a plain read says which it is.
+    const handle = await open(file);
+    await handle.read().finally(() => handle.close());
+    const bytes = await openAsBlob(file);
+    // Node 20 wraps a Blob's size at 4 GiB, which would cut the file short without a word.
+    if (bytes.size !== (await stat(file)).size) throw new Error('it is over 4 GB. Split it.');
+    return bytes;
+  } catch (cause) {
+    throw unreadable('SOURCE', `The file ${file}`, cause);
+  }
+}

@@ -1,0 +1,84 @@
+import { rm, writeFile } from 'node:fs/promises';
+import { LiveCatalog, type Catalog } from '../../engine/dataverse/metadata/catalog.ts';
+import { connectClient, type Environment } from '../../engine/dataverse/client.ts';
+import type { Table } from '../../engine/dataverse/metadata/table.ts';
+import { inspectSource } from '../../engine/suggest/inspect.ts';
+import { noSuchTable } from '../../engine/mapping/bind-mapping.ts';
+import type { Mapping } from '../../engine/mapping/mapping.ts';
+import { formatMapping, parseMapping } from '../../engine/mapping/parse-mapping.ts';
+import { exportedSet } from '../../engine/suggest/suggest-export.ts';
+import { suggestMapping } from '../../engine/suggest/suggest.ts';
+import type { Suggestion } from '../../engine/suggest/suggestion.ts';
+import { Refusal } from '../../engine/refusal.ts';
+import type { SourceRequest } from '../../engine/source/source.ts';
+import { listSome, quote } from '../../engine/wording.ts';
+import { hasCode } from '../system/error-code.ts';
+import { openSourceAt } from '../files/input-files.ts';
+
+export interface DraftRequest extends SourceRequest {
+  readonly workbook: string;
+  /** A Dynamics 365 export names its own. */
+  readonly entity?: string;
+}
+
+const SAMPLE_ROWS = 50;
+
+/** The file is read before the environment is opened, so that a wrong path costs no sign-in. */
+export async function draftMapping(
+  request: DraftRequest,
+  open: () => Promise<Environment>,
+  signal?: AbortSignal,
+): Promise<Suggestion> {
+  const { workbook, entity, headerRow, encoding, delimiter } = request;
+  const file = await openSourceAt(workbook);
+  const inspection = await inspectSource(file, request, SAMPLE_ROWS, { signal });
+  const named = entity ?? inspection.exportNote;
+  if (named === undefined) {
+    throw new Refusal(
+      'USAGE',
+      `Name the table with --entity, such as --entity contacts. Only a Dynamics 365 export names its own, and ${workbook} is not one.`,
+    );
+  }
+  const environment = await open();
+  const client = connectClient(environment, {}, { signal });
+  const catalog = new LiveCatalog(client);
+  const entitySet = typeof named === 'string' ? named : await exportedSet(named, catalog);
+  const table = await namedTable(catalog, entitySet);
+
+  const environmentUrl = environment.url;
+  const suggestion = await suggestMapping({ inspection, table, environmentUrl, catalog, client });
+  if (suggestion.mapping.columns.length === 0) {
+    throw new Refusal(
+      'SOURCE',
+      `None of the headers (${listSome(inspection.headers.map(quote))}) names a column of ${table.logicalName}. Check --entity, and see the file with "dvload inspect".`,
+    );
+  }
+  const mapping = parseMapping({ ...suggestion.mapping, headerRow, encoding, delimiter });
+  return { mapping, notes: suggestion.notes };
+}
+
+export async function namedTable(catalog: Catalog, entity: string): Promise<Table> {
+  const table = await catalog.table(entity);
+  if (!table) throw new Refusal('USAGE', await noSuchTable('--entity', entity, catalog));
+  return table;
+}
+
+/** Never replaces a file. */
+export function saveNewMapping(output: string, mapping: Mapping): Promise<void> {
+  return writeNewFile(output, formatMapping(mapping));
+}
+
+/** Refuses a place where `saveNewMapping` would fail. On Windows, only writing tells. */
+export async function tryMappingPlace(output: string): Promise<void> {
+  await writeNewFile(output, '');
+  await rm(output);
+}
+
+async function writeNewFile(output: string, text: string): Promise<void> {
+  await writeFile(output, text, { flag: 'wx' }).catch((error: Error) => {
+    const why = hasCode(error, 'EEXIST')
+      ? 'exists already'
+      : `cannot be written (${error.message})`;
+    throw new Refusal('USAGE', `${output} ${why}. Name another file with --output.`);
+  });
+}

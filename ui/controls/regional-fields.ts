@@ -1,0 +1,45 @@
+import type { Content } from './element.ts';
+import { selectField, type Choices } from './fields.ts';
+
+export const DATE_ORDERS: Choices = [
+  ['en-GB', 'Day first: 31/01/2026'],
+  ['en-US', 'Month first: 01/31/2026'],
+  ['en-CA', 'Year first: 26/01/31'],
+];
+
+export const DECIMAL_MARKS: Choices = [
+  ['en-US', 'Point: 1,234.5'],
+  ['de-DE', 'Comma: 1.234,5'],
+];
+
+const REGIONS =
+  'cs-CZ da-DK de-AT de-CH de-DE en-AU en-CA en-GB en-IE en-IN en-NZ en-US en-ZA es-ES es-MX fi-FI fr-BE fr-CA fr-CH fr-FR hu-HU it-IT ja-JP ko-KR nb-NO nl-BE nl-NL pl-PL pt-BR pt-PT ro-RO sv-SE tr-TR uk-UA zh-CN';
+
+export function localeField(
+  value: string | undefined,
+  onChange: (locale?: string) => void,
+): Content {
+  const names = new Intl.DisplayNames('en', { type: 'language', languageDisplay: 'standard' });
+  const regions = REGIONS.split(' ').map((tag) => [tag, names.of(tag) ?? tag] as const);
+  return selectField({
+    label: 'Locale',
+    hint: 'For numbers and dates that are written as text.',
+    value,
+    choices: [['', 'As each column shows'], ...regions.sort((a, b) => a[1].localeCompare(b[1]))],
+    onChange,
+  });
+}
+
+export function timeZoneField(
+  value: string | undefined,
+  onChange: (zone?: string) => void,
+): Content {
+  const zones = Intl.supportedValuesOf('timeZone').filter((zone) => zone !== 'UTC');
+  return selectField({
+    label: 'Time zone',
+    hint: 'Of every time in the file that names none.',
+    value: value ?? 'UTC',
+    choices: ['UTC', ...zones].map((zone) => [zone, zone.replaceAll('_', ' ')]),
+    onChange,
+  });
+}

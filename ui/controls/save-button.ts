@@ -1,0 +1,18 @@
+import { html } from 'lit';
+import type { Content } from './element.ts';
+import type { NamedBlob } from '../host.ts';
+import { icon } from '../look/icons.ts';
+import type { WindowSession } from '../state/session.ts';
+
+export function saveButton(
+  session: WindowSession,
+  label: string,
+  make: () => Promise<NamedBlob>,
+): Content {
+  return html`<button
+    ?disabled=${session.chore.pending}
+    @click=${() => session.attend(async () => session.host.saveFile(await make()))}
+  >
+    ${icon('save')} ${label}
+  </button>`;
+}

@@ -1,0 +1,86 @@
+import { html, nothing } from 'lit';
+import { recordPage } from '../../engine/dataverse/metadata/directory.ts';
+import { countsInWords } from '../../engine/load/report/counts-in-words.ts';
+import { hasErrors } from '../../engine/load/report/result.ts';
+import { describeStatus } from '../../engine/run-plan/plan-result.ts';
+import { Refusal } from '../../engine/refusal.ts';
+import type { Content } from '../controls/element.ts';
+import { failure, message } from '../controls/messages.ts';
+import '../controls/progress.ts';
+import { guardButton, removalNotice } from '../review/guards.ts';
+import '../review/plan-view.ts';
+import '../review/problem-list.ts';
+import { saveButton } from '../controls/save-button.ts';
+import { changesFile, failedRowsFile, logFile } from '../state/run/downloads.ts';
+import { mappingKey } from '../state/run/load.ts';
+import type { WindowSession } from '../state/session.ts';
+import type { PlanPass, StepView } from './plan-pass.ts';
+import { PlanRunner } from './plan-runner.ts';
+import type { StepMark } from './step-order.ts';
+
+export function markOf({ tracker, report }: StepView): StepMark {
+  if (tracker) return { words: 'Under way', tone: 'brand' };
+  if (!report) return { words: 'Waiting' };
+  const { status, result } = report;
+  if (status === 'not-started') return { words: 'Not started' };
+  if (!result) return { words: 'Refused', tone: 'error' };
+  if (status === 'unfinished') return { words: 'Unfinished', tone: 'warning' };
+  if (hasErrors(result)) return { words: 'Has failures', tone: 'warning' };
+  return { words: result.dryRun ? 'Previewed' : 'Done', tone: 'success' };
+}
+
+/** What one step of a preview or a run has come to. */
+export function stepResult(session: WindowSession, pass: PlanPass, id: string): Content {
+  const view = pass.viewOf(id);
+  const { tracker, report, reviewed, ended } = view;
+  const { mapping, document } = pass.fixed.loads.get(id) ?? {};
+  const counts = report?.result && countsInWords(report.result, ended?.ledger);
+  return html`<section class="card" aria-label="Step ${id}">
+    <div class="row">
+      <div class="grow">
+        <h2>${id}</h2>
+        <p class="muted small">${document?.name} into ${mapping?.targetEntitySet}</p>
+      </div>
+      ${reviewed ? saveButton(session, 'Changes', () => changesFile(reviewed)) : nothing}
+      ${ended?.result.failed ? saveButton(session, 'Failed rows', () => failedRowsFile(ended)) : nothing}
+      ${ended?.journal ? saveButton(session, 'Log', () => logFile(session.host.journals(mappingKey(ended.mapping)), ended)) : nothing}
+    </div>
+    ${tracker ? html`<dv-progress verb=${pass.dryRun ? 'Planning' : 'Loading'} .tracker=${tracker}></dv-progress>` : nothing}
+    ${counts ? html`<p><strong>${counts}.</strong> ${report.earlier ? 'It had finished before the plan was resumed.' : ''}</p>` : nothing}
+    ${reviewed && pass.dryRun ? removalNotice(reviewed) : nothing} ${trouble(session, pass, id)}
+    ${rows(session, view)}
+  </section>`;
+}
+
+function trouble(session: WindowSession, pass: PlanPass, id: string): Content {
+  const { report, error } = pass.viewOf(id);
+  if (pass.dryRun && error instanceof Refusal) {
+    const allow = guardButton(error, (allowances) =>
+      session.attend(() => session.part(PlanRunner).allow(id, allowances)),
+    );
+    return message('error', error.details.reason ?? error.message, allow);
+  }
+  if (error !== undefined) return failure(error);
+  if (!report || report.status === 'finished') return nothing;
+  const would = `It would not be started. ${report.reason}`;
+  const isForecast = pass.dryRun && report.status === 'not-started';
+  return message('warning', isForecast ? would : `It ${describeStatus(report)}`);
+}
+
+function rows({ host }: WindowSession, { reviewed, ended }: StepView): Content {
+  const layout = ended?.layout ?? reviewed?.plan.layout;
+  const { lines = [], problems = [] } = ended ?? reviewed ?? {};
+  if (!layout || lines.length === 0) return nothing;
+  const linkTo =
+    ended && ((table: string, id: string) => recordPage(ended.mapping.environmentUrl, table, id));
+  return html`<details ?open=${problems.length > 0 || !!reviewed?.result.removed}>
+    <summary>Rows</summary>
+    <dv-plan-view
+      .layout=${layout}
+      .lines=${lines}
+      .linkTo=${linkTo}
+      @dv-link=${({ detail }: CustomEvent<string>) => host.openLink(detail)}
+      ><dv-problem-list ?hidden=${problems.length === 0} .groups=${problems}></dv-problem-list
+    ></dv-plan-view>
+  </details>`;
+}

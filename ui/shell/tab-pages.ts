@@ -1,0 +1,70 @@
+import { html } from 'lit';
+import { until } from 'lit/directives/until.js';
+import type { Content } from '../controls/element.ts';
+import { message } from '../controls/messages.ts';
+import type { RunToUndo } from '../history/undo.ts';
+import type { NamedBlob } from '../host.ts';
+import type { WindowSession } from '../state/session.ts';
+import type { Tab } from '../state/tabs.ts';
+
+interface Page {
+  fetch(): Promise<unknown>;
+  draw(session: WindowSession): Content;
+}
+
+/** Most visits only import, so the other pages' code is fetched when it is first wanted. */
+const PAGES: Readonly<Record<Exclude<Tab, 'import'> | 'newTable', Page>> = {
+  newTable: {
+    fetch: () => import('../new-table/new-table-step.ts'),
+    draw: (session) => html`<dv-new-table-step .session=${session}></dv-new-table-step>`,
+  },
+  plan: {
+    fetch: () => import('../run-plan/plan-tab.ts'),
+    draw: (session) => html`<dv-plan-tab .session=${session}></dv-plan-tab>`,
+  },
+  dataflows: {
+    fetch: () => import('../dataflows/dataflows-tab.ts'),
+    draw: (session) => html`<dv-dataflows-tab .session=${session}></dv-dataflows-tab>`,
+  },
+  history: {
+    fetch: () => import('../history/history-tab.ts'),
+    draw: (session) => html`<dv-history-tab .session=${session}></dv-history-tab>`,
+  },
+};
+const fetched = new Set<Page>();
+
+export function tabPage(tab: keyof typeof PAGES, session: WindowSession): Content {
+  const page = PAGES[tab];
+  const whenFetched = async (): Promise<Content> => {
+    await page.fetch();
+    fetched.add(page);
+    return page.draw(session);
+  };
+  const missing = (): Content =>
+    message('error', 'This part of dvload could not be fetched. Reload the page.');
+  return html`${until(fetched.has(page) ? page.draw(session) : whenFetched().catch(missing), '')}`;
+}
+
+export async function addToPlan(
+  session: WindowSession,
+  files: readonly NamedBlob[],
+): Promise<void> {
+  session.tab = 'plan';
+  await (await import('../run-plan/plan-tab.ts')).addFiles(session, files);
+}
+
+export async function openQueries(session: WindowSession, file: NamedBlob): Promise<void> {
+  session.tab = 'dataflows';
+  await (await import('../dataflows/dataflows-tab.ts')).openFile(session, file);
+}
+
+export async function resumePlan(session: WindowSession, key: string): Promise<void> {
+  session.tab = 'plan';
+  await (await import('../run-plan/plan-tab.ts')).resume(session, key);
+}
+
+export async function reviewUndo(session: WindowSession, run: RunToUndo): Promise<void> {
+  const { previewUndo } = await import('../history/history-tab.ts');
+  session.tab = 'history';
+  await previewUndo(session, run);
+}

@@ -1,0 +1,31 @@
+import type { ListedTable } from '../../../engine/dataverse/metadata/directory.ts';
+import type { Draft } from './draft.ts';
+import type { Sources } from '../source/sources.ts';
+import type { Target } from '../target/target.ts';
+
+/** The table that the chosen rows were exported from, if they were and the environment has it. */
+export function exportedTable(
+  { inspection }: Sources,
+  { tables }: Target,
+): ListedTable | undefined {
+  return tables.value?.find(({ logicalName }) => logicalName === inspection?.exportNote?.table);
+}
+
+/**
+ * Gives a function to call on every change, which chooses the table that a Dynamics 365 export
+ * names. It does so once for each file, so that the user can still choose another.
+ */
+export function exportFollower(sources: Sources, target: Target, draft: Draft): () => void {
+  let followed: string | undefined;
+  return () => {
+    const { inspection, selected } = sources;
+    if (inspection && !inspection.exportNote) followed = undefined;
+    const entitySet = exportedTable(sources, target)?.entitySet;
+    const name = `${entitySet} ${selected?.holder.name}`;
+    if (entitySet === undefined || name === followed) return;
+    followed = name;
+    // The user's own mapping may be meant to take these rows elsewhere.
+    const isSpokenFor = draft.own !== undefined && draft.fits(draft.own);
+    if (entitySet !== target.entitySet && !isSpokenFor) void target.chooseTable(entitySet);
+  };
+}

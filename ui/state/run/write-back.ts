@@ -1,0 +1,79 @@
+import { addTo } from '../../../engine/collections.ts';
+import { openMappedSource } from '../../../engine/load/open-source.ts';
+import { failedRowsOfRun } from '../../../engine/load/report/failed-rows-workbook.ts';
+import { rowOutcomes } from '../../../engine/load/report/row-outcomes.ts';
+import { FAILED_ROWS_SHEET } from '../../../engine/source/failed-rows-mark.ts';
+import { failedRowsSheet } from '../../../engine/source/failed-rows.ts';
+import { evenBlocks } from '../../../engine/source/grid.ts';
+import type { Source, SourceRow } from '../../../engine/source/source.ts';
+import { count, quote } from '../../../engine/wording.ts';
+import type { Host } from '../../host.ts';
+import { RESULT_HEADERS, type OpenWorkbook, type SheetResult } from '../../workbook.ts';
+import { copyDocument } from '../source/documents.ts';
+import type { Ended } from './ended.ts';
+import { mappingKey } from './load.ts';
+
+const ROWS_AT_ONCE = 1000;
+
+/** A source's rows, each with a text that stands for the user's own cells in it. */
+async function* rowsByContent(
+  source: Source,
+  headers: readonly string[],
+): AsyncGenerator<[string, SourceRow]> {
+  const own: readonly string[] = RESULT_HEADERS;
+  const positions = headers
+    .filter((header) => !own.includes(header))
+    .map((header) => source.headers.indexOf(header));
+  for await (const rows of evenBlocks(source, ROWS_AT_ONCE)) {
+    for (const row of rows)
+      yield [JSON.stringify(positions.map((at) => row.cells[at] ?? null)), row];
+  }
+}
+
+/**
+ * Writes each row's result beside it, and says what it did. The sheet may have been sorted or
+ * edited since it was read, so rows are known by their cells and not by their places.
+ */
+export async function writeResults(
+  host: Host,
+  workbook: OpenWorkbook,
+  ended: Ended,
+): Promise<string> {
+  const { mapping, document, ledger, journal: name = '' } = ended;
+  // A run can be resumed from the pane of any workbook.
+  if (!document.place || document.name !== (await workbook.list()).name) {
+    throw new Error(`These rows came from ${document.name}, which is not this workbook.`);
+  }
+  const outcomes = await rowOutcomes(host.journals(mappingKey(mapping)), { name, ledger });
+  const loaded = await openMappedSource(mapping, document.file);
+  const indexes = new Map<string, number[]>();
+  for await (const [content, { index }] of rowsByContent(loaded, loaded.headers))
+    addTo(indexes, content, index);
+
+  const now = await openMappedSource(
+    mapping,
+    (await copyDocument(workbook, document.name, document.place)).file,
+  );
+  const results: SheetResult[] = [];
+  let strangers = 0;
+  for await (const [content, { number }] of rowsByContent(now, loaded.headers)) {
+    const index = indexes.get(content)?.shift();
+    if (index === undefined) strangers++;
+    const unloaded = { status: index === undefined ? 'Edited since' : 'Not reached' };
+    results.push({ number, ...(outcomes.get(index ?? -1) ?? unloaded) });
+  }
+  await workbook.writeResults(document.place, now.layout.headerRow, results);
+  const edited =
+    strangers > 0
+      ? ` ${count(strangers, 'row')} had been edited since the run, and got no result.`
+      : '';
+  return `The results are beside the rows in ${quote(document.place.sheet)}.${edited}`;
+}
+
+export async function addFailedRowsSheet(
+  workbook: OpenWorkbook,
+  { ledger }: Ended,
+): Promise<string> {
+  const name = await workbook.addSheet(FAILED_ROWS_SHEET, failedRowsSheet(failedRowsOfRun(ledger)));
+  return `The failed rows are in the new sheet ${quote(name)}. Fix them there, and load that sheet.`;
+}

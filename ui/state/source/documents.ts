@@ -1,0 +1,44 @@
+import { explainFault } from '../../../engine/dataverse/explain-fault.ts';
+import type { Mapping } from '../../../engine/mapping/mapping.ts';
+import { parseMappingText } from '../../../engine/mapping/parse-mapping.ts';
+import { openSourceFile } from '../../../engine/source/source-file.ts';
+import type { SourceFile } from '../../../engine/source/source.ts';
+import type { NamedBlob } from '../../host.ts';
+import type { OpenWorkbook, Place } from '../../workbook.ts';
+
+/** Bytes that cannot change. */
+export interface SourceDocument extends NamedBlob {
+  readonly file: SourceFile;
+  /** Where in the open workbook they were copied from. */
+  readonly place?: Place;
+  readonly hasHiddenRows?: boolean;
+}
+
+/** The bytes are copied, so that what was reviewed is what runs, whatever becomes of the file. */
+export async function openDocument({ name, blob: original }: NamedBlob): Promise<SourceDocument> {
+  const blob = await new Response(original.stream()).blob();
+  return { name, blob, file: await openSourceFile(name, blob) };
+}
+
+export async function copyDocument(
+  workbook: OpenWorkbook,
+  name: string,
+  place: Place,
+): Promise<SourceDocument> {
+  const copy = await workbook.copy(place);
+  return { name, place, ...copy, file: await openSourceFile(name, copy.blob) };
+}
+
+/** Its error names the file, which may be one of several. */
+export async function naming<Value>(
+  { name }: NamedBlob,
+  read: () => Promise<Value>,
+): Promise<Value> {
+  return read().catch((cause: unknown) => {
+    throw new Error(`${name} was not opened. ${explainFault(cause)}`, { cause });
+  });
+}
+
+export function readMapping(file: NamedBlob): Promise<Mapping> {
+  return naming(file, async () => parseMappingText(await file.blob.text()));
+}
