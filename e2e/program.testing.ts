@@ -11,6 +11,9 @@ export const SHORT_LIVED = [
   '--min-semi-space-size=32',
 ];
 
+/** For tests that send SIGINT, which on Windows ends a process without telling it. */
+export const NEEDS_CTRL_C = { skip: process.platform === 'win32' };
+
 /** Starts the built program. It inherits none of dvload's variables from whoever runs the tests. */
 export function startProgram(args, { cwd = undefined, env = {} } = {}) {
   const inherited = Object.entries(process.env).filter(

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { appendFile, readdir, stat } from 'node:fs/promises';
 import { test } from 'node:test';
+import { NEEDS_CTRL_C } from './program.testing.ts';
 import {
   asRecords,
   assertCounts,
@@ -173,26 +174,30 @@ test('createIfMissing records are made once across a kill', async (t) => {
   );
 });
 
-test('Ctrl+C sees the requests under way through, and the run can be resumed', async (t) => {
-  const w = await workspace(t);
-  await w.mapping(insert('dv_items'));
-  await w.csv(ROWS);
-  const { code, json } = await interrupted(w, 5, async (program, proceed) => {
-    program.child.kill('SIGINT');
-    await program.printed('stderr', /Cancelling/);
-    return proceed();
-  });
+test(
+  'Ctrl+C sees the requests under way through, and the run can be resumed',
+  NEEDS_CTRL_C,
+  async (t) => {
+    const w = await workspace(t);
+    await w.mapping(insert('dv_items'));
+    await w.csv(ROWS);
+    const { code, json } = await interrupted(w, 5, async (program, proceed) => {
+      program.child.kill('SIGINT');
+      await program.printed('stderr', /Cancelling/);
+      return proceed();
+    });
 
-  assert.deepEqual([code, json.cancelled], [1, true]);
-  const written = w.sandbox.records('dv_items').length;
-  assertCounts(json, { created: written, skipped: ROWS.length - written });
-  const { offset } = JSON.parse(await w.read('logs/load.checkpoint.json'));
-  assert.equal(offset, written);
+    assert.deepEqual([code, json.cancelled], [1, true]);
+    const written = w.sandbox.records('dv_items').length;
+    assertCounts(json, { created: written, skipped: ROWS.length - written });
+    const { offset } = JSON.parse(await w.read('logs/load.checkpoint.json'));
+    assert.equal(offset, written);
 
-  assertCounts((await w.run('rows.csv', '--resume')).json, { created: ROWS.length });
-  assert.deepEqual(w.held('dv_items', 'dv_name').flat(), NAMES);
-  await assert.rejects(w.read('logs/load.checkpoint.json'), { code: 'ENOENT' });
-});
+    assertCounts((await w.run('rows.csv', '--resume')).json, { created: ROWS.length });
+    assert.deepEqual(w.held('dv_items', 'dv_name').flat(), NAMES);
+    await assert.rejects(w.read('logs/load.checkpoint.json'), { code: 'ENOENT' });
+  },
+);
 
 test('a second run of a mapping is refused while the first is under way', async (t) => {
   const w = await workspace(t);

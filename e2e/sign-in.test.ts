@@ -6,6 +6,7 @@ import { SHARED_CLIENT } from '../sidecar/auth/entra.ts';
 import { environment } from '../sidecar/sandbox/store/environment.ts';
 import { makeCertificate } from '../sidecar/server/certificate.ts';
 import { APP, tenantWorkspace, USER } from './entra.testing.ts';
+import { NEEDS_CTRL_C } from './program.testing.ts';
 import { assertCounts, byCode, MAPPING, numbered, workspace } from './workspace.testing.ts';
 
 const INSERT = byCode('dv_items', 'insert', { batchSize: 10 });
@@ -63,7 +64,7 @@ test('a device code is used over SSH, outlasts failed polls, and its client is r
 });
 
 for (const flow of ['--interactive', '--device-code']) {
-  test(`login ${flow} can be cancelled, and times out`, async (t) => {
+  test(`login ${flow} can be cancelled, and times out`, NEEDS_CTRL_C, async (t) => {
     const w = await tenantWorkspace(t);
     const program = w.start('login', '--env', w.url, flow);
     await program.printed('stderr', /https:/);
@@ -200,20 +201,24 @@ test('with no terminal nothing prompts: it fails once and names the command', as
   assert.deepEqual(w.sandbox.requests, []);
 });
 
-test('a run that is cancelled before it begins does not advise --resume', async (t) => {
-  const w = await workspace(t);
-  await Promise.all([w.mapping(INSERT), w.csv(numbered(2))]);
-  const program = w.start('run', MAPPING, '-w', 'rows.csv');
-  w.sandbox.hooks.intercept = async (_, proceed) => {
-    w.sandbox.hooks.intercept = undefined;
-    program.child.kill('SIGINT');
-    await program.printed('stderr', /Cancelling/);
-    return proceed();
-  };
-  const { code, stdout } = await program.exited;
-  assert.equal(code, 1);
-  assert.match(stdout, /^Cancelled\.$/m);
-});
+test(
+  'a run that is cancelled before it begins does not advise --resume',
+  NEEDS_CTRL_C,
+  async (t) => {
+    const w = await workspace(t);
+    await Promise.all([w.mapping(INSERT), w.csv(numbered(2))]);
+    const program = w.start('run', MAPPING, '-w', 'rows.csv');
+    w.sandbox.hooks.intercept = async (_, proceed) => {
+      w.sandbox.hooks.intercept = undefined;
+      program.child.kill('SIGINT');
+      await program.printed('stderr', /Cancelling/);
+      return proceed();
+    };
+    const { code, stdout } = await program.exited;
+    assert.equal(code, 1);
+    assert.match(stdout, /^Cancelled\.$/m);
+  },
+);
 
 test("Entra's common refusals come with plain advice", async (t) => {
   const w = await tenantWorkspace(t);
@@ -229,20 +234,25 @@ test("Entra's common refusals come with plain advice", async (t) => {
   assert.match((await whoami(w)).stderr, /secret has expired.*dvload app-login/);
 });
 
-test('stored sign-ins are private, and a damaged store is reported and left alone', async (t) => {
-  const w = await tenantWorkspace(t);
-  await w.login();
-  for (const name of ['', ...(await readdir(w.path('home')))]) {
-    assert.equal((await stat(w.path(`home/${name}`))).mode & 0o077, 0, name);
-  }
-  const damaged = `{"appOnly:x": ${APP.secret}`;
-  await w.write('home/secrets.json', damaged);
-  await w.mapping(INSERT);
-  for (const attempt of [whoami(w), w.appLogin(), w.dvload('validate', MAPPING)]) {
-    const { code, stderr } = await attempt;
-    assert.equal(code, 1);
-    assert.match(stderr, /secrets\.json is damaged/);
-    assert.doesNotMatch(stderr, /Zx8Q/);
-  }
-  assert.equal(await readFile(w.path('home/secrets.json'), 'utf8'), damaged);
-});
+const PLAIN_FILES = { skip: process.platform === 'win32' };
+test(
+  'stored sign-ins are private, and a damaged store is reported and left alone',
+  PLAIN_FILES,
+  async (t) => {
+    const w = await tenantWorkspace(t);
+    await w.login();
+    for (const name of ['', ...(await readdir(w.path('home')))]) {
+      assert.equal((await stat(w.path(`home/${name}`))).mode & 0o077, 0, name);
+    }
+    const damaged = `{"appOnly:x": ${APP.secret}`;
+    await w.write('home/secrets.json', damaged);
+    await w.mapping(INSERT);
+    for (const attempt of [whoami(w), w.appLogin(), w.dvload('validate', MAPPING)]) {
+      const { code, stderr } = await attempt;
+      assert.equal(code, 1);
+      assert.match(stderr, /secrets\.json is damaged/);
+      assert.doesNotMatch(stderr, /Zx8Q/);
+    }
+    assert.equal(await readFile(w.path('home/secrets.json'), 'utf8'), damaged);
+  },
+);

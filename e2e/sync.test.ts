@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { NEEDS_CTRL_C } from './program.testing.ts';
 import {
   asRecords,
   assertCounts,
@@ -207,7 +208,7 @@ test('a removal that Dataverse refuses is no source row, and exits 1', async (t)
   assert.equal(json.failedRowsFile, null);
 });
 
-test('a run that is stopped or cancelled removes nothing', async (t) => {
+test('a run that is stopped or cancelled removes nothing', NEEDS_CTRL_C, async (t) => {
   const { w } = await seeded(t, 5);
   const rows = [{ Code: 'C0', Name: 'x'.repeat(101) }, ...numbered(3, 1)];
   const stopped = await w.load(sync('dv_items'), rows, '--max-errors', '1');

@@ -33,7 +33,10 @@ export function explainFault(error: unknown): string {
   }
   const { code, httpStatus } = error.details;
   if (httpStatus === undefined && code === undefined) {
-    const advice = error.passing ? ' Check the address and the network.' : '';
+    const advice =
+      error.kind === 'unreachable' || error.kind === 'unanswered'
+        ? ' Check the address and the network.'
+        : '';
     return error.message + advice;
   }
   const said = `Dataverse answered ${[httpStatus, code].filter(Boolean).join(' ')}: ${error.message}`;

@@ -91,7 +91,7 @@ export const RUN_LIST: Descriptions<typeof runListSchema> = {
   schemaVersion: PLAN.schemaVersion,
   name: PLAN.name,
   stopOnError: PLAN.stopOnError,
-  runs: "A plan's older form: loads that run in this order.",
+  runs: 'In place of steps: loads that run in this order.',
 };
 
 export const RUN: Descriptions<typeof runSchema> = {

@@ -65,6 +65,16 @@ export function faultsOf({ issues }: z.ZodError): string[] {
   return issues.map(({ path, message }) => `${z.core.toDotPath(path) || 'The file'} ${message}.`);
 }
 
+/** Checked first: a later version may have fields that would each be reported as a fault. */
+export function refuseNewer(json: unknown, known: number, code: RefusalCode, what: string): void {
+  const { schemaVersion } = (json ?? {}) as { schemaVersion?: unknown };
+  if (typeof schemaVersion !== 'number' || schemaVersion <= known) return;
+  throw new Refusal(
+    code,
+    `${what} was written by a newer dvload: its schemaVersion is ${schemaVersion}, and this one reads ${known}. Update dvload.`,
+  );
+}
+
 export function parseJson(json: string, code: RefusalCode, what: string): unknown {
   try {
     return JSON.parse(json);

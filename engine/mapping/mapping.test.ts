@@ -27,7 +27,7 @@ test('what is left out, or null, takes its default', () => {
 
 test('every fault is named by its JSON path, all at once', () => {
   const faults = {
-    schemaVersion: [2, /schemaVersion must be 1; a higher version needs a newer dvload/],
+    schemaVersion: ['1', /schemaVersion must be 1/],
     name: [undefined, /name is required/],
     environmentUrl: ['http://org.crm.dynamics.com', /environmentUrl must be an https address/],
     targetEntitySet: ['accounts?$top=1', /targetEntitySet must be a logical name/],

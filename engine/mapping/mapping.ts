@@ -55,9 +55,7 @@ export const columnSchema = z.looseObject({
 
 export const mappingSchema = z.looseObject({
   $schema: optional(z.string()),
-  schemaVersion: z.literal(MAPPING_VERSION, {
-    error: `must be ${MAPPING_VERSION}; a higher version needs a newer dvload`,
-  }),
+  schemaVersion: z.literal(MAPPING_VERSION, { error: `must be ${MAPPING_VERSION}` }),
   name: text,
   description: optional(z.string()),
   createdAt: optional(z.string()),

@@ -1,10 +1,11 @@
 import { Refusal } from '../refusal.ts';
 import { listFaults } from '../wording.ts';
-import { explain, faultsOf, parseJson } from './json-file.ts';
-import { mappingSchema, type Mapping } from './mapping.ts';
+import { explain, faultsOf, parseJson, refuseNewer } from './json-file.ts';
+import { MAPPING_VERSION, mappingSchema, type Mapping } from './mapping.ts';
 
 /** Checks each field's type and range. A `Refusal` names the JSON path of every fault. */
 export function parseMapping(json: unknown): Mapping {
+  refuseNewer(json, MAPPING_VERSION, 'MAPPING', 'The mapping');
   const parsed = mappingSchema.safeParse(json, { error: explain });
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map(({ path, message }) => {

@@ -33,3 +33,12 @@ test('an odd dataflow hides no other, and is refused with the cause', async (t) 
   const { id } = await findDataflow(client, 'Empty');
   await assert.rejects(readDataflow(client, id), /"Empty" holds no queries/);
 });
+
+test('a dataflow that its host keeps garbling is refused, not saved with the damage', async (t) => {
+  const { client, sandbox } = await connect(t);
+  const msdyn_mashupdocument = 'section Section1; shared A = "M\ufffd\ufffdller";';
+  const [id] = sandbox.seed('msdyn_dataflows', [{ msdyn_name: 'Cut', msdyn_mashupdocument }]);
+  assert.equal((await readDataflow(client, id)).m, msdyn_mashupdocument);
+  client.gateway.flaws = { garblesText: true };
+  await assert.rejects(readDataflow(client, id), /garbled characters.*dvload import-dataflow/);
+});

@@ -9,6 +9,7 @@ import {
   logicalName,
   optional,
   parseJson,
+  refuseNewer,
   text,
   wholeNumber,
   withDefault,
@@ -51,9 +52,7 @@ const AT_LEAST_ONE = { error: 'must list at least one step' };
 
 export const planSchema = z.looseObject({
   $schema: optional(z.string()),
-  schemaVersion: z.literal(PLAN_VERSION, {
-    error: `must be ${PLAN_VERSION}; a higher version needs a newer dvload`,
-  }),
+  schemaVersion: z.literal(PLAN_VERSION, { error: `must be ${PLAN_VERSION}` }),
   name: text,
   description: optional(z.string()),
   createdAt: optional(z.string()),
@@ -62,7 +61,7 @@ export const planSchema = z.looseObject({
   steps: z.array(stepSchema).min(1, AT_LEAST_ONE),
 });
 
-/** The older form: a list that runs in order. */
+/** The `runs` form: a list that runs in order. */
 export const runListSchema = z.looseObject({
   schemaVersion: planSchema.shape.schemaVersion.optional(),
   name: optional(text),
@@ -91,8 +90,9 @@ export function looksLikePlan(json: unknown): boolean {
   return typeof json === 'object' && json !== null && ('steps' in json || 'runs' in json);
 }
 
-/** Checks each field's type and range. `name` is for a plan in the older form, which has none. */
+/** Checks each field's type and range. `name` is for a plan in the `runs` form, which has none. */
 export function parsePlan(json: unknown, name = 'Run plan'): RunPlan {
+  refuseNewer(json, PLAN_VERSION, 'PLAN', 'The plan');
   const isList = typeof json === 'object' && json !== null && 'runs' in json && !('steps' in json);
   if (!isList) return parsed(planSchema, json);
   const { runs, ...list } = parsed(runListSchema, json);

@@ -100,7 +100,10 @@ function parseEntry(line: string, name: string): PlanEntry {
     );
   }
   if (entry.type === 'plan' && entry.version > PLAN_JOURNAL_VERSION) {
-    throw new Refusal('RESUME', `The journal ${name} was written by a newer dvload. Upgrade.`);
+    throw new Refusal(
+      'RESUME',
+      `The journal ${name} was written by a newer dvload. Update dvload.`,
+    );
   }
   return entry;
 }

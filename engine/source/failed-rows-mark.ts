@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Refusal } from '../refusal.ts';
 import { isGuid } from '../values/guid.ts';
 import { quote } from '../wording.ts';
 import { type FittedRow, keepRows } from './grid.ts';
@@ -13,13 +14,14 @@ export const RECORD_ID_HEADER = 'dvload record id';
 /** Ends the reason of a malformed row. It is in plain sight so that it survives any re-saving. */
 export const HOLD_NOTICE = `This row's values may be under the wrong headers: correct them, then clear its "${ERROR_HEADER}" cell to let it load.`;
 
+const MARK_VERSION = 1;
 const markSchema = z.object({
-  version: z.literal(1),
+  version: z.literal(MARK_VERSION),
   conventions: z.record(z.string(), z.unknown()),
 });
 
 export function serialiseMark({ conventions }: FailedRowsMark): string {
-  return JSON.stringify({ version: 1, conventions });
+  return JSON.stringify({ version: MARK_VERSION, conventions });
 }
 
 /** Nothing when the text was altered, or is of another version. */
@@ -45,6 +47,12 @@ export function withoutOwnColumns(source: Source, expected: readonly string[] = 
   const markAt = source.headers.findIndex((header) => header.startsWith(`${MARK_SHEET} {`));
   if (errorAt < 0 && idAt < 0 && markAt < 0) return source;
   const inHeader = parseMark(source.headers[markAt]?.slice(MARK_SHEET.length) ?? '');
+  if (markAt >= 0 && !inHeader) {
+    throw new Refusal(
+      'SOURCE',
+      `${source.name} holds failed rows, but its last header, ${quote(MARK_SHEET)}, was altered or comes from a newer dvload. Update dvload, or delete that column.`,
+    );
+  }
 
   const isData = (_: unknown, index: number): boolean => ![errorAt, idAt, markAt].includes(index);
   const textOf = (cell: Cell = null): string => (isBlank(cell) ? '' : headerText(cell, 0).trim());

@@ -81,6 +81,8 @@ test('a record id that was spoiled fails its row', async () => {
 test('notes of another version are refused', async () => {
   const bytes = await setCell('dvload mark', 'A2', '{"version":2,"conventions":{}}');
   await assertRefused(read(bytes), /altered or come from a newer dvload/);
+  const sheet = 'Name;dvload error;"dvload mark {""version"":2}"\nAnn;No.;';
+  await assertRefused(read(sheet), /altered or comes from a newer dvload/);
 });
 
 test('control characters and conventions longer than a cell survive', async () => {

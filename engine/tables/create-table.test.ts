@@ -159,3 +159,20 @@ test('a table that was made from other columns is left alone, even if it appears
   await assert.rejects(createTable(r.environment, design), /new_part .* exists already/);
   assert.deepEqual(writes, []);
 });
+
+test('a failed key is built again, though the cache shows its failure for a while yet', async (t) => {
+  const { sandbox, clock, create } = await rig(t);
+  await create();
+  let mendedAt = Infinity;
+  sandbox.hooks.intercept = async ({ url }, proceed) => {
+    if (url.endsWith('ReactivateEntityKey')) {
+      mendedAt = clock.now() + 30_000;
+      return new Response(null, { status: 204 });
+    }
+    const reply = await proceed();
+    const status = clock.now() < mendedAt ? 'Status":"Failed' : 'Status":"Active';
+    return new Response((await reply.text()).replaceAll('Status":"Active', status), reply);
+  };
+  assert.equal(await create(), 'new_parts');
+  assert.ok(clock.now() >= mendedAt);
+});

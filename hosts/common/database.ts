@@ -1,4 +1,5 @@
 import { openDB, type DBSchema, type IDBPDatabase } from 'idb';
+import { Refusal } from '../../engine/refusal.ts';
 import type { Shelf } from '../../ui/host.ts';
 
 interface Schema extends DBSchema {
@@ -16,11 +17,17 @@ export function database(): Promise<IDBPDatabase<Schema>> {
       created.createObjectStore('shelf');
       created.createObjectStore('journals');
     },
+    // A newer dvload, in another tab, cannot upgrade the database while this one holds it open.
+    blocking(_from, _to, event) {
+      (event.target as IDBDatabase).close();
+      opened = undefined;
+    },
     terminated: () => (opened = undefined),
   }).catch((error: unknown) => {
     // The user may yet allow storage, or make room.
     opened = undefined;
-    throw error;
+    if ((error as Error).name !== 'VersionError') throw error;
+    throw new Refusal('RESUME', "This site's runs were stored by a newer dvload. Update dvload.");
   }));
 }
 

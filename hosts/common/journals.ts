@@ -68,6 +68,7 @@ async function proveDurable(): Promise<void> {
     await indexedShelf.set('trial', Date.now());
     if (!(await indexedShelf.get('trial'))) throw new Error('it forgets what it is given');
   } catch (cause) {
+    if (cause instanceof Refusal) throw cause;
     throw new Refusal(
       'MAPPING',
       `dvload does not write without a journal, and this window's storage cannot keep one (${(cause as Error).message}). Save the mapping and use "dvload run", or in a browser allow this site to store data.`,

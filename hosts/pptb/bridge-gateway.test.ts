@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { test } from 'node:test';
+import { explainFault } from '../../engine/dataverse/explain-fault.ts';
 import { gatewayContract } from '../../engine/dataverse/gateway-contract.testing.ts';
 import { bridgeError } from './bridge-error.ts';
 import { bridgeRig, newConnection } from './bridge-rig.testing.ts';
@@ -172,4 +173,18 @@ test('garbled text is mended in records and in metadata', async () => {
   );
   assert.match(JSON.stringify(choices), /^[^\ufffd]*Grün[^\ufffd]*$/);
   assert.deepEqual(sizes, []);
+});
+
+test("a fault is explained by Dataverse's code, or as ToolBox's own", async () => {
+  const explained = (text) => explainFault(bridgeError(new Error(text), true));
+  assert.equal(explained('0x80044151: Too slow.'), 'Dataverse answered 0x80044151: Too slow.');
+  assert.match(explained('0x80040220: No prvCreateAccount.'), /ask an administrator/);
+
+  const { bridge, environment } = bridgeRig();
+  bridge.guesses.account = 'contacts';
+  bridge.dataverseAPI.execute = () => Promise.reject(new Error('Not a name.'));
+  await assert.rejects(environment.connect({}).writeBulk([create()]), {
+    kind: 'unanswered',
+    message: /Not a name\. This version of ToolBox may not let a tool write to accounts/,
+  });
 });

@@ -101,5 +101,5 @@ async function storedFormat(): Promise<number | undefined> {
   const schema = z.object({ version: z.int() });
   const { version } = parseHomeJson(FORMAT.file, bytes, schema, 'Delete it.');
   if (version <= FORMAT.version) return version;
-  throw new Error(`${homePath()} was written by a newer dvload. Upgrade this one.`);
+  throw new Error(`${homePath()} was written by a newer dvload. Update dvload.`);
 }

@@ -1,9 +1,16 @@
 import * as z from 'zod';
-import { parseHomeJson, readHomeFile, withHomeLock, writeHomeFile } from '../files/home.ts';
+import {
+  homePath,
+  parseHomeJson,
+  readHomeFile,
+  withHomeLock,
+  writeHomeFile,
+} from '../files/home.ts';
 import { ingestionOf, type Ingestion } from './ingestion.ts';
 
 const FILE = 'telemetry.json';
-const choiceSchema = z.object({ version: z.literal(1), enabled: z.boolean() });
+const VERSION = 1;
+const choiceSchema = z.object({ version: z.int(), enabled: z.boolean() });
 
 /** `why` is one or more whole sentences for the user. */
 export type TelemetryState =
@@ -11,14 +18,18 @@ export type TelemetryState =
   | { readonly on: false; readonly why: string };
 
 export function storeTelemetryChoice(enabled: boolean): Promise<void> {
-  const choice: z.input<typeof choiceSchema> = { version: 1, enabled };
+  const choice: z.input<typeof choiceSchema> = { version: VERSION, enabled };
   return withHomeLock(() => writeHomeFile(FILE, `${JSON.stringify(choice)}\n`));
 }
 
 async function storedChoice(): Promise<boolean | undefined> {
   const bytes = await readHomeFile(FILE);
   const remedy = 'Replace it with "dvload telemetry on" or "dvload telemetry off".';
-  return bytes && parseHomeJson(FILE, bytes, choiceSchema, remedy).enabled;
+  const choice = bytes && parseHomeJson(FILE, bytes, choiceSchema, remedy);
+  if (choice && choice.version > VERSION) {
+    throw new Error(`${homePath(FILE)} was written by a newer dvload. Update dvload.`);
+  }
+  return choice?.enabled;
 }
 
 /** Any one reason to stay silent wins: no variable overrides a stored "off". */

@@ -152,7 +152,10 @@ export async function* readEntries(
       );
     }
     if (entry.type === 'run' && entry.version > JOURNAL_VERSION) {
-      throw new Refusal('RESUME', `The journal ${name} was written by a newer dvload. Upgrade.`);
+      throw new Refusal(
+        'RESUME',
+        `The journal ${name} was written by a newer dvload. Update dvload.`,
+      );
     }
     yield entry;
   }

@@ -5,13 +5,15 @@ import type { JournalStore } from '../journal/store.ts';
 import { writtenChanges } from '../journal/written-changes.ts';
 import { sourceRowOf, type LoadResult, type RowError } from './result.ts';
 
+const LOG_VERSION = 1;
+
 /** The lines of a run's log: its summary, its requests, its written rows and its failed ones. */
 export async function* runLogLines(
   store: JournalStore,
   { name, ledger }: StoredRun,
   { errors, ...summary }: LoadResult,
 ): AsyncGenerator<string[]> {
-  yield [JSON.stringify({ event: 'summary', ...summary })];
+  yield [JSON.stringify({ event: 'summary', version: LOG_VERSION, ...summary })];
 
   for await (const entry of readEntries(store, name, ['request', 'undo'])) {
     if (entry.type !== 'request') break;
