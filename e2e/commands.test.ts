@@ -103,3 +103,35 @@ test('inspect --json gives the tables, the headers and the first rows', async (t
     rows: [['007', '2026-04-03T00:00:00.000Z', 1.5, { error: '#N/A' }]],
   });
 });
+
+test("init reads an old system's headers, and lists the columns that are left", async (t) => {
+  const w = await workspace(t);
+  const row = (name, Parent, Owner) => ({
+    'Account No': name,
+    'Company Name': name,
+    'Parent Account': Parent,
+    Owner,
+    'Created On': '2020-01-31',
+  });
+  await w.csv([row('A', 'B', 'Sandbox Salesperson'), row('B', '', 'Sandbox Team')]);
+  const args = ['-w', 'rows.csv', '--entity', 'accounts', '--env', w.url, '-o', MAPPING];
+  const { stdout, stderr } = await w.dvload('init', ...args);
+  assert.match(stderr, /^Warning: "Created On" is not mapped.*\(overriddencreatedon\)\.\n$/);
+  assert.match(stdout, /^ +overriddencreatedon +datetime +Record Created On$/m);
+
+  assert.equal((await w.run('rows.csv')).json.created, 2);
+  const [[, parent, user], [, , team]] = w.held(
+    'accounts',
+    'name',
+    '_parentaccountid_value',
+    '_ownerid_value',
+  );
+  assert.deepEqual(
+    [parent, user, team],
+    [
+      w.held('accounts', 'name', 'accountid')[1][1],
+      w.held('systemusers', 'fullname', 'systemuserid')[1][1],
+      w.sandbox.records('teams')[0].teamid,
+    ],
+  );
+});

@@ -251,5 +251,8 @@ test('a blank fails a row only where Dataverse requires a value', async (t) => {
   const columns = [column('Code', 'accountnumber'), column('Name', 'name')];
   const wanted = await w.load({ targetEntitySet: 'accounts', columns }, rows);
   assertCounts(wanted.json, { created: 1 });
-  assert.match(wanted.json.warnings.join(), /Name: is left empty, though forms require it/);
+  assert.match(
+    wanted.json.warnings.join(),
+    /Name: the column is left empty, though forms require it/,
+  );
 });

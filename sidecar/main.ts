@@ -28,36 +28,44 @@ import { note, sayJson } from './terminal/output.ts';
 const program = new Command('dvload').description(manifest.description).version(manifest.version);
 // Or the --version of extract-pqt would be taken for the program's.
 program.enablePositionalOptions();
-for (const command of [
-  runCommand(),
-  runAllCommand(),
-  historyCommand(),
-  undoCommand(),
-  validateCommand(),
-  inspectCommand(),
-  initCommand(),
-  createTableCommand(),
-  guiCommand(),
-  serveCommand(),
-  addinCommand(),
-  loginCommand(),
-  logoutCommand(),
-  appLoginCommand(),
-  appLogoutCommand(),
-  whoamiCommand(),
-  profileCommand(),
-  scheduleCommand(),
-  extractPqtCommand(),
-  importPqtCommand(),
-  pqtToXlsxCommand(),
-  dataflowsCommand(),
-  importDataflowCommand(),
-  mcpCommand(),
-  telemetryCommand(),
-  sandboxCommand(),
-  demoCommand(),
-]) {
-  program.addCommand(command);
+program.commandsGroup('More:').helpCommand(true);
+
+const COMMANDS = {
+  'Commands:': [
+    runCommand,
+    runAllCommand,
+    validateCommand,
+    historyCommand,
+    undoCommand,
+    scheduleCommand,
+  ],
+  'Getting started:': [
+    demoCommand,
+    sandboxCommand,
+    inspectCommand,
+    initCommand,
+    createTableCommand,
+  ],
+  'The UI:': [guiCommand, serveCommand, addinCommand],
+  'Signing in:': [
+    loginCommand,
+    logoutCommand,
+    appLoginCommand,
+    appLogoutCommand,
+    whoamiCommand,
+    profileCommand,
+  ],
+  'Power Query:': [
+    dataflowsCommand,
+    importDataflowCommand,
+    importPqtCommand,
+    pqtToXlsxCommand,
+    extractPqtCommand,
+  ],
+  'More:': [mcpCommand, telemetryCommand],
+};
+for (const [heading, commands] of Object.entries(COMMANDS)) {
+  for (const command of commands) program.addCommand(command().helpGroup(heading));
 }
 
 /** What follows a mistyped option's name may be a secret, or a webhook's address. */

@@ -102,7 +102,7 @@ export class Planner {
     const unfilled = empty(record ? ofUpdate('application') : this.#wantedOnCreate).map(
       (column) => ({
         column: this.#label(column),
-        text: 'is left empty, though forms require it. Whoever edits the record must fill it in.',
+        text: 'the column is left empty, though forms require it. Whoever edits the record must fill it in.',
       }),
     );
     return {

@@ -93,3 +93,12 @@ function placeOfFault(json: string, error: Error): string {
   if (position === undefined) return '';
   return ` at line ${json.slice(0, Number(position)).split('\n').length}`;
 }
+
+/** Tells a plan from a mapping, whatever its file is called. */
+export function looksLikePlan(json: unknown): boolean {
+  return typeof json === 'object' && json !== null && ('steps' in json || 'runs' in json);
+}
+
+export function looksLikeMapping(json: unknown): boolean {
+  return typeof json === 'object' && json !== null && 'targetEntitySet' in json;
+}

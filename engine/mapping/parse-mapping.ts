@@ -1,10 +1,23 @@
 import { Refusal } from '../refusal.ts';
 import { listFaults } from '../wording.ts';
-import { explain, faultsOf, parseJson, refuseNewer } from './json-file.ts';
+import {
+  explain,
+  faultsOf,
+  looksLikeMapping,
+  looksLikePlan,
+  parseJson,
+  refuseNewer,
+} from './json-file.ts';
 import { MAPPING_VERSION, mappingSchema, type Mapping } from './mapping.ts';
 
 /** Checks each field's type and range. A `Refusal` names the JSON path of every fault. */
 export function parseMapping(json: unknown): Mapping {
+  if (looksLikePlan(json) && !looksLikeMapping(json)) {
+    throw new Refusal(
+      'MAPPING',
+      'This is a run plan, not a mapping. Open it in the Run plan tab or with "dvload run-all", or choose the mapping of one of its steps.',
+    );
+  }
   refuseNewer(json, MAPPING_VERSION, 'MAPPING', 'The mapping');
   const parsed = mappingSchema.safeParse(json, { error: explain });
   if (parsed.success) return parsed.data;

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { parseMapping } from '../mapping/parse-mapping.ts';
 import { withStep } from './edit-plan.ts';
 import { formatPlan, parsePlan, parsePlanText, planWarnings } from './plan-file.ts';
 import { orderFaults, stepRows } from './step-order.ts';
@@ -64,4 +65,12 @@ test('the steps that name a step follow its renaming and its removal', () => {
   const named = ({ steps }) => [steps.at(-1).dependsOn, steps.at(-1).alternateKeyLinks];
   assert.deepEqual(named(withStep(plan, a, { ...a, id: 'z' })), [['z'], link('z')]);
   assert.deepEqual(named(withStep(plan, a, undefined)), [[], []]);
+});
+
+test('a mapping given for a plan, or a plan for a mapping, is named as what it is', () => {
+  assert.throws(
+    () => parsePlan({ targetEntitySet: 'accounts' }),
+    /a mapping, not a run plan.*dvload run"/,
+  );
+  assert.throws(() => parseMapping({ steps: [] }), /a run plan, not a mapping.*dvload run-all/);
 });

@@ -7,6 +7,8 @@ import {
   explain,
   faultsOf,
   logicalName,
+  looksLikeMapping,
+  looksLikePlan,
   optional,
   parseJson,
   refuseNewer,
@@ -85,13 +87,11 @@ function parsed<Schema extends z.ZodType>(schema: Schema, json: unknown): z.outp
   return data;
 }
 
-/** Tells a plan from a mapping, whatever its file is called. */
-export function looksLikePlan(json: unknown): boolean {
-  return typeof json === 'object' && json !== null && ('steps' in json || 'runs' in json);
-}
-
 /** Checks each field's type and range. `name` is for a plan in the `runs` form, which has none. */
 export function parsePlan(json: unknown, name = 'Run plan'): RunPlan {
+  if (looksLikeMapping(json) && !looksLikePlan(json)) {
+    throw new Refusal('PLAN', 'This is a mapping, not a run plan. Load it with "dvload run".');
+  }
   refuseNewer(json, PLAN_VERSION, 'PLAN', 'The plan');
   const isList = typeof json === 'object' && json !== null && 'runs' in json && !('steps' in json);
   if (!isList) return parsed(planSchema, json);

@@ -112,7 +112,7 @@ class StepRunner {
     if (this.#job.signal?.aborted) reason = 'The plan was cancelled.';
     else if (missed) reason = `It needs step ${quote(missed)}, which did not finish.`;
     else if (this.#stoppedBy)
-      reason = `Step ${quote(this.#stoppedBy)} had errors, and stopOnError is set.`;
+      reason = `Step ${quote(this.#stoppedBy)} had errors, and stopOnError is set. Turn it off to go on past them.`;
     return reason === undefined ? undefined : { status: 'not-started', reason };
   }
 

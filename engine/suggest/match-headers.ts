@@ -1,7 +1,15 @@
-import { isWritable, type Column, type Table } from '../dataverse/metadata/table.ts';
+import {
+  CREATED_ON_OVERRIDE,
+  findColumn,
+  isWritable,
+  type Column,
+  type Table,
+} from '../dataverse/metadata/table.ts';
+import { quote } from '../wording.ts';
 
 /** What people write for the standard columns, whose display names they rarely use. */
 const EVERYDAY_NAMES: Readonly<Record<string, readonly string[]>> = {
+  accountnumber: ['accountno', 'customernumber', 'customerno'],
   emailaddress1: ['email', 'emailaddress', 'mail'],
   telephone1: ['phone', 'telephone', 'phonenumber'],
   mobilephone: ['mobile', 'cell'],
@@ -15,8 +23,11 @@ const EVERYDAY_NAMES: Readonly<Record<string, readonly string[]>> = {
   address1_stateorprovince: ['state', 'province'],
   address1_line1: ['street', 'address'],
   address1_postalcode: ['zip', 'zipcode', 'postcode'],
-  parentcustomerid: ['company', 'account'],
+  parentcustomerid: ['company', 'account', 'accountname'],
 };
+
+/** Only for accounts, since many tables have a column of this logical name. */
+const ACCOUNT_NAMES = ['company', 'companyname', 'organization', 'organisation'];
 
 function plain(name: string): string {
   return name
@@ -26,15 +37,27 @@ function plain(name: string): string {
 }
 
 /** The names that a column goes by, the surest first. */
-function namesOf(column: Column): (readonly string[])[] {
-  const { name, displayName } = column;
+function namesOf({ name, displayName }: Column, table: Table): (readonly string[])[] {
+  const isAccountName = table.logicalName === 'account' && name === table.primaryName;
   const unprefixed = name.replace(/^[a-z\d]+_/, '');
   return [
     [plain(displayName)],
     [plain(name)],
-    EVERYDAY_NAMES[name] ?? [],
+    isAccountName ? ACCOUNT_NAMES : (EVERYDAY_NAMES[name] ?? []),
     [unprefixed, unprefixed.replace(/(id|code)$/, '')].map(plain),
   ];
+}
+
+/** For a header that names a column which cannot be written: why, and any other way to load it. */
+export function whyUnwritable(header: string, table: Table): string | undefined {
+  const named = table.columns.find(
+    (column) =>
+      !isWritable(column) && [column.displayName, column.name].map(plain).includes(plain(header)),
+  );
+  if (!named) return undefined;
+  const override = named.name === 'createdon' && findColumn(table, CREATED_ON_OVERRIDE);
+  const way = override ? ` Use ${quote(override.displayName)} (${override.name}).` : '';
+  return `A load cannot write ${named.name}.${way}`;
 }
 
 /** Whether some distinct cells could hardly be meant for any other column. */
@@ -58,7 +81,9 @@ export function matchHeaders(
   samples: readonly (readonly string[])[],
   table: Table,
 ): (Column | undefined)[] {
-  const free = new Map(table.columns.filter(isWritable).map((column) => [column, namesOf(column)]));
+  const free = new Map(
+    table.columns.filter(isWritable).map((column) => [column, namesOf(column, table)]),
+  );
   const wanted = headers.map(plain);
   const matched: (Column | undefined)[] = headers.map(() => undefined);
   for (const sureness of [0, 1, 2, 3]) {

@@ -9,12 +9,12 @@ import { quote } from '../wording.ts';
 import { keysAmong } from '../mapping/edit-mapping.ts';
 import { naturalKind } from '../values/kind.ts';
 import type { ColumnMapping } from '../mapping/mapping.ts';
-import { matchHeaders } from './match-headers.ts';
+import { matchHeaders, whyUnwritable } from './match-headers.ts';
 import { suggestedMapping, type SuggestInput, type Suggestion } from './suggestion.ts';
 
 export type LookupSettings = Pick<
   ColumnMapping,
-  'target' | 'bindEntitySet' | 'lookupResolution' | 'keyAttribute'
+  'target' | 'bindEntitySet' | 'lookupResolution' | 'keyAttribute' | 'alsoBindTo'
 >;
 
 /** A Regarding lookup can point at hundreds of tables, and each one tried costs requests. */
@@ -39,7 +39,12 @@ export async function suggestMapping(input: SuggestInput): Promise<Suggestion> {
   for (const [position, column] of matchHeaders(headers, samples, table).entries()) {
     const source = headers[position] ?? '';
     if (!column) {
-      notes.push(`${quote(source)} names no column of ${table.logicalName}, and is not mapped.`);
+      const why = whyUnwritable(source, table);
+      notes.push(
+        why
+          ? `${quote(source)} is not mapped. ${why}`
+          : `${quote(source)} names no column of ${table.logicalName}, and is not mapped.`,
+      );
       continue;
     }
     const { mapped, unmatched } = await suggestColumn(column, samples[position] ?? [], input);
@@ -47,7 +52,8 @@ export async function suggestMapping(input: SuggestInput): Promise<Suggestion> {
     if (profile?.ambiguous && mapped.kind !== 'string' && mapped.kind !== 'memo') {
       notes.push(`${quote(source)} holds ${profile.description}. Set "locale" in the mapping.`);
     }
-    if (unmatched) {
+    // A lookup to the loaded table finds the file's own rows too.
+    if (unmatched && mapped.bindEntitySet !== table.entitySet) {
       notes.push(`No record matches the first values of ${quote(source)}. Check its lookup.`);
     }
     columns.push({ source, ...mapped });
@@ -68,38 +74,62 @@ export async function suggestColumn(
   const kind = naturalKind(column) ?? 'string';
   return {
     mapped: { target: column.name, kind, treatEmptyAsNull: true, ...lookup?.settings },
-    unmatched: lookup?.hits === 0 && samples.length > 0,
+    unmatched: lookup?.hits.length === 0 && samples.length > 0,
   };
 }
 
-/** Tries the sample values against each table and column that could be meant. */
+/** One way to match a lookup, and the sample values that it finds. */
+interface Trial {
+  readonly settings: LookupSettings;
+  readonly hits: readonly string[];
+}
+
+/** Takes the way that finds most, and adds the tables that find values which it does not. */
 async function suggestLookup(
   column: Column & { type: 'lookup' },
   samples: readonly string[],
+  input: Pick<SuggestInput, 'catalog' | 'client'>,
+): Promise<Trial | undefined> {
+  const trials = await tryWays(column, samples, input);
+  const [best, ...others] = trials.toSorted((a, b) => b.hits.length - a.hits.length);
+  if (!best || best.settings.lookupResolution !== 'text') return best;
+  const alsoBindTo = others.flatMap(
+    ({ settings: { bindEntitySet, keyAttribute, ...way }, hits }) => {
+      const addsToBest =
+        way.lookupResolution === 'text' && hits.some((hit) => !best.hits.includes(hit));
+      return bindEntitySet && addsToBest ? { bindEntitySet, keyAttribute } : [];
+    },
+  );
+  if (alsoBindTo.length === 0) return best;
+  return { ...best, settings: { ...best.settings, target: column.name, alsoBindTo } };
+}
+
+/** Tries the sample values against each table and column that could be meant. */
+async function tryWays(
+  column: Column & { type: 'lookup' },
+  samples: readonly string[],
   { catalog, client }: Pick<SuggestInput, 'catalog' | 'client'>,
-): Promise<{ settings: LookupSettings; hits: number } | undefined> {
+): Promise<Trial[]> {
   const byId = samples.length > 0 && samples.every(isGuid);
-  let best: { settings: LookupSettings; hits: number } | undefined;
+  const trials: Trial[] = [];
   for (const target of column.targets.slice(0, MOST_TABLES_TRIED)) {
     const table = await tableByLogicalName(catalog, target.table);
     if (!table) continue;
     for (const settings of waysToMatch(table, target.navigationProperty, byId)) {
       const keyColumn = findColumn(table, settings.keyAttribute ?? table.primaryId);
       if (!keyColumn || (keyColumn.type !== 'string' && !byId)) {
-        best ??= { settings, hits: 0 };
+        trials.push({ settings, hits: [] });
         continue;
       }
-      if (!client) return { settings, hits: 0 };
-      const query = { client, table, keyColumns: [keyColumn], columns: [] };
+      if (!client) return [{ settings, hits: [] }];
       const found = await askByValue(
-        query,
+        { client, table, keyColumns: [keyColumn], columns: [] },
         samples.map((sample) => [sample]),
       );
-      const hits = [...found.keys].filter((key) => found.get(key).length > 0).length;
-      if (!best || hits > best.hits) best = { settings, hits };
+      trials.push({ settings, hits: samples.filter((sample) => found.get([sample]).length > 0) });
     }
   }
-  return best;
+  return trials;
 }
 
 /** The likeliest first: by the table's name column, and then by each key of one column. */

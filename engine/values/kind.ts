@@ -1,4 +1,4 @@
-import type { Column } from '../dataverse/metadata/table.ts';
+import { CREATED_ON_OVERRIDE, type Column } from '../dataverse/metadata/table.ts';
 
 /** How a mapping says that a cell is to be read. */
 export const KINDS = [
@@ -53,6 +53,8 @@ export function naturalKind(column: Column): Kind | undefined {
     case 'bigint':
       return 'integer';
     case 'datetime':
+      // Its form shows no time, but it becomes Created On, which does.
+      if (column.name === CREATED_ON_OVERRIDE) return 'datetime';
       return column.behavior === 'DateOnly' || !column.showsTime ? 'dateonly' : 'datetime';
     default:
       return column.type;

@@ -1,7 +1,12 @@
 import { Command } from 'commander';
+import { isWritable, type Table } from '../../engine/dataverse/metadata/table.ts';
+import { targetColumn } from '../../engine/mapping/bind-mapping.ts';
+import type { Mapping } from '../../engine/mapping/mapping.ts';
+import { naturalKind } from '../../engine/values/kind.ts';
 import { quote } from '../../engine/wording.ts';
 import type { EnvironmentChoice } from '../auth/environment.ts';
 import { draftMapping, saveNewMapping, type DraftRequest } from '../jobs/draft-mapping.ts';
+import { sayGrid } from '../terminal/grid.ts';
 import { say, warn } from '../terminal/output.ts';
 import { chosenEnvironment, environmentOptions, userOption } from './options/environment.ts';
 import { sourceOptions } from './options/parsers.ts';
@@ -24,7 +29,9 @@ export function initCommand(): Command {
 
 async function init(options: InitOptions): Promise<void> {
   const { workbook } = options;
-  const { mapping, notes } = await draftMapping(options, () => chosenEnvironment(options));
+  const { mapping, notes, table, headers } = await draftMapping(options, () =>
+    chosenEnvironment(options),
+  );
   const output = options.output ?? `${mapping.targetEntitySet}.dvmap.json`;
   await saveNewMapping(output, mapping);
 
@@ -35,5 +42,21 @@ async function init(options: InitOptions): Promise<void> {
     : mapping.conflictMode + key;
   say(`Wrote ${output}: ${does}.`, 'green');
   for (const { source, target } of mapping.columns) say(`  ${source} -> ${target}`);
+  if (!mapping.exportModifiedOn && mapping.columns.length < headers.length)
+    sayFreeColumns(table, mapping);
   say(`Preview it with: dvload run ${quote(output)} -w ${quote(workbook)} --dry-run`);
+}
+
+/** What a user needs at hand to add a column to the file. */
+function sayFreeColumns(table: Table, { columns }: Mapping): void {
+  const mapped = columns.map(({ target }) => targetColumn(table, target));
+  const free = table.columns.filter((column) => isWritable(column) && !mapped.includes(column));
+  if (free.length === 0) return;
+  say('To map another header, add its "source", "target" and "kind" to "columns":');
+  sayGrid([
+    ['  target', 'kind', 'Display name'],
+    ...free
+      .toSorted((a, b) => a.name.localeCompare(b.name, 'en'))
+      .map((column) => [`  ${column.name}`, naturalKind(column) ?? '', column.displayName]),
+  ]);
 }

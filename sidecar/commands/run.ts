@@ -54,6 +54,9 @@ async function run(mappingFile: string, options: RunOptions): Promise<void> {
   }
   await saySummary(result, ledger, { journalled });
   if (changesFile) say(`Changes: ${changesFile}`);
+  else if (result.dryRun && result.updated + result.removed > 0) {
+    say('To see each record with its old and new values, add --changes <file.xlsx>.', 'dim');
+  }
   sayReportFiles(result);
 }
 

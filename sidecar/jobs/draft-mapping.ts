@@ -28,7 +28,7 @@ export async function draftMapping(
   request: DraftRequest,
   open: () => Promise<Environment>,
   signal?: AbortSignal,
-): Promise<Suggestion> {
+): Promise<Suggestion & { readonly table: Table; readonly headers: readonly string[] }> {
   const { workbook, entity, headerRow, encoding, delimiter } = request;
   const file = await openSourceAt(workbook);
   const inspection = await inspectSource(file, request, SAMPLE_ROWS, { signal });
@@ -54,7 +54,7 @@ export async function draftMapping(
     );
   }
   const mapping = parseMapping({ ...suggestion.mapping, headerRow, encoding, delimiter });
-  return { mapping, notes: suggestion.notes };
+  return { mapping, notes: suggestion.notes, table, headers: inspection.headers };
 }
 
 export async function namedTable(catalog: Catalog, entity: string): Promise<Table> {

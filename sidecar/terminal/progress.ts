@@ -6,6 +6,11 @@ import { note, printable } from './output.ts';
 type Counted = Extract<Progress, { total: number }>;
 
 const REDRAW_MS = { terminal: 100, plain: 5000 };
+const VERBS = {
+  loading: { done: 'Loading', planned: 'Planning' },
+  removing: { done: 'Removing', planned: 'Planning removals' },
+  undoing: { done: 'Undoing', planned: 'Planning the undo' },
+};
 const BAR_WIDTH = 14;
 const CLEAR_LINE = '\r\x1b[K';
 
@@ -13,12 +18,12 @@ const CLEAR_LINE = '\r\x1b[K';
 export class ProgressDisplay {
   readonly #onTerminal = process.stderr.isTTY;
   readonly #timer: NodeJS.Timeout;
-  readonly #verb: string;
+  readonly #dryRun: boolean;
   /** The loads under way, by their step in a plan. */
   readonly #loads = new Map<string, Tracker>();
 
   constructor(dryRun: boolean) {
-    this.#verb = dryRun ? 'Planning' : 'Loading';
+    this.#dryRun = dryRun;
     const interval = this.#onTerminal ? REDRAW_MS.terminal : REDRAW_MS.plain;
     this.#timer = setInterval(() => this.#draw(), interval).unref();
   }
@@ -66,7 +71,7 @@ export class ProgressDisplay {
     if (!latest) return ['Starting'];
     if (latest.phase === 'reading') return [`Reading: ${figure(latest.done)} rows`];
     if (latest.phase === 'matching') return ['Finding existing records'];
-    const verb = { loading: this.#verb, removing: 'Removing', undoing: 'Undoing' }[latest.phase];
+    const verb = VERBS[latest.phase][this.#dryRun ? 'planned' : 'done'];
     const failed = latest.phase === 'loading' ? latest.failed : 0;
     return [
       `${verb} ${this.#bar(latest)}${figure(latest.done)} of ${figure(latest.total)}`,

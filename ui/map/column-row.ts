@@ -9,7 +9,8 @@ import {
 import { problemMessage } from '../../engine/load/problem.ts';
 import { placeOf, type ProblemGroup } from '../../engine/load/report/problem-groups.ts';
 import { targetColumn } from '../../engine/mapping/bind-mapping.ts';
-import type { ColumnMapping } from '../../engine/mapping/mapping.ts';
+import { lookupSets, type ColumnMapping } from '../../engine/mapping/mapping.ts';
+import { whyUnwritable } from '../../engine/suggest/match-headers.ts';
 import { SessionElement, sharedStyles, type Content } from '../controls/element.ts';
 import { selectField } from '../controls/fields.ts';
 import { message, withoutAdvice } from '../controls/messages.ts';
@@ -19,20 +20,7 @@ import { valueField } from '../controls/value-field.ts';
 import { icon } from '../look/icons.ts';
 import './column-details.ts';
 import { columnOptions, typeName } from './column-options.ts';
-
-/** A header and what it is mapped to, if anything; or a fixed value. */
-export interface MapLine {
-  /** Absent for a fixed value. */
-  readonly header?: string;
-  /** Absent when the source has no such header. */
-  readonly samples?: readonly string[];
-  readonly position?: number;
-  readonly mapped?: ColumnMapping;
-  /** What stops the load. */
-  readonly problems: readonly string[];
-  /** Cells that will fail their rows. */
-  readonly failures: readonly ProblemGroup[];
-}
+import type { MapLine } from './map-lines.ts';
 
 const SKIP = { value: '', label: "Don't load" };
 
@@ -142,7 +130,7 @@ export class ColumnRow extends SessionElement {
           @dv-pick=${({ detail }: PickEvent) => this.#mapTo(detail.value, this.line.position)}
         ></dv-picker>
         <p class="summary muted small">
-          ${column && mapped ? this.#summary(column, mapped) : nothing}
+          ${column && mapped ? this.#summary(column, mapped) : whyUnwritable(header ?? '', this.table)}
         </p>
         ${column ? toggle : nothing}
       </div>
@@ -191,7 +179,9 @@ export class ColumnRow extends SessionElement {
     const isKey = conflictMode !== 'insert' && upsertKey?.includes(mapped.target);
     const by = mapped.lookupResolution === 'guid' ? 'id' : mapped.keyAttribute;
     const facts = [
-      column.type === 'lookup' ? `Lookup in ${mapped.bindEntitySet} by ${by}` : typeName(column),
+      column.type === 'lookup'
+        ? `Lookup in ${lookupSets(mapped).join(' and ')} by ${by}`
+        : typeName(column),
       isInstant(column) && timeZone,
       mapped.valueMap && `${Object.keys(mapped.valueMap).length} replaced`,
       !mapped.treatEmptyAsNull && mapped.source !== undefined && 'blanks ignored',

@@ -1,9 +1,23 @@
 import type { Diagnosis } from '../../engine/load/check/diagnose.ts';
+import type { ProblemGroup } from '../../engine/load/report/problem-groups.ts';
 import type { Inspection } from '../../engine/suggest/inspect.ts';
-import type { Mapping } from '../../engine/mapping/mapping.ts';
+import type { ColumnMapping, Mapping } from '../../engine/mapping/mapping.ts';
 import { samplesOf } from '../../engine/suggest/suggest.ts';
 import { findHeader } from '../../engine/source/headers.ts';
-import type { MapLine } from './column-row.ts';
+
+/** A header and what it is mapped to, if anything; or a fixed value. */
+export interface MapLine {
+  /** Absent for a fixed value. */
+  readonly header?: string;
+  /** Absent when the source has no such header. */
+  readonly samples?: readonly string[];
+  readonly position?: number;
+  readonly mapped?: ColumnMapping;
+  /** What stops the load. */
+  readonly problems: readonly string[];
+  /** Cells that will fail their rows. */
+  readonly failures: readonly ProblemGroup[];
+}
 
 /** Every header in the file's order, then columns whose header is missing, and then fixed values. */
 export function mapLines(

@@ -12,8 +12,7 @@ import { StepElement } from '../controls/step-element.ts';
 import { icon } from '../look/icons.ts';
 import { columnOptions } from './column-options.ts';
 import './column-row.ts';
-import type { MapLine } from './column-row.ts';
-import { mapLines } from './map-lines.ts';
+import { mapLines, type MapLine } from './map-lines.ts';
 import './mode-card.ts';
 import './more-options.ts';
 

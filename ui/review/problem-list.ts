@@ -56,6 +56,10 @@ export class ProblemList extends LitElement {
         display: block;
         font-weight: 600;
       }
+      q.clip {
+        /* A doubled space may be the very fault. */
+        white-space: pre;
+      }
     `,
   ];
 
@@ -99,7 +103,7 @@ export class ProblemList extends LitElement {
         ({ value, rowNumbers }) =>
           html`<div class="row value">
             <div class="grow">
-              <q class="clip" title=${value}>${value}</q>
+              <q class="clip" title=${value}>${value.replace(/\r?\n/g, '↵')}</q>
               <p class="muted small">
                 ${this.#rows({ problem, rowNumbers, size: rowNumbers.length })}
               </p>

@@ -6,7 +6,6 @@ import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { parseMapping } from '../../engine/mapping/parse-mapping.ts';
 import {
   formatPlan,
-  looksLikePlan,
   parsePlan,
   parsePlanText,
   planSchema,
@@ -14,7 +13,7 @@ import {
   type RunPlan,
 } from '../../engine/run-plan/plan-file.ts';
 import { orderFaults } from '../../engine/run-plan/step-order.ts';
-import { parseJson } from '../../engine/mapping/json-file.ts';
+import { looksLikePlan, parseJson } from '../../engine/mapping/json-file.ts';
 import { listSome } from '../../engine/wording.ts';
 import type { NamedBlob } from '../host.ts';
 import { naming, openDocument, readMapping } from '../state/source/documents.ts';

@@ -11,6 +11,17 @@ const stored = async (host) => JSON.parse(await host.settings.get('dvload:lastMa
 const showApp = (session) => show(html`<dv-app .session=${session}></dv-app>`);
 
 describe('WindowSession', () => {
+  it("reads the next file of the user's mapping in the encoding that they chose", async () => {
+    const { session } = await mappedSession(ITEMS);
+    const { sources, draft } = session;
+    await sources.select(sources.selected, { encoding: 'windows-1252' });
+    await until(() => !draft.suggesting.pending, 'the suggestion');
+    draft.edit({ description: 'Mine' });
+    const bytes = Uint8Array.from('Code,Name\nB2,Gr\xf6\xdfe\n', (it) => it.charCodeAt(0));
+    await session.addFiles([{ name: 'next.csv', blob: new Blob([bytes]) }]);
+    expect(sources.inspection.rows).to.eql([['B2', 'Größe']]);
+  });
+
   it("keeps the user's mapping through a half-made edit, a reload and a wrong file", async () => {
     const { host, session: first } = await mappedSession(ITEMS);
     first.draft.edit({ description: 'Mine' });

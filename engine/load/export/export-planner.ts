@@ -86,7 +86,8 @@ export class ExportPlanner {
     const isNew = exported.isNew(row.index);
     const notice = (text: string): Notice => ({ column: this.#idLabel, text });
     if (edited.length === 0) {
-      const again = 'is blank, but an earlier load created this very row. It is not created twice.';
+      const again =
+        'the cell is blank, but an earlier load created this very row. It is not created twice.';
       const decision = { kind: 'unchanged', row, id: record.id } as const;
       return { decision, notices: isNew ? [notice(again)] : [] };
     }
@@ -122,9 +123,7 @@ export class ExportPlanner {
     const converted = this.#convertOnly(edited, row, record);
     const { decision, notices } = planner.plan(converted, [record]);
     if (decision.kind !== 'write') return { decision, notices };
-    const overwritten = notice(
-      'names a record that has changed since the export. It is overwritten.',
-    );
+    const overwritten = notice('the record has changed since the export, and is overwritten.');
     return {
       decision: {
         ...decision,

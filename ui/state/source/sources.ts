@@ -91,8 +91,10 @@ export class Sources {
       return refusals;
     });
     const again = added.find((entry) => isSame(entry, this.selected));
+    const own = this.#mapping();
     if (again) await this.select(again, this.settings);
-    else if (added.length > 0) await this.selectFor(this.#mapping(), added);
+    // How the last file was read is a part of the user's mapping, and so holds for the next one.
+    else if (added.length > 0) await this.selectFor(own && { ...this.settings, ...own }, added);
   }
 
   /** Lists the open workbook's tables and sheets as they are now. */
