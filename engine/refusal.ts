@@ -1,19 +1,21 @@
 import type { MappingProblem } from './mapping/mapping-problem.ts';
 
 /** What was refused. Scripts read this from `--json`, so a code keeps its meaning. */
-export type RefusalCode =
-  | 'USAGE'
-  | 'MAPPING'
-  | 'PLAN'
-  | 'SOURCE'
-  | 'REFRESH'
-  | 'AMBIGUOUS'
-  | 'SYNC_GUARD'
-  | 'CASCADE_GUARD'
-  | 'LOCKED'
-  | 'UNFINISHED_RUN'
-  | 'RESUME'
-  | 'UNDO';
+export const REFUSAL_CODES = [
+  'USAGE',
+  'MAPPING',
+  'PLAN',
+  'SOURCE',
+  'REFRESH',
+  'AMBIGUOUS',
+  'SYNC_GUARD',
+  'CASCADE_GUARD',
+  'LOCKED',
+  'UNFINISHED_RUN',
+  'RESUME',
+  'UNDO',
+] as const;
+export type RefusalCode = (typeof REFUSAL_CODES)[number];
 
 /** What a screen needs to put a refusal in its place, and to offer the way past it. */
 export interface RefusalDetails extends ErrorOptions {

@@ -6,6 +6,7 @@ import { KINDS } from '../values/kind.ts';
 
 export const MAPPING_VERSION = 1;
 export const DEFAULT_LOG_DIR = './logs';
+export const MODES = ['insert', 'upsert', 'skip-if-exists', 'sync', 'update', 'delete'] as const;
 
 /** A check for settings that the platform's own constructors know best. */
 function accepts(construct: (text: string) => unknown): (text: string) => boolean {
@@ -81,10 +82,7 @@ export const mappingSchema = z.looseObject({
       { error: 'must be an IANA time zone, such as "Europe/Berlin"' },
     ),
   ),
-  conflictMode: withDefault(
-    z.enum(['insert', 'upsert', 'skip-if-exists', 'sync', 'update', 'delete']),
-    'insert',
-  ),
+  conflictMode: withDefault(z.enum(MODES), 'insert'),
   upsertKey: optional(z.array(logicalName)),
   skipUnchanged: withDefault(z.boolean(), false),
   exportModifiedOn: optional(text),

@@ -1,26 +1,12 @@
 import manifest from '../../package.json';
+import { MODES } from '../../engine/mapping/mapping.ts';
+import { REFUSAL_CODES } from '../../engine/refusal.ts';
 import { telemetryState } from './consent.ts';
 import { sendEvent } from './ingestion.ts';
 
 const DEADLINE_MS = 1000;
 
-const MODES = ['insert', 'upsert', 'skip-if-exists', 'sync', 'update', 'delete'];
-const ERROR_CODES = [
-  'USAGE',
-  'MAPPING',
-  'PLAN',
-  'SOURCE',
-  'REFRESH',
-  'AMBIGUOUS',
-  'SYNC_GUARD',
-  'CASCADE_GUARD',
-  'LOCKED',
-  'UNFINISHED_RUN',
-  'RESUME',
-  'SIGN_IN',
-  'DATAVERSE',
-  'ERROR',
-];
+const ERROR_CODES = [...REFUSAL_CODES, 'SIGN_IN', 'DATAVERSE', 'ERROR'];
 
 export interface ReportedRun {
   readonly command: 'run' | 'run-all';
