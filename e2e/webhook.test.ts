@@ -53,6 +53,8 @@ test("a Teams workflow gets an Adaptive Card, in which the user's text is no lin
   const mapping = byCode('dv_items', 'insert', { name: '[a](b) <!here>', notifyUrl: hook.url() });
   // Losing the log folder, and the lock in it, must not turn a load into a failure.
   w.onWrite(async (proceed) => {
+    // Windows lets nobody remove a folder whose files are open.
+    if (process.platform === 'win32') return proceed();
     await rm(w.path('logs'), { recursive: true });
     await w.write('logs', '');
     return proceed();

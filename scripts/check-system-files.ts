@@ -6,6 +6,9 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { DPAPI_SCRIPTS } from '../sidecar/auth/protection.ts';
+import { REFRESH_SCRIPT } from '../sidecar/excel/refresh-script.ts';
+import { FAKE_EXCEL } from '../sidecar/excel/refresh.testing.ts';
+import { refreshWith } from '../sidecar/excel/refresh.ts';
 import { bytesOf } from '../sidecar/schedule/install.ts';
 import { launchd } from '../sidecar/schedule/launchd.ts';
 import type { Scheduler } from '../sidecar/schedule/scheduler.ts';
@@ -13,9 +16,6 @@ import { systemd } from '../sidecar/schedule/systemd.ts';
 import { taskScheduler } from '../sidecar/schedule/task-scheduler.ts';
 import type { Task } from '../sidecar/schedule/task.ts';
 import { powerShellAt, type PowerShell } from '../sidecar/system/powershell.ts';
-import { REFRESH_SCRIPT } from '../sidecar/excel/refresh-script.ts';
-import { FAKE_EXCEL } from '../sidecar/excel/refresh.testing.ts';
-import { refreshWith } from '../sidecar/excel/refresh.ts';
 
 const TOOLS = { 'systemd-analyze': 'systemd', python3: 'Python 3', pwsh: 'PowerShell' };
 const missing = Object.entries(TOOLS).filter(([tool]) => spawnSync(tool, ['--version']).error);

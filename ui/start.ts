@@ -1,6 +1,6 @@
 import { shareThread } from '../engine/breathe.ts';
-import './shell/app.ts';
 import type { Host } from './host.ts';
+import './shell/app.ts';
 import { WindowSession } from './state/session.ts';
 
 /** Fills the page with dvload. Each host's entry point calls this once. */

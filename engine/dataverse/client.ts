@@ -1,9 +1,9 @@
 import type { Clock } from '../clock.ts';
 import { chunk } from '../collections.ts';
 import { DataverseError } from './dataverse-error.ts';
-import type { Foresight } from './records/foresight.ts';
 import type { DataverseGateway, GatewayOptions, Json, ReadOptions } from './gateway.ts';
 import type { Pacer } from './pacer.ts';
+import type { Foresight } from './records/foresight.ts';
 
 /** One environment, as a host offers it to the engine. */
 export interface Environment {

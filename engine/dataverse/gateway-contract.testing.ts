@@ -4,8 +4,8 @@ import { test } from 'node:test';
 import { LosslessNumber } from 'lossless-json';
 import { createsEachOnce } from './customization-contract.testing.ts';
 import { DataverseError } from './dataverse-error.ts';
-import { encodeFilter, textLiteral } from './records/filter.ts';
 import type { DataverseGateway } from './gateway.ts';
+import { encodeFilter, textLiteral } from './records/filter.ts';
 
 const table = { logicalName: 'account', entitySet: 'accounts', primaryId: 'accountid' };
 const TOO_LONG = 'x'.repeat(161);

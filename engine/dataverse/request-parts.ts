@@ -1,7 +1,7 @@
 // The parts of a Web API request that every gateway writes alike.
 import { isGuid } from '../values/guid.ts';
-import { encodeFilter, textLiteral } from './records/filter.ts';
 import type { Body, Write } from './gateway.ts';
+import { encodeFilter, textLiteral } from './records/filter.ts';
 
 export const PARTITION = 'partitionid';
 

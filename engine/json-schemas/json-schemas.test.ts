@@ -3,9 +3,9 @@ import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 import { test } from 'node:test';
-import { jsonSchemas } from './json-schemas.ts';
 import { parseMapping } from '../mapping/parse-mapping.ts';
 import { parsePlan } from '../run-plan/plan-file.ts';
+import { jsonSchemas } from './json-schemas.ts';
 
 const readJson = async (file) => JSON.parse(await readFile(new URL(file, import.meta.url), 'utf8'));
 const published = (name) => readJson(`../../docs/schema/${name}`);

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import * as described from './field-descriptions.ts';
 import { columnSchema, mappingSchema, otherTableSchema } from '../mapping/mapping.ts';
 import {
   linkSchema,
@@ -9,6 +8,7 @@ import {
   runSchema,
   stepSchema,
 } from '../run-plan/plan-file.ts';
+import * as described from './field-descriptions.ts';
 
 const DESCRIPTIONS = new Map<unknown, Readonly<Record<string, string>>>([
   [mappingSchema, described.MAPPING],

@@ -1,8 +1,8 @@
 import { visitAll } from '../breathe.ts';
+import type { Column } from '../dataverse/metadata/table.ts';
 import { KeyList } from '../dataverse/records/key-list.ts';
 import type { Key } from '../dataverse/records/key.ts';
 import { isReference, keyOf, type Field, type Fields } from '../dataverse/records/record.ts';
-import type { Column } from '../dataverse/metadata/table.ts';
 import { sidesOf } from '../mapping/bind-mapping.ts';
 import type { MappingProblem } from '../mapping/mapping-problem.ts';
 import type { Cell, SourceRow } from '../source/source.ts';
@@ -11,9 +11,9 @@ import { isInexact } from '../values/value.ts';
 import { quote } from '../wording.ts';
 import type { Parent } from './lookups/link-order.ts';
 import type { Lookups } from './lookups/lookups.ts';
+import type { MissingRecord } from './lookups/read-lookup.ts';
 import type { Notice } from './notices.ts';
 import { problemMessage, type Problem } from './problem.ts';
-import type { MissingRecord } from './lookups/read-lookup.ts';
 import type { Input, Survey, SurveyedMapping } from './survey.ts';
 
 /** A row's cells as column values. A column that is to be left alone has no field. */

@@ -1,6 +1,6 @@
 import type { Environment } from '../dataverse/client.ts';
-import type { Foresight } from '../dataverse/records/foresight.ts';
 import type { Column, Table } from '../dataverse/metadata/table.ts';
+import type { Foresight } from '../dataverse/records/foresight.ts';
 import type { Mapping } from '../mapping/mapping.ts';
 import type { SourceFile } from '../source/source.ts';
 import type { Change, Decision } from './change.ts';

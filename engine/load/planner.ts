@@ -1,5 +1,5 @@
-import { holds, type Field, type Fields, type StoredRecord } from '../dataverse/records/record.ts';
 import type { Column } from '../dataverse/metadata/table.ts';
+import { holds, type Field, type Fields, type StoredRecord } from '../dataverse/records/record.ts';
 import type { BoundMapping } from '../mapping/bind-mapping.ts';
 import { createsRecords } from '../mapping/modes.ts';
 import { deactivates, neededOnCreate } from '../mapping/table-checks.ts';

@@ -1,5 +1,5 @@
-import type { Fields } from '../dataverse/records/record.ts';
 import { findColumn, type Column, type Table } from '../dataverse/metadata/table.ts';
+import type { Fields } from '../dataverse/records/record.ts';
 
 export const ACTIVE = 0;
 

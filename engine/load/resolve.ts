@@ -1,10 +1,9 @@
-import type { LiveCatalog } from '../dataverse/metadata/catalog.ts';
 import type { DataverseClient } from '../dataverse/client.ts';
+import type { LiveCatalog } from '../dataverse/metadata/catalog.ts';
 import { readByIds } from '../dataverse/records/find-records.ts';
 import type { BoundMapping } from '../mapping/bind-mapping.ts';
 import { mappingRefusal } from '../mapping/mapping-problem.ts';
 import { updatesRecords } from '../mapping/modes.ts';
-import { countCascade, guardCascade } from './removal/cascade.ts';
 import type { Change } from './change.ts';
 import { Converter } from './convert.ts';
 import { checkExport } from './export/check-export.ts';
@@ -12,13 +11,14 @@ import type { Allowances } from './job.ts';
 import type { Ledger } from './journal/ledger.ts';
 import { passesByRow } from './lookups/link-order.ts';
 import { resolveLookups } from './lookups/lookups.ts';
+import { RowRecords } from './lookups/row-records.ts';
 import { Matches } from './matching/matches.ts';
+import { laneWarnings } from './matching/repeated-keys.ts';
 import { Planner } from './planner.ts';
 import type { RecordIds } from './record-ids.ts';
-import { laneWarnings } from './matching/repeated-keys.ts';
-import { RowRecords } from './lookups/row-records.ts';
-import type { Survey } from './survey.ts';
+import { countCascade, guardCascade } from './removal/cascade.ts';
 import { guardSyncSource, SyncScope } from './removal/sync.ts';
+import type { Survey } from './survey.ts';
 
 export interface ResolveInput extends Allowances {
   readonly bound: BoundMapping;

@@ -64,7 +64,7 @@ function guardUndone(
 }
 
 /** Most modes find the records that they made before, and put right what is amiss in them. */
-export function harmOfStartingOver({ run, inDoubt, awaitingLinks }: Ledger): string | undefined {
+function harmOfStartingOver({ run, inDoubt, awaitingLinks }: Ledger): string | undefined {
   const { conflictMode, columns } = run.mapping as Job['mapping'];
   if (conflictMode === 'insert') return 'create its records again';
   const leavesAlone = conflictMode === 'skip-if-exists' || columns.some((c) => c.createOnly);

@@ -1,24 +1,24 @@
 import { addTo } from '../collections.ts';
 import type { Column } from '../dataverse/metadata/table.ts';
+import { digest } from '../digest.ts';
 import {
   sidesOf,
   type BoundColumn,
   type BoundMapping,
   type LookupSide,
 } from '../mapping/bind-mapping.ts';
-import { naturalKind, type Kind } from '../values/kind.ts';
 import type { MappingProblem } from '../mapping/mapping-problem.ts';
 import { Refusal } from '../refusal.ts';
 import { evenBlocks } from '../source/grid.ts';
 import type { Cell, SourceRow } from '../source/source.ts';
 import { createCellReader } from '../values/cell-reader.ts';
 import { applyValueMap, cellText } from '../values/cell-text.ts';
-import { withinDoubles } from '../values/numbers/doubles.ts';
 import { surveyConvention, type ConventionSurvey } from '../values/conventions/convention.ts';
-import type { Reading } from '../values/value.ts';
 import type { Convention } from '../values/conventions/ways.ts';
+import { naturalKind, type Kind } from '../values/kind.ts';
+import { withinDoubles } from '../values/numbers/doubles.ts';
+import type { Reading } from '../values/value.ts';
 import { listFaults, quote } from '../wording.ts';
-import { digest } from '../digest.ts';
 import { ExportedRows } from './export/exported-rows.ts';
 import type { MappedSource } from './open-source.ts';
 

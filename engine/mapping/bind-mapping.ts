@@ -1,13 +1,13 @@
-import type { Catalog } from '../dataverse/metadata/catalog.ts';
 import type { Flaws } from '../dataverse/gateway.ts';
+import type { Catalog } from '../dataverse/metadata/catalog.ts';
 import {
   CREATED_ON_OVERRIDE,
   findColumn,
   type Column,
   type Table,
 } from '../dataverse/metadata/table.ts';
-import { nearestHint, quote } from '../wording.ts';
 import { kindFits, naturalKind } from '../values/kind.ts';
+import { nearestHint, quote } from '../wording.ts';
 import { mappingRefusal, type MappingProblem } from './mapping-problem.ts';
 import { columnLabel, type ColumnMapping, type Mapping } from './mapping.ts';
 

@@ -1,6 +1,6 @@
-import { LiveCatalog } from '../dataverse/metadata/catalog.ts';
 import type { DataverseClient } from '../dataverse/client.ts';
 import { DataverseError } from '../dataverse/dataverse-error.ts';
+import { LiveCatalog } from '../dataverse/metadata/catalog.ts';
 import { encodeFilter } from '../dataverse/records/filter.ts';
 import { quote } from '../wording.ts';
 import { bindMapping, sidesOf, type BoundMapping } from './bind-mapping.ts';

@@ -9,7 +9,7 @@ export interface MappingProblem {
   readonly message: string;
 }
 
-export function describeMappingProblem(mapping: Mapping, problem: MappingProblem): string {
+function describeMappingProblem(mapping: Mapping, problem: MappingProblem): string {
   const column = problem.column === undefined ? undefined : mapping.columns[problem.column];
   if (!column) return problem.message;
   return `columns[${problem.column}] (${quote(columnLabel(column))}): ${problem.message}`;

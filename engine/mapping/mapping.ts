@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { MOST_AT_ONCE } from '../dataverse/pacer.ts';
 import { isGuid } from '../values/guid.ts';
-import { address, logicalName, optional, text, wholeNumber, withDefault } from './json-file.ts';
 import { KINDS } from '../values/kind.ts';
+import { address, logicalName, optional, text, wholeNumber, withDefault } from './json-file.ts';
 
 export const MAPPING_VERSION = 1;
 export const DEFAULT_LOG_DIR = './logs';

@@ -1,9 +1,9 @@
 // A mapping as the field mappings of a template's query, for a Dataverse dataflow to take in.
 import type { Table } from '../dataverse/metadata/table.ts';
 import { targetColumn } from '../mapping/bind-mapping.ts';
-import type { Kind } from '../values/kind.ts';
 import type { ColumnMapping, Mapping } from '../mapping/mapping.ts';
 import { Refusal } from '../refusal.ts';
+import type { Kind } from '../values/kind.ts';
 import { listSome, quote } from '../wording.ts';
 import { FIELD_TYPES } from './field-types.ts';
 import { identifier, scanQueries } from './m-text.ts';

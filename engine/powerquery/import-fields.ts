@@ -7,8 +7,8 @@ import {
   type LookupTarget,
   type Table,
 } from '../dataverse/metadata/table.ts';
-import { naturalKind } from '../values/kind.ts';
 import type { ColumnMapping } from '../mapping/mapping.ts';
+import { naturalKind } from '../values/kind.ts';
 import { quote } from '../wording.ts';
 import { kindOf } from './field-types.ts';
 import type { QuerySettings } from './settings.ts';

@@ -1,9 +1,9 @@
 import JSZip from 'jszip';
-import { LiveCatalog } from '../dataverse/metadata/catalog.ts';
+import { startSandbox } from '../../sidecar/sandbox/server.ts';
 import { DataverseClient } from '../dataverse/client.ts';
+import { LiveCatalog } from '../dataverse/metadata/catalog.ts';
 import { Pacer } from '../dataverse/pacer.ts';
 import { WebApiGateway } from '../dataverse/web-api/web-api-gateway.ts';
-import { startSandbox } from '../../sidecar/sandbox/server.ts';
 import { readTemplate } from './template.ts';
 
 export async function connect(t, options = {}) {

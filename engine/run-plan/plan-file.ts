@@ -1,7 +1,5 @@
 import * as z from 'zod';
 import { MOST_AT_ONCE } from '../dataverse/pacer.ts';
-import { Refusal } from '../refusal.ts';
-import { listFaults } from '../wording.ts';
 import {
   address,
   explain,
@@ -17,6 +15,8 @@ import {
   withDefault,
 } from '../mapping/json-file.ts';
 import { unknownFields } from '../mapping/warnings.ts';
+import { Refusal } from '../refusal.ts';
+import { listFaults } from '../wording.ts';
 
 export const PLAN_VERSION = 1;
 

@@ -1,11 +1,11 @@
 import type { Environment } from '../dataverse/client.ts';
-import type { Mapping } from '../mapping/mapping.ts';
-import type { PlanStep, RunPlan } from './plan-file.ts';
-import type { SourceFile } from '../source/source.ts';
 import type { LoadJob, Progress } from '../load/job.ts';
 import type { Ledger } from '../load/journal/ledger.ts';
 import type { JournalStore } from '../load/journal/store.ts';
 import type { LoadResult } from '../load/report/result.ts';
+import type { Mapping } from '../mapping/mapping.ts';
+import type { SourceFile } from '../source/source.ts';
+import type { PlanStep, RunPlan } from './plan-file.ts';
 
 /** What a plan decides about one step's load. The host adds the rest. */
 export type StepJob = Omit<LoadJob, 'file'>;

@@ -1,11 +1,15 @@
-import type { PlanStep } from './plan-file.ts';
-import { Refusal } from '../refusal.ts';
 import type { LoadJob } from '../load/job.ts';
 import { journalName } from '../load/journal/earlier-run.ts';
-import { latestFirst, type JournalFile, type JournalStore } from '../load/journal/store.ts';
+import {
+  latestFirst,
+  parseLine,
+  type JournalFile,
+  type JournalStore,
+} from '../load/journal/store.ts';
 import type { LoadResult } from '../load/report/result.ts';
+import type { PlanStep } from './plan-file.ts';
 
-export const PLAN_JOURNAL_VERSION = 1;
+const FORMAT = { version: 1, tells: 'which steps have run' };
 
 export interface PlanRun {
   readonly runId: string;
@@ -46,7 +50,7 @@ export class PlanJournal {
 
   static begin(store: JournalStore, run: PlanRun, environments: string): PlanJournal {
     const journal = new PlanJournal(store, run);
-    journal.#unwritten = [{ type: 'plan', version: PLAN_JOURNAL_VERSION, environments, ...run }];
+    journal.#unwritten = [{ type: 'plan', version: FORMAT.version, environments, ...run }];
     return journal;
   }
 
@@ -55,7 +59,7 @@ export class PlanJournal {
     for (const name of await latestFirst(store)) {
       let journal: PlanJournal | undefined;
       for await (const line of store.read(name)) {
-        const entry = parseEntry(line, name);
+        const entry = parseLine<PlanEntry>(line, name, FORMAT);
         if (journal) journal.#add(entry);
         else if (entry.type === 'plan' && entry.environments === environments) {
           journal = new PlanJournal(store, entry);
@@ -86,24 +90,4 @@ export class PlanJournal {
     else if (entry.type === 'finished') this.finished.set(entry.step, entry.result);
     this.isFinished = entry.type === 'end';
   }
-}
-
-function parseEntry(line: string, name: string): PlanEntry {
-  let entry: PlanEntry;
-  try {
-    entry = JSON.parse(line) as PlanEntry;
-  } catch (cause) {
-    throw new Refusal(
-      'RESUME',
-      `The plan's journal ${name} is damaged, so dvload cannot tell which steps have run. Check the records, then run with --restart.`,
-      { cause },
-    );
-  }
-  if (entry.type === 'plan' && entry.version > PLAN_JOURNAL_VERSION) {
-    throw new Refusal(
-      'RESUME',
-      `The journal ${name} was written by a newer dvload. Update dvload.`,
-    );
-  }
-  return entry;
 }

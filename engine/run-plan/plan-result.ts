@@ -1,6 +1,6 @@
-import { quote } from '../wording.ts';
 import type { Tally } from '../load/report/notification.ts';
 import { COUNT_NAMES, hasErrors } from '../load/report/result.ts';
+import { quote } from '../wording.ts';
 import type { StepReport } from './plan-job.ts';
 
 /** A plan's counts are the sums of its steps'. A step that was not started adds no rows. */

@@ -1,5 +1,3 @@
-import { Refusal } from '../refusal.ts';
-import { listSome, quote } from '../wording.ts';
 import {
   journalName,
   latestRun,
@@ -7,6 +5,8 @@ import {
   type StoredRun,
 } from '../load/journal/earlier-run.ts';
 import { findEarlierRun } from '../load/resuming.ts';
+import { Refusal } from '../refusal.ts';
+import { listSome, quote } from '../wording.ts';
 import { bindStep, checkEach, checkSource, type OpenStep } from './check-plan.ts';
 import type { PlanJob, StepJob } from './plan-job.ts';
 import { PlanJournal, stepKey } from './plan-journal.ts';

@@ -1,12 +1,12 @@
+import { explainFault } from '../dataverse/explain-fault.ts';
 import { Foresight } from '../dataverse/records/foresight.ts';
-import { planWarnings } from './plan-file.ts';
-import { Refusal } from '../refusal.ts';
-import { quote } from '../wording.ts';
 import type { Change } from '../load/change.ts';
 import type { Ledger } from '../load/journal/ledger.ts';
-import { explainFault } from '../dataverse/explain-fault.ts';
 import { ACTIVE } from '../load/record-state.ts';
+import { Refusal } from '../refusal.ts';
+import { quote } from '../wording.ts';
 import { openSteps, refusalOfStep } from './check-plan.ts';
+import { planWarnings } from './plan-file.ts';
 import type { PlanJob, StepOutcome, StepReport } from './plan-job.ts';
 import type { PlanJournal } from './plan-journal.ts';
 import { planResult, wentWrong, type PlanResult } from './plan-result.ts';

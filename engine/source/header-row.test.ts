@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import type { SourceRequest } from './source.ts';
 import { assertRefused, read } from './source.testing.ts';
+import type { SourceRequest } from './source.ts';
 import { workbook } from './workbook/workbook.testing.ts';
 
 /** Lines are parted by "/". The same rows must give the same header as text and as a sheet. */

@@ -3,7 +3,9 @@ import { findColumn, isWritable, type Column, type Table } from '../dataverse/me
 import { userTimeZone } from '../dataverse/user-zone.ts';
 import { asModifiedOn } from '../load/export/exported-rows.ts';
 import { checkZone } from '../load/export/zone-check.ts';
+import type { ColumnMapping } from '../mapping/mapping.ts';
 import { Refusal } from '../refusal.ts';
+import type { Cell, ExportNote } from '../source/source.ts';
 import {
   CHECKSUM,
   firstHeader,
@@ -11,10 +13,8 @@ import {
   MODIFIED_ON,
   namesOfHeaders,
 } from '../source/workbook/dynamics-export.ts';
-import type { Cell, ExportNote } from '../source/source.ts';
-import { quote } from '../wording.ts';
 import { naturalKind } from '../values/kind.ts';
-import type { ColumnMapping } from '../mapping/mapping.ts';
+import { quote } from '../wording.ts';
 import { suggestedMapping, type SuggestInput, type Suggestion } from './suggestion.ts';
 
 /** Every name is looked for in every table, and a Regarding lookup can point at hundreds. */

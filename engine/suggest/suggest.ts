@@ -1,14 +1,14 @@
 import { tableByLogicalName } from '../dataverse/metadata/catalog.ts';
-import { askByValue } from '../dataverse/records/find-records.ts';
 import { findColumn, type Column, type Table } from '../dataverse/metadata/table.ts';
-import { isGuid } from '../values/guid.ts';
-import type { Inspection } from './inspect.ts';
+import { askByValue } from '../dataverse/records/find-records.ts';
+import { keysAmong } from '../mapping/edit-mapping.ts';
+import type { ColumnMapping } from '../mapping/mapping.ts';
 import { isBlank } from '../source/source.ts';
 import { cellText } from '../values/cell-text.ts';
-import { quote } from '../wording.ts';
-import { keysAmong } from '../mapping/edit-mapping.ts';
+import { isGuid } from '../values/guid.ts';
 import { naturalKind } from '../values/kind.ts';
-import type { ColumnMapping } from '../mapping/mapping.ts';
+import { quote } from '../wording.ts';
+import type { Inspection } from './inspect.ts';
 import { matchHeaders, whyUnwritable } from './match-headers.ts';
 import { suggestedMapping, type SuggestInput, type Suggestion } from './suggestion.ts';
 

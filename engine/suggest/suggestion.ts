@@ -1,9 +1,9 @@
-import type { Catalog } from '../dataverse/metadata/catalog.ts';
 import type { DataverseClient } from '../dataverse/client.ts';
+import type { Catalog } from '../dataverse/metadata/catalog.ts';
 import type { Table } from '../dataverse/metadata/table.ts';
-import type { Inspection } from './inspect.ts';
 import { newMapping } from '../mapping/edit-mapping.ts';
 import type { ColumnMapping, Mapping } from '../mapping/mapping.ts';
+import type { Inspection } from './inspect.ts';
 
 export interface SuggestInput {
   readonly inspection: Inspection;

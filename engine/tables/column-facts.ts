@@ -1,11 +1,11 @@
 import { WIDEST } from '../dataverse/metadata/table.ts';
 import { isBlank, isErrorCell, type Cell } from '../source/source.ts';
 import { cellText } from '../values/cell-text.ts';
+import type { Conclusion } from '../values/conventions/convention.ts';
 import { parseDateText } from '../values/dates/date-text.ts';
 import { dateWords, type DateWords } from '../values/dates/date-words.ts';
 import { rangeTest, wholePart } from '../values/numbers/decimal-text.ts';
 import { plainText } from '../values/plain-text.ts';
-import type { Conclusion } from '../values/conventions/convention.ts';
 import { LONGEST, type NewKind } from './kinds.ts';
 import { sighting, Trial } from './trial.ts';
 

@@ -1,7 +1,7 @@
 import { connectClient, type DataverseClient, type Environment } from '../dataverse/client.ts';
 import { DataverseError } from '../dataverse/dataverse-error.ts';
-import type { Customization } from '../dataverse/gateway.ts';
 import { explainFault } from '../dataverse/explain-fault.ts';
+import type { Customization } from '../dataverse/gateway.ts';
 import { Refusal } from '../refusal.ts';
 import { duration, quote } from '../wording.ts';
 import { columnsToHave, type TableDesign } from './design.ts';

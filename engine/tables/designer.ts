@@ -2,8 +2,10 @@ import type { DataverseClient } from '../dataverse/client.ts';
 import { Refusal } from '../refusal.ts';
 import type { Source } from '../source/source.ts';
 import { count, listSome, nearestHint, quote } from '../wording.ts';
+import { keyRowFaults, keyShapeFault, narrowedForKey, suggestKey } from './alternate-key.ts';
 import type { ColumnFacts } from './column-facts.ts';
 import { designColumns, type StudiedColumn } from './design-columns.ts';
+import { columnProblems, tableNameFault } from './design-problems.ts';
 import {
   named,
   type DesignedColumn,
@@ -13,11 +15,9 @@ import {
   type TableNames,
 } from './design.ts';
 import { markOf, nameTaken, readExistingTable, type ExistingTable } from './existing-table.ts';
-import { keyRowFaults, keyShapeFault, narrowedForKey, suggestKey } from './alternate-key.ts';
 import { pluralOf, schemaSuffix, suggestTableName } from './names.ts';
 import { DEFAULT_SOLUTION, readPlace, type Place } from './place.ts';
 import { withPrimaryName } from './primary-name.ts';
-import { columnProblems, tableNameFault } from './design-problems.ts';
 import { studyColumns, type Study } from './study.ts';
 
 export interface ReviewedDesign {

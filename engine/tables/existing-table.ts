@@ -7,8 +7,8 @@ import {
   type AttributeDefinition,
   type EntityDefinition,
 } from '../dataverse/metadata/definitions.ts';
-import { encodeFilter, textLiteral } from '../dataverse/records/filter.ts';
 import type { Column, Table } from '../dataverse/metadata/table.ts';
+import { encodeFilter, textLiteral } from '../dataverse/records/filter.ts';
 import { digest } from '../digest.ts';
 import { quote } from '../wording.ts';
 

@@ -3,7 +3,7 @@ import type { Source } from '../source/source.ts';
 import { plainText } from '../values/plain-text.ts';
 
 /** With its prefix. Dataverse makes longer names of it, such as `<table>Id`, which must fit 50. */
-export const LONGEST_SCHEMA_NAME = 45;
+const LONGEST_SCHEMA_NAME = 45;
 export const LONGEST_LABEL = 100;
 /** As a spreadsheet program names what nobody has named. */
 const UNNAMED = /^(sheet|table|tabelle|feuil|hoja|foglio|blad|planilha|query) ?\d*$/i;

@@ -1,6 +1,6 @@
 import type { DataverseClient } from '../dataverse/client.ts';
-import { encodeFilter } from '../dataverse/records/filter.ts';
 import type { Json } from '../dataverse/gateway.ts';
+import { encodeFilter } from '../dataverse/records/filter.ts';
 
 /** Every environment has it, and every table is in it. */
 export const DEFAULT_SOLUTION = 'Default';

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { kindFits, KINDS, naturalKind } from './kind.ts';
 import { createCellReader } from './cell-reader.ts';
 import {
   assertAllFail,
@@ -20,6 +19,7 @@ import {
   text,
   userLocal,
 } from './columns.testing.ts';
+import { kindFits, KINDS, naturalKind } from './kind.ts';
 
 const ID = '3f2504e0-4f89-41d3-9a0c-0305e82c3301';
 const lookup = column({ type: 'lookup', targets: [] });

@@ -1,12 +1,12 @@
 import { WIDEST, type Option } from '../dataverse/metadata/table.ts';
-import { OPTION_KINDS } from './kind.ts';
 import { isBlank, isErrorCell, type Cell } from '../source/source.ts';
 import { count } from '../wording.ts';
 import { cellText } from './cell-text.ts';
 import { choiceReader, yesNoReader } from './choices/choice-reader.ts';
+import { multichoiceReader } from './choices/multichoice-reader.ts';
 import { dateReader } from './dates/date-reader.ts';
 import { parseGuid } from './guid.ts';
-import { multichoiceReader } from './choices/multichoice-reader.ts';
+import { OPTION_KINDS } from './kind.ts';
 import { numberCellDigits, numberReader, type NumberType } from './numbers/number-reader.ts';
 import {
   accept,

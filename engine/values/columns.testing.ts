@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import type { Column, ColumnType, DateBehavior, Option } from '../dataverse/metadata/table.ts';
-import { naturalKind } from './kind.ts';
 import type { Cell } from '../source/source.ts';
 import { createCellReader } from './cell-reader.ts';
 import { surveyConvention, type ConventionSettings } from './conventions/convention.ts';
+import { naturalKind } from './kind.ts';
 import type { ReadingRules } from './reading-rules.ts';
 import type { Reading, Value } from './value.ts';
 

@@ -1,7 +1,7 @@
 import type { Column } from '../dataverse/metadata/table.ts';
+import type { Convention } from './conventions/ways.ts';
 import type { Kind } from './kind.ts';
 import type { Reading, Value } from './value.ts';
-import type { Convention } from './conventions/ways.ts';
 
 /** Everything that decides how one mapped column's cells are read. */
 export interface ReadingRules {

@@ -3,6 +3,7 @@ import { Decimal } from 'decimal.js';
 import { LosslessNumber } from 'lossless-json';
 import type { Column, Option } from '../dataverse/metadata/table.ts';
 import type { Cell } from '../source/source.ts';
+import { isoInstant } from './dates/written-date.ts';
 import {
   EXCEL_DIGITS,
   exactDigits,
@@ -11,7 +12,6 @@ import {
 } from './numbers/decimal-text.ts';
 import { mostDecimals } from './numbers/number-reader.ts';
 import type { Value } from './value.ts';
-import { isoInstant } from './dates/written-date.ts';
 
 /** Excel shows no day before 1900, and is a day out until the leap day that it invents. */
 const FIRST_EXCEL_DAY = '1900-03-01';

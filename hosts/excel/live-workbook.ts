@@ -1,9 +1,9 @@
-import { EXPORT_SHEET } from '../../engine/source/workbook/dynamics-export.ts';
 import { MARK_SHEET } from '../../engine/source/failed-rows-mark.ts';
+import { EXPORT_SHEET } from '../../engine/source/workbook/dynamics-export.ts';
 import type { OpenWorkbook } from '../../ui/workbook.ts';
-import { exportNoteText, inExcel } from './workbook-context.ts';
 import { extentOf } from './extent.ts';
 import { copyPlace } from './read-place.ts';
+import { exportNoteText, inExcel } from './workbook-context.ts';
 import { addSheet, writeResults } from './write-place.ts';
 
 /** The workbook that the pane is open in. */

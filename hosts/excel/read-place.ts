@@ -1,8 +1,8 @@
 import type { OpenWorkbook, Place } from '../../ui/workbook.ts';
-import { rowsXml, type Block, type ExcelValue } from './rows-xml.ts';
 import { packageCopy } from './copy-package.ts';
-import { exportNoteText, inExcel, usesDate1904 } from './workbook-context.ts';
 import { extentOf, type Extent } from './extent.ts';
+import { rowsXml, type Block, type ExcelValue } from './rows-xml.ts';
+import { exportNoteText, inExcel, usesDate1904 } from './workbook-context.ts';
 
 /** With their types and formats, about a third of the 5 MB that Excel on the web sends at once. */
 const CELLS_AT_ONCE = 30_000;

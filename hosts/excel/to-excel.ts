@@ -1,6 +1,6 @@
 // From dvload's cells to Office.js's values.
-import { toSerial } from '../../engine/source/workbook/date-cells.ts';
 import { isErrorCell, type Cell } from '../../engine/source/source.ts';
+import { toSerial } from '../../engine/source/workbook/date-cells.ts';
 import type { ExcelValue } from './rows-xml.ts';
 
 const DAYS_FROM_1900_TO_1904 = 1462;

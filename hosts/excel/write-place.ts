@@ -1,9 +1,9 @@
 import { halve } from '../../engine/collections.ts';
 import { RESULT_HEADERS, type OpenWorkbook } from '../../ui/workbook.ts';
-import type { ExcelValue } from './rows-xml.ts';
-import { inExcel, usesDate1904 } from './workbook-context.ts';
 import { extentOf, type Extent } from './extent.ts';
+import type { ExcelValue } from './rows-xml.ts';
 import { asText, toExcel } from './to-excel.ts';
+import { inExcel, usesDate1904 } from './workbook-context.ts';
 
 /** Usually well under the 5 MB that Excel on the web takes at once. */
 const CELLS_AT_ONCE = 15_000;

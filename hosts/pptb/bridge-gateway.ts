@@ -12,9 +12,9 @@ import type {
   ReadOptions,
   Write,
 } from '../../engine/dataverse/gateway.ts';
+import type { TableName } from '../../engine/dataverse/metadata/table.ts';
 import { Pacer } from '../../engine/dataverse/pacer.ts';
 import { belowRoot, bulkTargets, keyInUrl } from '../../engine/dataverse/request-parts.ts';
-import type { TableName } from '../../engine/dataverse/metadata/table.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { survivesDouble } from '../../engine/values/numbers/doubles.ts';
 import { HostError, NO_SUCH_ADDRESS, NO_SUCH_MESSAGE } from './bridge-error.ts';

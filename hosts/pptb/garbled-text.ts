@@ -1,8 +1,8 @@
 // ToolBox decodes each network chunk of a reply on its own, so a character that straddles two of
 // them arrives as a run of U+FFFD. A record can also really hold U+FFFD, from an earlier bad import.
 import { chunk } from '../../engine/collections.ts';
-import { encodeFilter } from '../../engine/dataverse/records/filter.ts';
 import type { Json } from '../../engine/dataverse/gateway.ts';
+import { encodeFilter } from '../../engine/dataverse/records/filter.ts';
 
 const MARK = '\ufffd';
 /**

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import manifestBytes from '../../manifest.xml?bytes';
-import { localCertificate, trustCommand } from '../server/certificate.ts';
 import { registerAddin, removeAddin } from '../excel/addin.ts';
+import { localCertificate, trustCommand } from '../server/certificate.ts';
 import { say } from '../terminal/output.ts';
 
 const manifest = new TextDecoder().decode(manifestBytes);

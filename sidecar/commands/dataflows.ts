@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import path from 'node:path';
-import { LiveCatalog } from '../../engine/dataverse/metadata/catalog.ts';
 import { connectClient } from '../../engine/dataverse/client.ts';
+import { LiveCatalog } from '../../engine/dataverse/metadata/catalog.ts';
 import { formatMapping } from '../../engine/mapping/parse-mapping.ts';
 import {
   findDataflow,

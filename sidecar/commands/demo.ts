@@ -9,16 +9,16 @@ import { count } from '../../engine/wording.ts';
 import accountsMapping from '../../examples/accounts.dvmap.json?bytes';
 import contactsMapping from '../../examples/contacts.dvmap.json?bytes';
 import customers from '../../examples/customers.xlsx?bytes';
-import { PortUnavailable } from '../system/listen.ts';
+import { openSourceAt, readMappingFile } from '../files/input-files.ts';
+import { executeRun, type FileRun } from '../jobs/execute-run.ts';
 import { DEFAULT_PORT, startSidecar } from '../server/server.ts';
 import type { Sandbox } from '../server/sessions.ts';
 import { findWebRoot } from '../server/web-root.ts';
-import { openSourceAt, readMappingFile } from '../files/input-files.ts';
+import { PortUnavailable } from '../system/listen.ts';
 import { openBrowser } from '../system/open-browser.ts';
 import { say } from '../terminal/output.ts';
 import { atTerminal } from '../terminal/prompts.ts';
 import { saySummary } from '../terminal/summary.ts';
-import { executeRun, type FileRun } from '../jobs/execute-run.ts';
 
 const WORKBOOK = 'customers.xlsx';
 /** Parents first, since the contacts point at the accounts. */

@@ -10,8 +10,8 @@ import { Refusal } from '../../engine/refusal.ts';
 import { count, quote } from '../../engine/wording.ts';
 import { readMappingFile } from '../files/input-files.ts';
 import { logDirOf, mappingJournals, type JournalFolder } from '../files/journal-folder.ts';
-import { localTime, note, say, sayJson, warn } from '../terminal/output.ts';
 import { findReports, type ReportFiles } from '../files/run-reports.ts';
+import { localTime, note, say, sayJson, warn } from '../terminal/output.ts';
 
 interface HistoryOptions {
   readonly delete?: string;

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { inspectSource, layoutFields, type Inspection } from '../../engine/suggest/inspect.ts';
 import type { SourceRequest } from '../../engine/source/source.ts';
+import { inspectSource, layoutFields, type Inspection } from '../../engine/suggest/inspect.ts';
 import { cellText } from '../../engine/values/cell-text.ts';
 import { count, listSome, quote } from '../../engine/wording.ts';
 import { openSourceAt } from '../files/input-files.ts';

@@ -4,11 +4,11 @@ import { describeStatus, type PlanResult } from '../../engine/run-plan/plan-resu
 import { runPlan } from '../../engine/run-plan/run-plan.ts';
 import { readPlanFile } from '../files/input-files.ts';
 import { planJournals } from '../files/journal-folder.ts';
+import { exitCodeOf, unfinishedChoice } from '../jobs/execute-run.ts';
+import { notifiedPlan } from '../jobs/notified.ts';
 import { forbidColour, note, sayJson } from '../terminal/output.ts';
 import { sayPlanSummary } from '../terminal/summary.ts';
 import { watched } from '../terminal/watch.ts';
-import { notifiedPlan } from '../jobs/notified.ts';
-import { exitCodeOf, unfinishedChoice } from '../jobs/execute-run.ts';
 import { loadOptions, type LoadOptions } from './options/load.ts';
 import { stepFiles } from './step-files.ts';
 

@@ -1,17 +1,17 @@
 import { Command } from 'commander';
 import { MOST_AT_ONCE } from '../../engine/dataverse/pacer.ts';
 import { readMappingFile } from '../files/input-files.ts';
-import { forbidColour, note, say, sayJson } from '../terminal/output.ts';
-import { sayReportFiles, saySummary } from '../terminal/summary.ts';
-import { runInTerminal } from '../terminal/watch.ts';
-import { notified } from '../jobs/notified.ts';
-import { chosenEnvironment } from './options/environment.ts';
 import {
   exitCodeOf,
   unfinishedChoice,
   withLimits,
   type FileRunOutcome,
 } from '../jobs/execute-run.ts';
+import { notified } from '../jobs/notified.ts';
+import { forbidColour, note, say, sayJson } from '../terminal/output.ts';
+import { sayReportFiles, saySummary } from '../terminal/summary.ts';
+import { runInTerminal } from '../terminal/watch.ts';
+import { chosenEnvironment } from './options/environment.ts';
 import { loadOptions, type LoadOptions } from './options/load.ts';
 import { wholeNumber } from './options/parsers.ts';
 

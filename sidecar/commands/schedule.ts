@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { Refusal } from '../../engine/refusal.ts';
 import { storedSignIn } from '../auth/sign-ins.ts';
+import { homePath } from '../files/home.ts';
 import { installTask, removeTask, showCommand } from '../schedule/install.ts';
 import { launchd } from '../schedule/launchd.ts';
 import { launcher, scheduledLoad } from '../schedule/scheduled-load.ts';
@@ -9,7 +10,6 @@ import { systemd } from '../schedule/systemd.ts';
 import { taskScheduler } from '../schedule/task-scheduler.ts';
 import { checkName, checkPaths, defaultName, taskFileStem, type Task } from '../schedule/task.ts';
 import { describeTiming, parseDays, parseTime, type Timing } from '../schedule/timing.ts';
-import { homePath } from '../files/home.ts';
 import { say, warn } from '../terminal/output.ts';
 
 const SCHEDULERS = { windows: taskScheduler, macos: launchd, linux: systemd };

@@ -1,9 +1,9 @@
 import { Command, Option } from 'commander';
 import { Refusal } from '../../engine/refusal.ts';
 import { givenCertificate, localCertificate, trustCommand } from '../server/certificate.ts';
-import type { Tls } from '../system/listen.ts';
 import { DEFAULT_PORT, startSidecar } from '../server/server.ts';
 import { findWebRoot } from '../server/web-root.ts';
+import type { Tls } from '../system/listen.ts';
 import { openBrowser } from '../system/open-browser.ts';
 import { say } from '../terminal/output.ts';
 import { wholeNumber } from './options/parsers.ts';

@@ -4,8 +4,8 @@ import { chosenAddress } from '../auth/environment.ts';
 import { pathInPlan } from '../files/file-names.ts';
 import { openSourceAt, readMappingFile } from '../files/input-files.ts';
 import { mappingJournals } from '../files/journal-folder.ts';
-import { chosenEnvironment } from './options/environment.ts';
 import { executeRun } from '../jobs/execute-run.ts';
+import { chosenEnvironment } from './options/environment.ts';
 import type { LoadOptions } from './options/load.ts';
 
 /** Finds each step's files from where its plan is. A step's overrides win over the options. */

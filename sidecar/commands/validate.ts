@@ -2,11 +2,11 @@ import { Command } from 'commander';
 import { problemLines } from '../../engine/load/report/problem-groups.ts';
 import type { EnvironmentChoice } from '../auth/environment.ts';
 import { checkMapping, describeCellCheck, type CheckRequest } from '../jobs/check-mapping.ts';
+import { exitCodeOf } from '../jobs/execute-run.ts';
 import { say, warn } from '../terminal/output.ts';
 import { sayProblems, saySummary } from '../terminal/summary.ts';
 import { runInTerminal } from '../terminal/watch.ts';
 import { chosenEnvironment, environmentOptions, userOption } from './options/environment.ts';
-import { exitCodeOf } from '../jobs/execute-run.ts';
 
 type ValidateOptions = CheckRequest & EnvironmentChoice;
 

@@ -3,8 +3,8 @@ import { open, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { parseMappingText } from '../../engine/mapping/parse-mapping.ts';
-import { parsePlanText, type RunPlan } from '../../engine/run-plan/plan-file.ts';
 import { Refusal, type RefusalCode } from '../../engine/refusal.ts';
+import { parsePlanText, type RunPlan } from '../../engine/run-plan/plan-file.ts';
 import { openSourceFile } from '../../engine/source/source-file.ts';
 import type { SourceFile } from '../../engine/source/source.ts';
 import { stemOf } from './file-names.ts';
@@ -23,7 +23,7 @@ export function unreadable(code: RefusalCode, what: string, cause: unknown): Ref
   return new Refusal(code, `${what} ${why}`, { cause });
 }
 
-export async function readTextFile(file: string): Promise<string> {
+async function readTextFile(file: string): Promise<string> {
   return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
 }
 

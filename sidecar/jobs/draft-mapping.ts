@@ -1,19 +1,19 @@
 import { rm, writeFile } from 'node:fs/promises';
-import { LiveCatalog, type Catalog } from '../../engine/dataverse/metadata/catalog.ts';
 import { connectClient, type Environment } from '../../engine/dataverse/client.ts';
+import { LiveCatalog, type Catalog } from '../../engine/dataverse/metadata/catalog.ts';
 import type { Table } from '../../engine/dataverse/metadata/table.ts';
-import { inspectSource } from '../../engine/suggest/inspect.ts';
 import { noSuchTable } from '../../engine/mapping/bind-mapping.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { formatMapping, parseMapping } from '../../engine/mapping/parse-mapping.ts';
+import { Refusal } from '../../engine/refusal.ts';
+import type { SourceRequest } from '../../engine/source/source.ts';
+import { inspectSource } from '../../engine/suggest/inspect.ts';
 import { exportedSet } from '../../engine/suggest/suggest-export.ts';
 import { suggestMapping } from '../../engine/suggest/suggest.ts';
 import type { Suggestion } from '../../engine/suggest/suggestion.ts';
-import { Refusal } from '../../engine/refusal.ts';
-import type { SourceRequest } from '../../engine/source/source.ts';
 import { listSome, quote } from '../../engine/wording.ts';
-import { hasCode } from '../system/error-code.ts';
 import { openSourceAt } from '../files/input-files.ts';
+import { hasCode } from '../system/error-code.ts';
 
 export interface DraftRequest extends SourceRequest {
   readonly workbook: string;

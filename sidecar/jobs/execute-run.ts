@@ -8,12 +8,12 @@ import { hasErrors, loadResult, type LoadResult } from '../../engine/load/report
 import { changeSource, runLoad } from '../../engine/load/run-load.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { Refusal } from '../../engine/refusal.ts';
+import { refreshWorkbook } from '../excel/refresh.ts';
 import { Checkpoint } from '../files/checkpoint.ts';
-import { curbHeapGrowth } from './heap-growth.ts';
 import { openSourceAt } from '../files/input-files.ts';
 import { logDirOf, mappingJournals } from '../files/journal-folder.ts';
-import { refreshWorkbook } from '../excel/refresh.ts';
 import { writeReports, type ReportFiles } from '../files/run-reports.ts';
+import { curbHeapGrowth } from './heap-growth.ts';
 
 /** A load whose mapping, source and reports are files. */
 export interface FileRun extends Omit<LoadJob, 'file' | 'journals' | 'observer' | 'onAbandon'> {

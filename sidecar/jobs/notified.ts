@@ -7,15 +7,15 @@ import {
   type Tally,
 } from '../../engine/load/report/notification.ts';
 import { hasErrors } from '../../engine/load/report/result.ts';
-import type { PlanResult } from '../../engine/run-plan/plan-result.ts';
 import { Refusal } from '../../engine/refusal.ts';
+import type { PlanResult } from '../../engine/run-plan/plan-result.ts';
 import { describeFailure } from '../failure.ts';
 import { pathInPlan, stemOf } from '../files/file-names.ts';
 import { peekJson } from '../files/input-files.ts';
 import { reportRun, type ReportedRun } from '../telemetry/telemetry.ts';
-import { notify } from './webhook.ts';
 import { warn } from '../terminal/output.ts';
 import type { FileRunOutcome } from './execute-run.ts';
+import { notify } from './webhook.ts';
 
 export interface NotifyOptions {
   /** Overrides the mapping's. */

@@ -1,5 +1,5 @@
-import type { Field } from '../../engine/dataverse/records/record.ts';
 import { findColumn, type Table } from '../../engine/dataverse/metadata/table.ts';
+import type { Field } from '../../engine/dataverse/records/record.ts';
 import type { Change } from '../../engine/load/change.ts';
 import { alters, showField } from '../../engine/load/report/recorded-plan.ts';
 import { cellText } from '../../engine/values/cell-text.ts';

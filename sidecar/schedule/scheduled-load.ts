@@ -4,12 +4,12 @@ import { isSea } from 'node:sea';
 import { trustedOrigin } from '../../engine/dataverse/address.ts';
 import { checkStructure } from '../../engine/mapping/check-mapping.ts';
 import { looksLikePlan } from '../../engine/mapping/json-file.ts';
+import { Refusal } from '../../engine/refusal.ts';
 import { planRefusal, planWarnings } from '../../engine/run-plan/plan-file.ts';
 import { orderFaults } from '../../engine/run-plan/step-order.ts';
-import { Refusal } from '../../engine/refusal.ts';
+import { isWorkbook } from '../excel/refresh.ts';
 import { pathInPlan } from '../files/file-names.ts';
 import { peekJson, readMappingFile, readPlanFile, unreadable } from '../files/input-files.ts';
-import { isWorkbook } from '../excel/refresh.ts';
 import type { CommandLine } from './task.ts';
 
 /** What a task is to run, checked as far as it can be without Dataverse. */

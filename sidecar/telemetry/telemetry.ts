@@ -1,6 +1,6 @@
-import manifest from '../../package.json';
 import { MODES } from '../../engine/mapping/mapping.ts';
 import { REFUSAL_CODES } from '../../engine/refusal.ts';
+import manifest from '../../package.json';
 import { telemetryState } from './consent.ts';
 import { sendEvent } from './ingestion.ts';
 

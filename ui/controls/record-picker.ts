@@ -1,9 +1,9 @@
 import { html, LitElement } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import { systemClock } from '../../engine/clock.ts';
+import { explainFault } from '../../engine/dataverse/explain-fault.ts';
 import { searchRecords, type ListedRecord } from '../../engine/dataverse/metadata/directory.ts';
 import { findColumn } from '../../engine/dataverse/metadata/table.ts';
-import { explainFault } from '../../engine/dataverse/explain-fault.ts';
 import { Attempt } from '../state/attempt.ts';
 import type { Connection } from '../state/target/connection.ts';
 import { sharedStyles, type Content } from './element.ts';

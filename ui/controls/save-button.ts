@@ -1,8 +1,8 @@
 import { html } from 'lit';
-import type { Content } from './element.ts';
 import type { NamedBlob } from '../host.ts';
 import { icon } from '../look/icons.ts';
 import type { WindowSession } from '../state/session.ts';
+import type { Content } from './element.ts';
 
 export function saveButton(
   session: WindowSession,

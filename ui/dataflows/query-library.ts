@@ -13,9 +13,9 @@ import { readTemplate, tableOf, type Template } from '../../engine/powerquery/te
 import { readWorkbookQueries } from '../../engine/powerquery/workbook-queries.ts';
 import type { NamedBlob } from '../host.ts';
 import { Attempt } from '../state/attempt.ts';
-import type { Connection } from '../state/target/connection.ts';
 import { mappingFile } from '../state/run/downloads.ts';
 import type { WindowSession } from '../state/session.ts';
+import type { Connection } from '../state/target/connection.ts';
 
 export interface OpenQueries {
   readonly template: Template;

@@ -3,8 +3,8 @@ import { deleteJournals, listRuns, type PastRun } from '../../engine/load/journa
 import { loadResult } from '../../engine/load/report/result.ts';
 import { Attempt } from '../state/attempt.ts';
 import type { Reported } from '../state/run/downloads.ts';
-import type { WindowSession } from '../state/session.ts';
 import { PLAN_PREFIX } from '../state/run/unfinished-runs.ts';
+import type { WindowSession } from '../state/session.ts';
 
 /** A run, and the key under which the host keeps its mapping's journals. */
 export interface ListedRun extends PastRun {

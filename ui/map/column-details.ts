@@ -2,17 +2,17 @@ import { css, html, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import { isInstant, type Column } from '../../engine/dataverse/metadata/table.ts';
 import type { FixedValue } from '../../engine/mapping/edit-mapping.ts';
-import { kindFits, KINDS, type Kind } from '../../engine/values/kind.ts';
 import type { ColumnMapping } from '../../engine/mapping/mapping.ts';
 import { isDateKind } from '../../engine/mapping/structure.ts';
+import { kindFits, KINDS, type Kind } from '../../engine/values/kind.ts';
 import { count, listSome } from '../../engine/wording.ts';
 import { SessionElement, sharedStyles, type Content } from '../controls/element.ts';
 import { checkField, selectField, textField } from '../controls/fields.ts';
+import { DATE_ORDERS, DECIMAL_MARKS, timeZoneField } from '../controls/regional-fields.ts';
 import { valueField } from '../controls/value-field.ts';
 import { icon } from '../look/icons.ts';
 import { kindName } from './column-options.ts';
 import './lookup-settings.ts';
-import { DATE_ORDERS, DECIMAL_MARKS, timeZoneField } from '../controls/regional-fields.ts';
 
 const NUMBER_KINDS: readonly Kind[] = ['integer', 'decimal', 'money', 'double'];
 

@@ -1,9 +1,9 @@
 import type { Diagnosis } from '../../engine/load/check/diagnose.ts';
 import type { ProblemGroup } from '../../engine/load/report/problem-groups.ts';
-import type { Inspection } from '../../engine/suggest/inspect.ts';
 import type { ColumnMapping, Mapping } from '../../engine/mapping/mapping.ts';
-import { samplesOf } from '../../engine/suggest/suggest.ts';
 import { findHeader } from '../../engine/source/headers.ts';
+import type { Inspection } from '../../engine/suggest/inspect.ts';
+import { samplesOf } from '../../engine/suggest/suggest.ts';
 
 /** A header and what it is mapped to, if anything; or a fixed value. */
 export interface MapLine {

@@ -6,8 +6,8 @@ import { SessionElement, type Content } from '../controls/element.ts';
 import { checkField, numberField, textField } from '../controls/fields.ts';
 import '../controls/record-picker.ts';
 import type { RecordEvent } from '../controls/record-picker.ts';
-import type { Feature } from '../host.ts';
 import { localeField, timeZoneField } from '../controls/regional-fields.ts';
+import type { Feature } from '../host.ts';
 
 /** The settings that most loads leave alone. */
 @customElement('dv-more-options')

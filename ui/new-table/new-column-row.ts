@@ -6,8 +6,8 @@ import { describeType, KIND_NAMES, type NewKind } from '../../engine/tables/kind
 import { sharedStyles, type Content } from '../controls/element.ts';
 import { selectField, textField } from '../controls/fields.ts';
 import { message } from '../controls/messages.ts';
-import { icon } from '../look/icons.ts';
 import { DATE_ORDERS, DECIMAL_MARKS } from '../controls/regional-fields.ts';
+import { icon } from '../look/icons.ts';
 import { problemsAbout } from './problem-messages.ts';
 
 export type ColumnChoiceEvent = CustomEvent<ColumnChoices>;

@@ -1,8 +1,8 @@
+import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { createTable, type CreationProgress } from '../../engine/tables/create-table.ts';
 import type { ColumnChoices, TableChoices } from '../../engine/tables/design.ts';
 import { TableDesigner, type ReviewedDesign } from '../../engine/tables/designer.ts';
 import { mappingFor } from '../../engine/tables/mapping-for.ts';
-import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { Attempt } from '../state/attempt.ts';
 import type { WindowSession } from '../state/session.ts';
 

@@ -1,7 +1,7 @@
 // The parts of a design that concern the table as a whole.
 import { html, nothing } from 'lit';
-import type { ReviewedDesign } from '../../engine/tables/designer.ts';
 import { isKeyable } from '../../engine/tables/alternate-key.ts';
+import type { ReviewedDesign } from '../../engine/tables/designer.ts';
 import { canName } from '../../engine/tables/primary-name.ts';
 import { quote } from '../../engine/wording.ts';
 import type { Content } from '../controls/element.ts';

@@ -3,9 +3,9 @@ import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { parseMapping } from '../../engine/mapping/parse-mapping.ts';
 import { parsePlan, type RunPlan } from '../../engine/run-plan/plan-file.ts';
 import type { Host, NamedBlob } from '../host.ts';
-import { openDocument } from '../state/source/documents.ts';
 import type { Load } from '../state/run/load.ts';
 import { PLAN_PREFIX } from '../state/run/unfinished-runs.ts';
+import { openDocument } from '../state/source/documents.ts';
 
 const HELD_VERSION = 1;
 

@@ -1,9 +1,10 @@
 import { explainFault } from '../../engine/dataverse/explain-fault.ts';
 import { stemOf } from '../../engine/load/report/file-names.ts';
-import { linkFaults } from '../../engine/run-plan/check-plan.ts';
-import { emptyPlan, withNewStep, withStep } from '../../engine/run-plan/edit-plan.ts';
+import { looksLikePlan, parseJson } from '../../engine/mapping/json-file.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { parseMapping } from '../../engine/mapping/parse-mapping.ts';
+import { linkFaults } from '../../engine/run-plan/check-plan.ts';
+import { emptyPlan, withNewStep, withStep } from '../../engine/run-plan/edit-plan.ts';
 import {
   formatPlan,
   parsePlan,
@@ -13,11 +14,10 @@ import {
   type RunPlan,
 } from '../../engine/run-plan/plan-file.ts';
 import { orderFaults } from '../../engine/run-plan/step-order.ts';
-import { looksLikePlan, parseJson } from '../../engine/mapping/json-file.ts';
 import { listSome } from '../../engine/wording.ts';
 import type { NamedBlob } from '../host.ts';
-import { naming, openDocument, readMapping } from '../state/source/documents.ts';
 import type { WindowSession } from '../state/session.ts';
+import { naming, openDocument, readMapping } from '../state/source/documents.ts';
 import { fileName, isNamed, PlanFiles } from './plan-files.ts';
 
 const LAST_PLAN = 'dvload:lastRunPlan';

@@ -1,8 +1,8 @@
 import type { Mapping } from '../../engine/mapping/mapping.ts';
-import type { PlanStep } from '../../engine/run-plan/plan-file.ts';
 import { Refusal } from '../../engine/refusal.ts';
-import { copyDocument, type SourceDocument } from '../state/source/documents.ts';
+import type { PlanStep } from '../../engine/run-plan/plan-file.ts';
 import type { WindowSession } from '../state/session.ts';
+import { copyDocument, type SourceDocument } from '../state/source/documents.ts';
 import type { SourceHolder } from '../state/source/sources.ts';
 
 export function fileName(path: string): string {

@@ -1,7 +1,9 @@
 import type { PlanLayout } from '../../engine/load/job.ts';
-import { Tracker } from '../../engine/load/report/tracker.ts';
 import { RecordedPlan } from '../../engine/load/report/recorded-plan.ts';
+import { Tracker } from '../../engine/load/report/tracker.ts';
 import { runLoad } from '../../engine/load/run-load.ts';
+import { Refusal } from '../../engine/refusal.ts';
+import type { PlanStep } from '../../engine/run-plan/plan-file.ts';
 import type {
   PlanJob,
   StepInputs,
@@ -11,8 +13,6 @@ import type {
 } from '../../engine/run-plan/plan-job.ts';
 import type { PlanResult } from '../../engine/run-plan/plan-result.ts';
 import { runPlan } from '../../engine/run-plan/run-plan.ts';
-import type { PlanStep } from '../../engine/run-plan/plan-file.ts';
-import { Refusal } from '../../engine/refusal.ts';
 import { endedOf, type Ended } from '../state/run/ended.ts';
 import { jobOf, mappingKey, type Load } from '../state/run/load.ts';
 import { reviewedOf, type Reviewed } from '../state/run/review.ts';

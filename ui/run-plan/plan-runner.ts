@@ -1,9 +1,9 @@
 import type { Allowances } from '../../engine/load/job.ts';
 import type { Tracker } from '../../engine/load/report/tracker.ts';
-import { checkEach } from '../../engine/run-plan/check-plan.ts';
-import type { PlanResult } from '../../engine/run-plan/plan-result.ts';
-import { parsePlan } from '../../engine/run-plan/plan-file.ts';
 import { Refusal } from '../../engine/refusal.ts';
+import { checkEach } from '../../engine/run-plan/check-plan.ts';
+import { parsePlan } from '../../engine/run-plan/plan-file.ts';
+import type { PlanResult } from '../../engine/run-plan/plan-result.ts';
 import { Attempt } from '../state/attempt.ts';
 import type { Load } from '../state/run/load.ts';
 import { notified } from '../state/run/notified.ts';

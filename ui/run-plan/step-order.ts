@@ -1,8 +1,8 @@
 import { css, html, LitElement, nothing, svg, type SVGTemplateResult } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
-import { scheduleSteps } from '../../engine/run-plan/schedule.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import type { PlanStep } from '../../engine/run-plan/plan-file.ts';
+import { scheduleSteps } from '../../engine/run-plan/schedule.ts';
 import { stepRows, waitsOf } from '../../engine/run-plan/step-order.ts';
 import { sharedStyles, type Content } from '../controls/element.ts';
 import { mappingKey } from '../state/run/load.ts';

@@ -11,17 +11,17 @@ import { count } from '../../engine/wording.ts';
 import type { Content } from '../controls/element.ts';
 import { failure, message, warningList } from '../controls/messages.ts';
 import '../controls/progress.ts';
+import { saveButton } from '../controls/save-button.ts';
 import { StepElement } from '../controls/step-element.ts';
 import { icon } from '../look/icons.ts';
 import '../review/plan-view.ts';
 import '../review/problem-list.ts';
+import { reviewUndo } from '../shell/tab-pages.ts';
 import { locator } from '../source/live-rows.ts';
 import { failedRowsFile, logFile } from '../state/run/downloads.ts';
 import type { Ended } from '../state/run/ended.ts';
 import { mappingKey } from '../state/run/load.ts';
 import { addFailedRowsSheet, writeResults } from '../state/run/write-back.ts';
-import { reviewUndo } from '../shell/tab-pages.ts';
-import { saveButton } from '../controls/save-button.ts';
 
 /** Step 5: the run as it goes, and then what it did. */
 @customElement('dv-run-step')

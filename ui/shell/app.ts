@@ -4,14 +4,14 @@ import { SessionElement, sharedStyles, type Content } from '../controls/element.
 import { icon } from '../look/icons.ts';
 import { applyTheme } from '../look/theme.ts';
 import '../map/map-step.ts';
-import './notices.ts';
 import '../review/review-step.ts';
 import '../run/run-step.ts';
 import '../source/source-step.ts';
+import '../target/target-step.ts';
+import './notices.ts';
 import './stepper.ts';
 import './tab-bar.ts';
 import { addToPlan, openQueries, tabPage } from './tab-pages.ts';
-import '../target/target-step.ts';
 
 /** The whole of dvload's screen. Files can be dropped anywhere on it. */
 @customElement('dv-app')

@@ -3,8 +3,8 @@ import { html, nothing } from 'lit';
 import { findHeader } from '../../engine/source/headers.ts';
 import type { Content } from '../controls/element.ts';
 import { message } from '../controls/messages.ts';
-import type { SourceDocument } from '../state/source/documents.ts';
 import type { WindowSession } from '../state/session.ts';
+import type { SourceDocument } from '../state/source/documents.ts';
 
 /** Takes the user to a cell, or without a header to the start of its row. */
 export type Locate = (rowNumber: number, header?: string) => void;

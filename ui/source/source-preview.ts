@@ -1,7 +1,7 @@
 import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
-import type { Inspection } from '../../engine/suggest/inspect.ts';
 import { isErrorCell } from '../../engine/source/source.ts';
+import type { Inspection } from '../../engine/suggest/inspect.ts';
 import { cellText } from '../../engine/values/cell-text.ts';
 import { count, listSome } from '../../engine/wording.ts';
 import { SessionElement, type Content } from '../controls/element.ts';

@@ -1,6 +1,5 @@
 import { expect } from '@open-wc/testing';
 import { html } from 'lit';
-import '../shell/app.ts';
 import {
   all,
   choose,
@@ -13,6 +12,7 @@ import {
   texts,
 } from '../elements.testing.ts';
 import { startSession, textFile } from '../host.testing.ts';
+import '../shell/app.ts';
 
 /** Within the app, which is what takes a drop. */
 async function showStep() {

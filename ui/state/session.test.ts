@@ -1,9 +1,9 @@
 import { expect } from '@open-wc/testing';
 import { html } from 'lit';
 import { findColumn } from '../../engine/dataverse/metadata/table.ts';
-import '../shell/app.ts';
 import { control, press, sees, show, until } from '../elements.testing.ts';
 import { mappedSession, startSession, textFile } from '../host.testing.ts';
+import '../shell/app.ts';
 import { WindowSession } from './session.ts';
 
 const ITEMS = 'Code,Name\nA1,Anvil\n';

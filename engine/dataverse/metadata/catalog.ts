@@ -1,5 +1,7 @@
 import type { DataverseClient } from '../client.ts';
 import { DataverseError } from '../dataverse-error.ts';
+import type { Json } from '../gateway.ts';
+import { encodeFilter, textLiteral } from '../records/filter.ts';
 import {
   toTable,
   type AttributeDefinition,
@@ -7,8 +9,6 @@ import {
   type MoneySettings,
   type RelationshipDefinition,
 } from './definitions.ts';
-import { encodeFilter, textLiteral } from '../records/filter.ts';
-import type { Json } from '../gateway.ts';
 import type { Table, TableName } from './table.ts';
 
 const ON_DELETE = ['Cascade', 'RemoveLink', 'Restrict'] as const;

@@ -1,9 +1,9 @@
 // What a person picks from: an environment's tables, its solutions, and a table's records.
 import { groupBy } from '../../collections.ts';
 import type { DataverseClient } from '../client.ts';
-import { labels, type EntityDefinition } from './definitions.ts';
-import { encodeFilter, textLiteral } from '../records/filter.ts';
 import type { Json } from '../gateway.ts';
+import { encodeFilter, textLiteral } from '../records/filter.ts';
+import { labels, type EntityDefinition } from './definitions.ts';
 import type { Column, Table, TableName } from './table.ts';
 
 export interface ListedTable extends TableName {

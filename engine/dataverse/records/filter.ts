@@ -1,6 +1,6 @@
 import type { Value } from '../../values/value.ts';
-import type { Key } from './key.ts';
 import { propertyName, type Column } from '../metadata/table.ts';
+import type { Key } from './key.ts';
 
 /** Dataverse takes twice this, but proxies commonly stop at 16 kB. */
 const LONGEST_FILTER = 14_000;

@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { startSandbox } from '../../../sidecar/sandbox/server.ts';
-import { LiveCatalog } from '../metadata/catalog.ts';
 import { DataverseClient } from '../client.ts';
-import { askByValue, findRecords } from './find-records.ts';
-import { Pacer } from '../pacer.ts';
+import { LiveCatalog } from '../metadata/catalog.ts';
 import { findColumn } from '../metadata/table.ts';
+import { Pacer } from '../pacer.ts';
 import { WebApiGateway } from '../web-api/web-api-gateway.ts';
+import { askByValue, findRecords } from './find-records.ts';
 
 async function categories(t, names, options = {}) {
   const { url, token, sandbox, close } = await startSandbox({ recordRequests: true, ...options });

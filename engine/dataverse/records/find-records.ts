@@ -2,12 +2,12 @@ import { breathe, visitAll } from '../../breathe.ts';
 import { groupBy, halve } from '../../collections.ts';
 import { PAGE_SIZE, type DataverseClient } from '../client.ts';
 import { DataverseError } from '../dataverse-error.ts';
+import { propertyName, type Column, type Table } from '../metadata/table.ts';
 import { keyFilters, type KeyFilter } from './filter.ts';
 import { Found } from './found.ts';
 import { KeySet } from './key-set.ts';
 import { isPlainKey, looseToken, sureToken, type Key } from './key.ts';
 import { CURRENCY, keyOf, primaryIdColumn, toRecord, type StoredRecord } from './record.ts';
-import { propertyName, type Column, type Table } from '../metadata/table.ts';
 
 export interface RecordQuery {
   readonly client: DataverseClient;

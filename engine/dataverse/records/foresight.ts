@@ -1,9 +1,9 @@
 import { groupBy } from '../../collections.ts';
-import type { RecordQuery } from './find-records.ts';
 import type { Write } from '../gateway.ts';
+import type { Table } from '../metadata/table.ts';
+import type { RecordQuery } from './find-records.ts';
 import { looseToken, type Key } from './key.ts';
 import { keyOf, type Fields, type StoredRecord } from './record.ts';
-import type { Table } from '../metadata/table.ts';
 
 interface Foreseen extends StoredRecord {
   readonly action: Write['action'];

@@ -2,8 +2,8 @@ import { mayBeRounded } from '../../values/numbers/doubles.ts';
 import { sameValue, storedValue, wireValue } from '../../values/stored.ts';
 import type { Value } from '../../values/value.ts';
 import type { Body, Flaws, Json } from '../gateway.ts';
-import type { Key } from './key.ts';
 import { findColumn, propertyName, type Column, type Table } from '../metadata/table.ts';
+import type { Key } from './key.ts';
 
 /** What a lookup holds. */
 export interface Reference {

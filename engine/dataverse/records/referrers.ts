@@ -1,9 +1,9 @@
-import type { LiveCatalog, Relationship } from '../metadata/catalog.ts';
 import type { DataverseClient } from '../client.ts';
 import { DataverseError } from '../dataverse-error.ts';
-import { encodeFilter, lookupFilters } from './filter.ts';
 import type { Json } from '../gateway.ts';
+import type { LiveCatalog, Relationship } from '../metadata/catalog.ts';
 import type { TableName } from '../metadata/table.ts';
+import { encodeFilter, lookupFilters } from './filter.ts';
 
 /** A record whose `lookup` points at the `target` record. */
 export interface Referrer extends Relationship {

@@ -1,6 +1,5 @@
 import { isLosslessNumber, stringify } from 'lossless-json';
 import { systemClock, timestamp, type Clock } from '../../clock.ts';
-import { formatBatch, parseBatch, type WebApiRequest } from './batch-format.ts';
 import type { Environment } from '../client.ts';
 import { customizationRequest } from '../customization.ts';
 import { DataverseError, DUPLICATES, leftOut } from '../dataverse-error.ts';
@@ -14,6 +13,7 @@ import type {
 } from '../gateway.ts';
 import { Pacer } from '../pacer.ts';
 import { belowRoot, bodyToSend, bulkTargets, keyInUrl } from '../request-parts.ts';
+import { formatBatch, parseBatch, type WebApiRequest } from './batch-format.ts';
 import {
   errorBody,
   networkError,

@@ -1,12 +1,12 @@
 import type { DataverseClient } from '../../dataverse/client.ts';
 import type { DataverseError } from '../../dataverse/dataverse-error.ts';
-import { readByIds } from '../../dataverse/records/find-records.ts';
+import { runPrivilege } from '../../dataverse/explain-fault.ts';
 import { takesEtags, type Write } from '../../dataverse/gateway.ts';
+import { columnsNamed, type Table } from '../../dataverse/metadata/table.ts';
+import { readByIds } from '../../dataverse/records/find-records.ts';
 import { bodyEncoder } from '../../dataverse/records/record.ts';
 import { PARTITION } from '../../dataverse/request-parts.ts';
-import { columnsNamed, type Table } from '../../dataverse/metadata/table.ts';
 import type { Change, Fate } from '../change.ts';
-import { runPrivilege } from '../../dataverse/explain-fault.ts';
 import { serverProblem } from '../problem.ts';
 import type { RunControl } from '../run-control.ts';
 import { Sender, type Answer } from './sender.ts';

@@ -1,7 +1,7 @@
 import type { DataverseClient } from '../../dataverse/client.ts';
+import { columnsNamed, type Table } from '../../dataverse/metadata/table.ts';
 import { readByIds } from '../../dataverse/records/find-records.ts';
 import { holds, isReference, type StoredRecord } from '../../dataverse/records/record.ts';
-import { columnsNamed, type Table } from '../../dataverse/metadata/table.ts';
 import type { Change } from '../change.ts';
 
 const CREATOR = 'createdby';

@@ -1,8 +1,8 @@
 import { addTo } from '../../collections.ts';
 import type { DataverseClient } from '../../dataverse/client.ts';
+import { columnsNamed, type Table } from '../../dataverse/metadata/table.ts';
 import { readByIds } from '../../dataverse/records/find-records.ts';
 import type { Fields } from '../../dataverse/records/record.ts';
-import { columnsNamed, type Table } from '../../dataverse/metadata/table.ts';
 import type { Change } from '../change.ts';
 import type { Journal } from '../journal/journal.ts';
 import { AUTHORS, editableColumns, otherEditor } from '../undo/edits.ts';

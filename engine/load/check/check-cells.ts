@@ -6,8 +6,8 @@ import { evenBlocks } from '../../source/grid.ts';
 import { isBlank, type Cell, type SourceFile } from '../../source/source.ts';
 import { Converter } from '../convert.ts';
 import type { FailedRow } from '../journal/ledger.ts';
-import { openMappedSource } from '../open-source.ts';
 import type { LookupReading } from '../lookups/read-lookup.ts';
+import { openMappedSource } from '../open-source.ts';
 import { surveySource, type SurveyedMapping } from '../survey.ts';
 
 const ANY_TEXT: ColumnType = { type: 'memo', maxLength: Infinity };

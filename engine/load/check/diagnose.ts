@@ -9,8 +9,8 @@ import { tableProblems, tableWarnings } from '../../mapping/table-checks.ts';
 import { mappingWarnings } from '../../mapping/warnings.ts';
 import { Refusal } from '../../refusal.ts';
 import type { SourceFile } from '../../source/source.ts';
-import { checkCells } from './check-cells.ts';
 import { groupProblems, type ProblemGroup } from '../report/problem-groups.ts';
+import { checkCells } from './check-cells.ts';
 
 export interface Diagnosis {
   /** What stops the mapping from running. */

@@ -1,13 +1,13 @@
 // An export loses detail, such as which of two like names a lookup meant. Reading a cell that nobody
 // touched could therefore change its record, so the record's value is turned into a cell instead.
-import { isReference, type Field } from '../../dataverse/records/record.ts';
 import type { Column } from '../../dataverse/metadata/table.ts';
+import { isReference, type Field } from '../../dataverse/records/record.ts';
 import { isBlank, type Cell } from '../../source/source.ts';
 import { cellText } from '../../values/cell-text.ts';
-import { EXCEL_DIGITS } from '../../values/numbers/decimal-text.ts';
-import { displayValue } from '../../values/stored.ts';
 import type { TimeZone } from '../../values/dates/time-zone.ts';
 import { DAY } from '../../values/dates/written-date.ts';
+import { EXCEL_DIGITS } from '../../values/numbers/decimal-text.ts';
+import { displayValue } from '../../values/stored.ts';
 
 /** Whether an export of the stored value would give this cell. */
 export function isAsExported(cell: Cell, column: Column, stored: Field, zone: TimeZone): boolean {

@@ -9,8 +9,8 @@ import {
 } from '../../../e2e/dynamics-export.testing.ts';
 import { assertCounts } from '../../../e2e/workspace.testing.ts';
 import { bridgeRig } from '../../../hosts/pptb/bridge-rig.testing.ts';
-import { failedRowsWorkbook } from '../report/failed-rows-workbook.ts';
 import { toSerial } from '../../source/workbook/date-cells.ts';
+import { failedRowsWorkbook } from '../report/failed-rows-workbook.ts';
 import { exportLoader, exportRig } from './export.testing.ts';
 
 const BERLIN = 'Europe/Berlin';

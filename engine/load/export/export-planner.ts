@@ -1,21 +1,21 @@
-import { holds, isReference, type StoredRecord } from '../../dataverse/records/record.ts';
 import {
   columnsNamed,
   findColumn,
   type Column,
   type Table,
 } from '../../dataverse/metadata/table.ts';
+import { holds, isReference, type StoredRecord } from '../../dataverse/records/record.ts';
 import type { BoundMapping } from '../../mapping/bind-mapping.ts';
-import { MODIFIED_ON } from '../../source/workbook/dynamics-export.ts';
 import { isBlank, type Cell, type SourceRow } from '../../source/source.ts';
+import { MODIFIED_ON } from '../../source/workbook/dynamics-export.ts';
 import { openTimeZone, type TimeZone } from '../../values/dates/time-zone.ts';
 import { listSome, quote } from '../../wording.ts';
 import type { ConvertedRow, Converter } from '../convert.ts';
 import type { Allowances } from '../job.ts';
+import type { Lane } from '../matching/repeated-keys.ts';
 import type { Notice } from '../notices.ts';
 import type { PlannedRow, Planner } from '../planner.ts';
 import type { Problem } from '../problem.ts';
-import type { Lane } from '../matching/repeated-keys.ts';
 import type { Input, Survey } from '../survey.ts';
 import { exportedText, isAsExported, isSameSecond, shownText } from './as-exported.ts';
 import { bothValues, type Conflict } from './conflict.ts';

@@ -1,14 +1,14 @@
 import { CENTRAL_EUROPE, settableClock } from '../../../e2e/dynamics-export.testing.ts';
 import { workspace } from '../../../e2e/workspace.testing.ts';
 import { memoryJournals } from '../../../hosts/pptb/bridge-rig.testing.ts';
-import { webApiEnvironment } from '../../dataverse/web-api/web-api-gateway.ts';
-import { LiveCatalog } from '../../dataverse/metadata/catalog.ts';
 import { connectClient } from '../../dataverse/client.ts';
+import { LiveCatalog } from '../../dataverse/metadata/catalog.ts';
+import { webApiEnvironment } from '../../dataverse/web-api/web-api-gateway.ts';
 import { parseMapping } from '../../mapping/parse-mapping.ts';
-import { exportedSet } from '../../suggest/suggest-export.ts';
-import { suggestMapping } from '../../suggest/suggest.ts';
 import { openSourceFile } from '../../source/source-file.ts';
 import { inspectSource } from '../../suggest/inspect.ts';
+import { exportedSet } from '../../suggest/suggest-export.ts';
+import { suggestMapping } from '../../suggest/suggest.ts';
 import { runLoad } from '../run-load.ts';
 
 /** Suggests mappings for exports, and loads them, in any environment. */

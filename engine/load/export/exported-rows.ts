@@ -1,7 +1,7 @@
-import type { Mapping } from '../../mapping/mapping.ts';
-import { fromIso, fromSerial } from '../../source/workbook/date-cells.ts';
-import { isBlank, type Cell, type SourceRow } from '../../source/source.ts';
 import { digest } from '../../digest.ts';
+import type { Mapping } from '../../mapping/mapping.ts';
+import { isBlank, type Cell, type SourceRow } from '../../source/source.ts';
+import { fromIso, fromSerial } from '../../source/workbook/date-cells.ts';
 import type { MappedSource } from '../open-source.ts';
 
 /** Clearing the sheet's formats leaves a number. Misread, it can only make a conflict. */

@@ -1,13 +1,13 @@
 import { groupBy } from '../../collections.ts';
 import type { DataverseClient } from '../../dataverse/client.ts';
-import { readByIds } from '../../dataverse/records/find-records.ts';
 import { columnsNamed, type Table } from '../../dataverse/metadata/table.ts';
-import { MODIFIED_ON } from '../../source/workbook/dynamics-export.ts';
+import { readByIds } from '../../dataverse/records/find-records.ts';
 import type { Cell } from '../../source/source.ts';
+import { MODIFIED_ON } from '../../source/workbook/dynamics-export.ts';
 import { cellText } from '../../values/cell-text.ts';
-import { parseGuid } from '../../values/guid.ts';
 import { knownZones, offsetAt } from '../../values/dates/time-zone.ts';
 import { MINUTE, SECOND } from '../../values/dates/written-date.ts';
+import { parseGuid } from '../../values/guid.ts';
 
 const MOST_ROWS_ASKED = 200;
 const QUARTER_HOUR = 15 * MINUTE;

@@ -1,16 +1,16 @@
 import { breathe } from '../../breathe.ts';
 import type { Flaws, RequestRecord } from '../../dataverse/gateway.ts';
 import type { Fields } from '../../dataverse/records/record.ts';
-import { Refusal } from '../../refusal.ts';
 import type { Cell, SourceRow } from '../../source/source.ts';
 import type { Change, Fate } from '../change.ts';
 import type { Allowances } from '../job.ts';
 import type { Problem } from '../problem.ts';
 import type { Counts } from '../report/result.ts';
 import type { Stop } from '../run-control.ts';
-import type { JournalStore } from './store.ts';
+import { parseLine, type JournalStore } from './store.ts';
 
 export const JOURNAL_VERSION = 1;
+const FORMAT = { version: JOURNAL_VERSION, tells: 'what its run wrote' };
 
 /** The first entry of every journal. */
 export interface RunEntry extends Allowances {
@@ -141,22 +141,6 @@ export async function* readEntries(
   for await (const line of store.read(name)) {
     await breathe();
     if (starts && !starts.some((start) => line.startsWith(start))) continue;
-    let entry: Entry;
-    try {
-      entry = mapRows(JSON.parse(line) as Entry, reviveCell);
-    } catch (cause) {
-      throw new Refusal(
-        'RESUME',
-        `The journal ${name} is damaged, so dvload cannot tell what its run wrote. Check the records, then run with --restart.`,
-        { cause },
-      );
-    }
-    if (entry.type === 'run' && entry.version > JOURNAL_VERSION) {
-      throw new Refusal(
-        'RESUME',
-        `The journal ${name} was written by a newer dvload. Update dvload.`,
-      );
-    }
-    yield entry;
+    yield mapRows(parseLine<Entry>(line, name, FORMAT), reviveCell);
   }
 }

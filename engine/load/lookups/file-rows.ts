@@ -1,7 +1,7 @@
 import { visitAll } from '../../breathe.ts';
 import { addTo } from '../../collections.ts';
-import { looseToken, sureToken } from '../../dataverse/records/key.ts';
 import type { Column } from '../../dataverse/metadata/table.ts';
+import { looseToken, sureToken } from '../../dataverse/records/key.ts';
 import { isInexact, type Value } from '../../values/value.ts';
 import type { Survey } from '../survey.ts';
 

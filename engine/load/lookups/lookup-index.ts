@@ -1,8 +1,8 @@
 import { dealIntoRounds } from '../../collections.ts';
 import type { DataverseClient } from '../../dataverse/client.ts';
+import type { Column, Table } from '../../dataverse/metadata/table.ts';
 import { askByValue, findRecords, type RecordQuery } from '../../dataverse/records/find-records.ts';
 import { looseToken, sureToken, type Key } from '../../dataverse/records/key.ts';
-import type { Column, Table } from '../../dataverse/metadata/table.ts';
 import type { Value } from '../../values/value.ts';
 import type { Change, Fate } from '../change.ts';
 import type { Problem } from '../problem.ts';

@@ -1,18 +1,18 @@
 import { visitAll } from '../../breathe.ts';
 import type { DataverseClient } from '../../dataverse/client.ts';
-import { primaryIdColumn } from '../../dataverse/records/record.ts';
 import type { Table } from '../../dataverse/metadata/table.ts';
+import { primaryIdColumn } from '../../dataverse/records/record.ts';
 import type { LookupSide } from '../../mapping/bind-mapping.ts';
 import type { Cell } from '../../source/source.ts';
 import { cellText } from '../../values/cell-text.ts';
 import { isGuid } from '../../values/guid.ts';
 import type { Reading } from '../../values/value.ts';
+import type { RecordIds } from '../record-ids.ts';
+import type { Input, Survey } from '../survey.ts';
 import { FileRows } from './file-rows.ts';
 import { LookupIndex } from './lookup-index.ts';
 import { entriesFor, readLookup, type LookupReading, type Way } from './read-lookup.ts';
-import type { RecordIds } from '../record-ids.ts';
 import type { RowRecords } from './row-records.ts';
-import type { Input, Survey } from '../survey.ts';
 
 /** Readers of lookup cells, by their column's target. */
 export type Lookups = ReadonlyMap<string, (cell: Cell) => LookupReading>;

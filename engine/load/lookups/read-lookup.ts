@@ -4,9 +4,9 @@ import type { Cell } from '../../source/source.ts';
 import { cellText } from '../../values/cell-text.ts';
 import { isInexact, type Reading } from '../../values/value.ts';
 import { listSome } from '../../wording.ts';
+import type { Problem } from '../problem.ts';
 import type { FileRows, RowRecord } from './file-rows.ts';
 import type { LookupEntry, LookupIndex } from './lookup-index.ts';
-import type { Problem } from '../problem.ts';
 import type { RowRecords } from './row-records.ts';
 
 /** A record that a row points at and that `createIfMissing` has yet to make. */

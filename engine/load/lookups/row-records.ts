@@ -1,11 +1,11 @@
 import type { BoundMapping } from '../../mapping/bind-mapping.ts';
 import { createsRecords } from '../../mapping/modes.ts';
 import type { Decision } from '../change.ts';
-import type { RowRecord } from './file-rows.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import type { Matches } from '../matching/matches.ts';
 import type { RecordIds } from '../record-ids.ts';
 import type { Survey } from '../survey.ts';
+import type { RowRecord } from './file-rows.ts';
 
 /** Which record each row of the file stands for, as far as the run knows by now. */
 export class RowRecords {

@@ -1,4 +1,5 @@
 import { visitAll } from '../../breathe.ts';
+import type { Column } from '../../dataverse/metadata/table.ts';
 import {
   askByValue,
   findRecords,
@@ -10,11 +11,10 @@ import type { Found } from '../../dataverse/records/found.ts';
 import type { KeyList } from '../../dataverse/records/key-list.ts';
 import { looseToken, sureToken } from '../../dataverse/records/key.ts';
 import type { StoredRecord } from '../../dataverse/records/record.ts';
-import type { Column } from '../../dataverse/metadata/table.ts';
 import type { Change } from '../change.ts';
 import type { ConvertedRow } from '../convert.ts';
-import { findPadded } from './padded-keys.ts';
 import { ACTIVE, stateFields } from '../record-state.ts';
+import { findPadded } from './padded-keys.ts';
 import { findLanes, type Lane } from './repeated-keys.ts';
 
 /** Up to this many old values are read with the keys. Beyond it they are read block by block. */

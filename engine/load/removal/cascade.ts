@@ -1,6 +1,6 @@
 import { groupBy } from '../../collections.ts';
-import type { LiveCatalog } from '../../dataverse/metadata/catalog.ts';
 import type { DataverseClient } from '../../dataverse/client.ts';
+import type { LiveCatalog } from '../../dataverse/metadata/catalog.ts';
 import { findReferrers } from '../../dataverse/records/referrers.ts';
 import type { Mode } from '../../mapping/modes.ts';
 import { Refusal } from '../../refusal.ts';

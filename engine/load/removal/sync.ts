@@ -1,7 +1,7 @@
+import type { Column } from '../../dataverse/metadata/table.ts';
 import { encodeFilter } from '../../dataverse/records/filter.ts';
 import { queryRecords, readByIds, type RecordQuery } from '../../dataverse/records/find-records.ts';
 import { holds, keyOf, type StoredRecord } from '../../dataverse/records/record.ts';
-import type { Column } from '../../dataverse/metadata/table.ts';
 import type { BoundMapping } from '../../mapping/bind-mapping.ts';
 import type { Mapping } from '../../mapping/mapping.ts';
 import { deactivates, inactiveState } from '../../mapping/table-checks.ts';

@@ -1,5 +1,5 @@
-import { holds, isReference, type Field } from '../../dataverse/records/record.ts';
 import { findColumn, type Column } from '../../dataverse/metadata/table.ts';
+import { holds, isReference, type Field } from '../../dataverse/records/record.ts';
 import { isBlank, type Cell, type SourceRow } from '../../source/source.ts';
 import { cellText } from '../../values/cell-text.ts';
 import { displayValue } from '../../values/stored.ts';

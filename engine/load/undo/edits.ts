@@ -1,6 +1,6 @@
 // What counts as an edit of a record that a run has created.
-import { isReference, type StoredRecord } from '../../dataverse/records/record.ts';
 import type { Column, Table } from '../../dataverse/metadata/table.ts';
+import { isReference, type StoredRecord } from '../../dataverse/records/record.ts';
 
 export const AUTHORS = ['createdby', 'modifiedby'];
 

@@ -1,10 +1,10 @@
 import { groupBy } from '../../collections.ts';
-import type { LiveCatalog } from '../../dataverse/metadata/catalog.ts';
 import type { DataverseClient } from '../../dataverse/client.ts';
 import { mayLandLate } from '../../dataverse/dataverse-error.ts';
 import type { RequestRecord } from '../../dataverse/gateway.ts';
-import { isReference, type Field, type Fields } from '../../dataverse/records/record.ts';
+import type { LiveCatalog } from '../../dataverse/metadata/catalog.ts';
 import type { Table } from '../../dataverse/metadata/table.ts';
+import { isReference, type Field, type Fields } from '../../dataverse/records/record.ts';
 import { findLanded } from '../apply/verify.ts';
 import { changeKey, type Change } from '../change.ts';
 import { readEntries, type Entry } from '../journal/entry.ts';

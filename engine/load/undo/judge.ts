@@ -1,13 +1,6 @@
 import { groupBy } from '../../collections.ts';
 import type { DataverseClient } from '../../dataverse/client.ts';
-import { readByIds } from '../../dataverse/records/find-records.ts';
 import type { Flaws } from '../../dataverse/gateway.ts';
-import {
-  holds,
-  type Field,
-  type Fields,
-  type StoredRecord,
-} from '../../dataverse/records/record.ts';
 import {
   columnsNamed,
   CREATED_ON_OVERRIDE,
@@ -15,6 +8,13 @@ import {
   type Column,
   type Table,
 } from '../../dataverse/metadata/table.ts';
+import { readByIds } from '../../dataverse/records/find-records.ts';
+import {
+  holds,
+  type Field,
+  type Fields,
+  type StoredRecord,
+} from '../../dataverse/records/record.ts';
 import { mayBeRounded } from '../../values/numbers/doubles.ts';
 import type { Change } from '../change.ts';
 import { ACTIVE, stateColumns, stateFields } from '../record-state.ts';

@@ -1,7 +1,7 @@
 import { addTo, groupBy } from '../../collections.ts';
 import type { LiveCatalog } from '../../dataverse/metadata/catalog.ts';
-import { findReferrers, type Referrer } from '../../dataverse/records/referrers.ts';
 import { findColumn } from '../../dataverse/metadata/table.ts';
+import { findReferrers, type Referrer } from '../../dataverse/records/referrers.ts';
 import { count } from '../../wording.ts';
 import type { Change } from '../change.ts';
 import { passesByRow } from '../lookups/link-order.ts';

@@ -1,7 +1,7 @@
 import { timestamp } from '../../clock.ts';
-import { LiveCatalog } from '../../dataverse/metadata/catalog.ts';
 import { LATEST_LANDING_MS, type Environment } from '../../dataverse/client.ts';
 import type { RequestRecord } from '../../dataverse/gateway.ts';
+import { LiveCatalog } from '../../dataverse/metadata/catalog.ts';
 import type { Table } from '../../dataverse/metadata/table.ts';
 import { parseMapping } from '../../mapping/parse-mapping.ts';
 import { Refusal } from '../../refusal.ts';

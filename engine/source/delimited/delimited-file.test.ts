@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { isBlank } from '../source.ts';
 import { assertRefused, read, unlessRefused } from '../source.testing.ts';
+import { isBlank } from '../source.ts';
 
 const GRID = [
   ['Name', 'City'],

@@ -1,10 +1,10 @@
 import { count, quote } from '../../wording.ts';
-import { declaredDelimiter, type DelimitedRow, delimitedRows } from './delimited-rows.ts';
-import { findDelimiter, isSpaced, readWith } from './delimiter.ts';
 import type { FileBytes } from '../file-bytes.ts';
 import { fitCells, type FittedRow, keepRows } from '../grid.ts';
 import { headerText } from '../headers.ts';
 import { isBlank, type Source, type SourceFile, type SourceRequest } from '../source.ts';
+import { declaredDelimiter, type DelimitedRow, delimitedRows } from './delimited-rows.ts';
+import { findDelimiter, isSpaced, readWith } from './delimiter.ts';
 import { openText } from './text-decoding.ts';
 
 const WORKBOOK_NAME = /\.xl[st][xmb]?$/i;

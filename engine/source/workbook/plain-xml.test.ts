@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { FileBytes } from '../file-bytes.ts';
-import { PLAIN_ROW, PLAIN_SHARED_STRING } from './plain-xml.ts';
 import { type PlainForm, type XmlListener, XmlParser } from '../package/xml-parser.ts';
+import { PLAIN_ROW, PLAIN_SHARED_STRING } from './plain-xml.ts';
 
 /** What a reader takes from the XML, or that it was refused. */
 function events(xml: string, pieceLength: number, plain?: PlainForm): string[] | 'refused' {

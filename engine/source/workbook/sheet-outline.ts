@@ -1,7 +1,7 @@
-import { type Area, columnName, parseArea } from './cell-address.ts';
 import type { GridRow } from '../grid.ts';
-import { sheetRows } from './sheet-rows.ts';
 import type { Cell } from '../source.ts';
+import { type Area, columnName, parseArea } from './cell-address.ts';
+import { sheetRows } from './sheet-rows.ts';
 import type { Sheet, Workbook } from './workbook-structure.ts';
 
 /** What must be known about a whole sheet before its first row can be given out. */

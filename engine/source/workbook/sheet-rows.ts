@@ -1,15 +1,15 @@
 import type { Refusal } from '../../refusal.ts';
 import { count, quote } from '../../wording.ts';
-import { columnName, columnOf, rowOf } from './cell-address.ts';
-import { fromIso, fromSerial } from './date-cells.ts';
 import type { FileBytes } from '../file-bytes.ts';
 import type { GridRow } from '../grid.ts';
 import { LIMITS } from '../limits.ts';
+import { type Attributes, type XmlListener, XmlParser } from '../package/xml-parser.ts';
+import { type Cell, isBlank } from '../source.ts';
+import { columnName, columnOf, rowOf } from './cell-address.ts';
+import { fromIso, fromSerial } from './date-cells.ts';
 import { detach, RichText, unescapeText } from './office-strings.ts';
 import { PLAIN_ROW } from './plain-xml.ts';
-import { type Cell, isBlank } from '../source.ts';
 import type { CellContext, Sheet, Workbook } from './workbook-structure.ts';
-import { type Attributes, type XmlListener, XmlParser } from '../package/xml-parser.ts';
 
 const DECIMAL = /^\s*[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?\s*$/i;
 

@@ -1,16 +1,16 @@
 import { listSome, quote } from '../../wording.ts';
-import type { Area } from './cell-address.ts';
-import { describes, EXPORT_SHEET, parseExportNote } from './dynamics-export.ts';
 import { FAILED_ROWS_SHEET, MARK_SHEET, parseMark } from '../failed-rows-mark.ts';
 import type { FileBytes } from '../file-bytes.ts';
 import { fitCells, type GridRow, keepRows, sampleRows } from '../grid.ts';
 import { countHeld, findHeaderRow } from '../header-row.ts';
 import { headerText } from '../headers.ts';
+import { XmlParts } from '../package/xml-parts.ts';
+import type { Cell, ExportNote, Source, SourceFile, SourceRequest } from '../source.ts';
+import type { Area } from './cell-address.ts';
+import { describes, EXPORT_SHEET, parseExportNote } from './dynamics-export.ts';
 import { outlineSheet, withoutCoveredCells } from './sheet-outline.ts';
 import { sheetRows } from './sheet-rows.ts';
-import type { Cell, ExportNote, Source, SourceFile, SourceRequest } from '../source.ts';
 import { readWorkbook, type Sheet, type Table, type Workbook } from './workbook-structure.ts';
-import { XmlParts } from '../package/xml-parts.ts';
 
 const MOST_NAMES_LISTED = 20;
 

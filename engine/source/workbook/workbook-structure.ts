@@ -1,12 +1,12 @@
 import { quote } from '../../wording.ts';
-import { type Area, parseArea } from './cell-address.ts';
-import { builtInDisplay, customDisplay, type Display } from './date-cells.ts';
 import { SAVE_AS_XLSX } from '../file-format.ts';
 import { gigabytes, LIMITS, TEXT_TOO_LONG } from '../limits.ts';
-import { RichText, unescapeText } from './office-strings.ts';
-import { PLAIN_SHARED_STRING } from './plain-xml.ts';
 import { type Attributes, localName, type XmlListener } from '../package/xml-parser.ts';
 import type { Relationship, XmlParts } from '../package/xml-parts.ts';
+import { type Area, parseArea } from './cell-address.ts';
+import { builtInDisplay, customDisplay, type Display } from './date-cells.ts';
+import { RichText, unescapeText } from './office-strings.ts';
+import { PLAIN_SHARED_STRING } from './plain-xml.ts';
 
 export interface Sheet {
   readonly name: string;

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import JSZip from 'jszip';
-import type { Cell } from '../source.ts';
 import { at, open, read } from '../source.testing.ts';
+import type { Cell } from '../source.ts';
 import { writeWorkbook } from './workbook-writer.ts';
 
 async function partOf(bytes: Uint8Array, path: string): Promise<string> {

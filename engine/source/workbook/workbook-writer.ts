@@ -1,9 +1,9 @@
 import type { Cell as ExcelCell, CellErrorValue, Worksheet } from 'exceljs';
 import { count, quote } from '../../wording.ts';
-import { columnOf } from './cell-address.ts';
-import { escapeAttribute, escapeText } from './office-strings.ts';
-import { toSerial } from './date-cells.ts';
 import { type Cell, isErrorCell } from '../source.ts';
+import { columnOf } from './cell-address.ts';
+import { toSerial } from './date-cells.ts';
+import { escapeAttribute, escapeText } from './office-strings.ts';
 
 export interface SheetToWrite {
   readonly name: string;

@@ -1,7 +1,6 @@
 import type { Option } from '../../dataverse/metadata/table.ts';
 import { listSome, quote } from '../../wording.ts';
 import { cellText } from '../cell-text.ts';
-import { nameFinder, optionLabels, type Name } from './option-names.ts';
 import { plainText } from '../plain-text.ts';
 import {
   accept,
@@ -11,6 +10,7 @@ import {
   type ReadingRules,
 } from '../reading-rules.ts';
 import type { Reading } from '../value.ts';
+import { nameFinder, optionLabels, type Name } from './option-names.ts';
 
 /** How a column's options are named in the source. */
 export interface Choices {
@@ -23,7 +23,7 @@ export interface Choices {
   readonly advice: string;
 }
 
-export const YES_NO_WORDS: readonly Name[] = [
+const YES_NO_WORDS: readonly Name[] = [
   ...['true', 'yes', 'y', '1'].map((word): Name => [word, 1]),
   ...['false', 'no', 'n', '0'].map((word): Name => [word, 0]),
 ];

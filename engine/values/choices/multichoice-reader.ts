@@ -1,5 +1,4 @@
 import type { Option } from '../../dataverse/metadata/table.ts';
-import { describeChoices, remembering, type Choices } from './choice-reader.ts';
 import {
   accept,
   beyondColumn,
@@ -8,6 +7,7 @@ import {
   type Problem,
   type ReadingRules,
 } from '../reading-rules.ts';
+import { describeChoices, remembering, type Choices } from './choice-reader.ts';
 
 /** The best way found to read the start of a cell as a list of choices. */
 interface Split {

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { KINDS, type Kind } from '../kind.ts';
 import type { Cell } from '../../source/source.ts';
 import {
   dateOnly,
@@ -13,6 +12,7 @@ import {
   SEED,
   values,
 } from '../columns.testing.ts';
+import { KINDS, type Kind } from '../kind.ts';
 import { surveyConvention } from './convention.ts';
 
 /** What a failed-rows file would keep about these cells. */

@@ -1,11 +1,12 @@
-import type { Kind } from '../kind.ts';
 import type { Cell } from '../../source/source.ts';
 import { quote } from '../../wording.ts';
 import { parseDateText } from '../dates/date-text.ts';
 import { dateWords } from '../dates/date-words.ts';
+import { isoDay, type WrittenDate } from '../dates/written-date.ts';
+import type { Kind } from '../kind.ts';
+import { parseNumberText, readsBothWays } from '../numbers/number-text.ts';
 import { Evidence, type Verdict, type Witness } from './evidence.ts';
 import { localeHabits, type LocaleHabits } from './locale.ts';
-import { parseNumberText, readsBothWays } from '../numbers/number-text.ts';
 import {
   DATE_ORDERS,
   DECIMAL_MARKS,
@@ -16,7 +17,6 @@ import {
   type DecimalMark,
   type Way,
 } from './ways.ts';
-import { isoDay, type WrittenDate } from '../dates/written-date.ts';
 
 export interface ConventionSettings {
   readonly format?: string;
@@ -45,7 +45,7 @@ const SET_SHORT_DATE_ORDER =
   'Set the column\'s "format", such as "dd/MM/yy" or "yy/MM/dd", or the mapping\'s "locale", such as "en-GB" or "en-US".';
 
 /** A survey whose answer no cell can change. */
-export function foregone(conclusion: Conclusion): ConventionSurvey {
+function foregone(conclusion: Conclusion): ConventionSurvey {
   return { see: () => undefined, conclude: () => conclusion };
 }
 

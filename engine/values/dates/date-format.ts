@@ -1,6 +1,6 @@
+import { plainText } from '../plain-text.ts';
 import { inAnyOrder, type DateMeanings } from './date-text.ts';
 import { foldWord, type DateWords } from './date-words.ts';
-import { plainText } from '../plain-text.ts';
 import { MERIDIEM_PATTERN, OFFSET_PATTERN, readClock, writtenDate } from './written-date.ts';
 
 type Field =

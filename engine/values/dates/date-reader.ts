@@ -1,10 +1,8 @@
 import type { DateBehavior } from '../../dataverse/metadata/table.ts';
 import { quote } from '../../wording.ts';
 import { isTimeOfDay } from '../cell-text.ts';
-import { compileFormat } from './date-format.ts';
-import { parseDateText, parseIsoDate, type DateMeanings } from './date-text.ts';
-import { dateWords } from './date-words.ts';
 import { localeHabits } from '../conventions/locale.ts';
+import { DATE_ORDERS, distinctMeanings, openWays } from '../conventions/ways.ts';
 import { plainText } from '../plain-text.ts';
 import {
   accept,
@@ -15,8 +13,10 @@ import {
   type Problem,
   type ReadingRules,
 } from '../reading-rules.ts';
+import { compileFormat } from './date-format.ts';
+import { parseDateText, parseIsoDate, type DateMeanings } from './date-text.ts';
+import { dateWords } from './date-words.ts';
 import { openTimeZone } from './time-zone.ts';
-import { DATE_ORDERS, distinctMeanings, openWays } from '../conventions/ways.ts';
 import {
   DAY,
   FIRST_SHORT_YEAR,

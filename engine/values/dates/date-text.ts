@@ -1,6 +1,6 @@
-import { foldWord, type DateWords } from './date-words.ts';
-import { plainText } from '../plain-text.ts';
 import type { DateOrder, Meanings } from '../conventions/ways.ts';
+import { plainText } from '../plain-text.ts';
+import { foldWord, type DateWords } from './date-words.ts';
 import {
   MERIDIEM_PATTERN,
   OFFSET_PATTERN,

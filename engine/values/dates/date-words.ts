@@ -11,7 +11,7 @@ export interface DateWords {
   readonly fillers: ReadonlySet<string>;
 }
 
-export const WORD = /[\p{L}\p{M}]+/gu;
+const WORD = /[\p{L}\p{M}]+/gu;
 
 const SHORTEST_PREFIX = 3;
 // What people and spreadsheets write, and Intl does not.

@@ -1,10 +1,10 @@
 // What is left of exact numbers in a host that carries them as JavaScript's doubles.
 import type { Column } from '../../dataverse/metadata/table.ts';
 import type { Cell } from '../../source/source.ts';
-import { exactDigits } from './decimal-text.ts';
-import { mostDecimals } from './number-reader.ts';
 import { problem } from '../reading-rules.ts';
 import type { Reading, Value } from '../value.ts';
+import { exactDigits } from './decimal-text.ts';
+import { mostDecimals } from './number-reader.ts';
 
 /** A double tells apart all numbers of this many digits. */
 const SURE_DIGITS = 15;

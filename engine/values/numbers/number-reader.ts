@@ -1,16 +1,12 @@
 import type { ColumnType } from '../../dataverse/metadata/table.ts';
 import { quote } from '../../wording.ts';
-import {
-  EXCEL_DIGITS,
-  exactDigits,
-  rangeTest,
-  roundDecimal,
-  shownDigits,
-  significantDigits,
-  wholePart,
-} from './decimal-text.ts';
 import { localeHabits } from '../conventions/locale.ts';
-import { parseNumberText, readsBothWays } from './number-text.ts';
+import {
+  DECIMAL_MARKS,
+  distinctMeanings,
+  openWays,
+  type DecimalMark,
+} from '../conventions/ways.ts';
 import {
   accept,
   beyondColumn,
@@ -20,11 +16,15 @@ import {
   type ReadingRules,
 } from '../reading-rules.ts';
 import {
-  DECIMAL_MARKS,
-  distinctMeanings,
-  openWays,
-  type DecimalMark,
-} from '../conventions/ways.ts';
+  EXCEL_DIGITS,
+  exactDigits,
+  rangeTest,
+  roundDecimal,
+  shownDigits,
+  significantDigits,
+  wholePart,
+} from './decimal-text.ts';
+import { parseNumberText, readsBothWays } from './number-text.ts';
 
 export type NumberType = Extract<ColumnType, { precision: number }>;
 

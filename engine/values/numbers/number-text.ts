@@ -1,7 +1,7 @@
 import { Decimal } from 'decimal.js';
-import { decimalText } from './decimal-text.ts';
-import { plainText } from '../plain-text.ts';
 import type { DecimalMark, Meanings } from '../conventions/ways.ts';
+import { plainText } from '../plain-text.ts';
+import { decimalText } from './decimal-text.ts';
 
 /** A number's digits under each decimal mark that can read it. */
 export interface WrittenNumber extends Meanings<DecimalMark, string> {

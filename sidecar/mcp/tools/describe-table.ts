@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { LiveCatalog } from '../../../engine/dataverse/metadata/catalog.ts';
 import { connectClient } from '../../../engine/dataverse/client.ts';
+import { LiveCatalog } from '../../../engine/dataverse/metadata/catalog.ts';
 import { listTables } from '../../../engine/dataverse/metadata/directory.ts';
 import {
   findColumn,
@@ -8,8 +8,8 @@ import {
   type Column,
   type TableName,
 } from '../../../engine/dataverse/metadata/table.ts';
-import { naturalKind } from '../../../engine/values/kind.ts';
 import { Refusal } from '../../../engine/refusal.ts';
+import { naturalKind } from '../../../engine/values/kind.ts';
 import { count, nearestHint, quote } from '../../../engine/wording.ts';
 import { namedTable } from '../../jobs/draft-mapping.ts';
 import { entity, environmentArguments, offset } from '../arguments.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { inspectSource, layoutFields } from '../../../engine/suggest/inspect.ts';
 import type { Cell } from '../../../engine/source/source.ts';
+import { inspectSource, layoutFields } from '../../../engine/suggest/inspect.ts';
 import { openSourceAt } from '../../files/input-files.ts';
 import { offset, sourceArguments, sourceFile } from '../arguments.ts';
 import { shorten } from '../excerpt.ts';

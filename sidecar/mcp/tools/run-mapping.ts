@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { LiveCatalog } from '../../../engine/dataverse/metadata/catalog.ts';
 import { connectClient } from '../../../engine/dataverse/client.ts';
+import { LiveCatalog } from '../../../engine/dataverse/metadata/catalog.ts';
 import { MOST_AT_ONCE } from '../../../engine/dataverse/pacer.ts';
 import { Refusal } from '../../../engine/refusal.ts';
-import { notified } from '../../jobs/notified.ts';
-import { executeRun, unfinishedChoice, withLimits, type FileRun } from '../../jobs/execute-run.ts';
-import { namedTable } from '../../jobs/draft-mapping.ts';
 import { readMappingFile } from '../../files/input-files.ts';
+import { namedTable } from '../../jobs/draft-mapping.ts';
+import { executeRun, unfinishedChoice, withLimits, type FileRun } from '../../jobs/execute-run.ts';
+import { notified } from '../../jobs/notified.ts';
 import { environmentArguments, mappingFile, sourceFile } from '../arguments.ts';
 import { ChangeSample } from '../change-sample.ts';
 import { runAnswer } from '../run-answer.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { problemLines } from '../../../engine/load/report/problem-groups.ts';
-import { executeRun } from '../../jobs/execute-run.ts';
 import { checkMapping, describeCellCheck } from '../../jobs/check-mapping.ts';
+import { executeRun } from '../../jobs/execute-run.ts';
 import { environmentArguments, mappingFile, sourceFile } from '../arguments.ts';
 import { runAnswer, someCauses, someWarnings } from '../run-answer.ts';
 import { defineTool, QUOTES_DATA, READS_DATAVERSE } from '../tool.ts';

@@ -11,9 +11,9 @@ import {
   type ModeSettings,
 } from '../../../engine/mapping/edit-mapping.ts';
 import { headersRead, type ColumnMapping, type Mapping } from '../../../engine/mapping/mapping.ts';
+import { findHeader } from '../../../engine/source/headers.ts';
 import { samplesOf, suggestColumn, suggestMapping } from '../../../engine/suggest/suggest.ts';
 import type { Suggestion } from '../../../engine/suggest/suggestion.ts';
-import { findHeader } from '../../../engine/source/headers.ts';
 import { Attempt } from '../attempt.ts';
 import type { Sources } from '../source/sources.ts';
 import type { Target } from '../target/target.ts';

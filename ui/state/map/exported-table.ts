@@ -1,7 +1,7 @@
 import type { ListedTable } from '../../../engine/dataverse/metadata/directory.ts';
-import type { Draft } from './draft.ts';
 import type { Sources } from '../source/sources.ts';
 import type { Target } from '../target/target.ts';
+import type { Draft } from './draft.ts';
 
 /** The table that the chosen rows were exported from, if they were and the environment has it. */
 export function exportedTable(

@@ -1,10 +1,10 @@
 import { visitAll } from '../../../engine/breathe.ts';
+import { explainFault } from '../../../engine/dataverse/explain-fault.ts';
 import type { Change } from '../../../engine/load/change.ts';
 import type { PlanLayout } from '../../../engine/load/job.ts';
 import type { StoredRun } from '../../../engine/load/journal/earlier-run.ts';
 import type { JournalStore } from '../../../engine/load/journal/store.ts';
 import { writtenChanges } from '../../../engine/load/journal/written-changes.ts';
-import { explainFault } from '../../../engine/dataverse/explain-fault.ts';
 import { groupProblems, type ProblemGroup } from '../../../engine/load/report/problem-groups.ts';
 import { lineOf, type PlanLine } from '../../../engine/load/report/recorded-plan.ts';
 import { failedRemovalsOf, failedRowsOf } from '../../../engine/load/report/result.ts';

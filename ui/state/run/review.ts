@@ -1,9 +1,9 @@
 import { breathe } from '../../../engine/breathe.ts';
 import type { Allowances } from '../../../engine/load/job.ts';
-import { Tracker } from '../../../engine/load/report/tracker.ts';
 import { groupProblems, type ProblemGroup } from '../../../engine/load/report/problem-groups.ts';
 import { RecordedPlan, type PlanLine } from '../../../engine/load/report/recorded-plan.ts';
 import { failedRowsOf, type LoadResult } from '../../../engine/load/report/result.ts';
+import { Tracker } from '../../../engine/load/report/tracker.ts';
 import { runLoad, type LoadOutcome } from '../../../engine/load/run-load.ts';
 import { parseMapping } from '../../../engine/mapping/parse-mapping.ts';
 import type { Host } from '../../host.ts';

@@ -1,6 +1,6 @@
+import { explainFault } from '../../../engine/dataverse/explain-fault.ts';
 import type { LoadJob, PlanLayout } from '../../../engine/load/job.ts';
 import { Tracker } from '../../../engine/load/report/tracker.ts';
-import { explainFault } from '../../../engine/dataverse/explain-fault.ts';
 import { runLoad } from '../../../engine/load/run-load.ts';
 import type { Mapping } from '../../../engine/mapping/mapping.ts';
 import { Refusal } from '../../../engine/refusal.ts';

@@ -1,8 +1,8 @@
-import { inspectSource, type Inspection } from '../../../engine/suggest/inspect.ts';
 import type { Mapping } from '../../../engine/mapping/mapping.ts';
 import { Refusal } from '../../../engine/refusal.ts';
 import { FAILED_ROWS_SHEET } from '../../../engine/source/failed-rows-mark.ts';
 import type { SourceFile, SourceRequest } from '../../../engine/source/source.ts';
+import { inspectSource, type Inspection } from '../../../engine/suggest/inspect.ts';
 import type { NamedBlob } from '../../host.ts';
 import type { OpenWorkbook } from '../../workbook.ts';
 import { Attempt } from '../attempt.ts';

@@ -1,6 +1,6 @@
-import { LiveCatalog, type Catalog } from '../../../engine/dataverse/metadata/catalog.ts';
 import { connectClient, type DataverseClient } from '../../../engine/dataverse/client.ts';
 import { DataverseError } from '../../../engine/dataverse/dataverse-error.ts';
+import { LiveCatalog, type Catalog } from '../../../engine/dataverse/metadata/catalog.ts';
 import { listTables, type ListedTable } from '../../../engine/dataverse/metadata/directory.ts';
 import type { Table } from '../../../engine/dataverse/metadata/table.ts';
 import type { Host } from '../../host.ts';
