@@ -8,7 +8,9 @@ export const PROGRAM = fileURLToPath(new URL('../dist/dvload.cjs', import.meta.u
 export const SHORT_LIVED = [
   '--no-wasm-tier-up',
   '--no-wasm-dynamic-tiering',
+  '--wasm-lazy-compilation',
   '--min-semi-space-size=32',
+  `--require=${fileURLToPath(new URL('code-cache.cjs', import.meta.url))}`,
 ];
 
 /** For tests that send SIGINT, which on Windows ends a process without telling it. */

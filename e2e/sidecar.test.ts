@@ -165,7 +165,11 @@ test('HTTPS uses one local certificate, and says how to trust it', async (t) => 
   const ca = await w.read('home/localhost.crt');
   await assert.rejects(first.send('/'), { code: 'DEPTH_ZERO_SELF_SIGNED_CERT' });
 
-  const files = ['--cert', 'home/localhost.crt', '--key', 'home/localhost.key'];
+  // Windows encrypts the stored key, which then cannot be given as one's own.
+  const files =
+    process.platform === 'win32'
+      ? []
+      : ['--cert', 'home/localhost.crt', '--key', 'home/localhost.key'];
   for (const { send } of [first, await sidecar(w, []), await sidecar(w, files)]) {
     assert.equal((await send('/api/version', { ca })).json.apiVersion, 1);
   }

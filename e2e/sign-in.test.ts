@@ -14,23 +14,30 @@ const PAGE = /^https:.*(?=\n)/m;
 const grantTypes = ({ entra }) => entra.grants.map(([type]) => type);
 const whoami = (w, ...flags) => w.dvload('whoami', '--env', w.url, ...flags);
 
-test("browser sign-in goes to the environment's tenant, and later runs are silent", async (t) => {
-  const w = await tenantWorkspace(t);
-  const { code, stderr } = await w.login();
-  assert.equal(code, 0, stderr);
-  assert.deepEqual(w.entra.grants, [['authorization_code', environment.tenantId, SHARED_CLIENT]]);
+/** For tests that look into the secrets' file, which Windows encrypts. */
+const PLAIN_FILES = { skip: process.platform === 'win32' };
 
-  assertCounts((await w.load(INSERT, numbered(2))).json, { created: 2 });
-  assert.match((await whoami(w)).stdout, new RegExp(`${USER}.*${environment.userId}`, 's'));
-  assert.equal(w.entra.grants.length, 1);
+test(
+  "browser sign-in goes to the environment's tenant, and later runs are silent",
+  PLAIN_FILES,
+  async (t) => {
+    const w = await tenantWorkspace(t);
+    const { code, stderr } = await w.login();
+    assert.equal(code, 0, stderr);
+    assert.deepEqual(w.entra.grants, [['authorization_code', environment.tenantId, SHARED_CLIENT]]);
 
-  const secrets = JSON.parse(await w.read('home/secrets.json'));
-  const [here, discovery] = [w.url, w.entra.url].map((url) => `delegated:${new URL(url).host}`);
-  await w.write('home/secrets.json', JSON.stringify({ ...secrets, [discovery]: secrets[here] }));
-  await w.dvload('logout', '--env', w.url);
-  assert.deepEqual(JSON.parse(await w.read('home/secrets.json')), {});
-  assert.deepEqual((await readdir(w.path('home'))).sort(), ['format.json', 'secrets.json']);
-});
+    assertCounts((await w.load(INSERT, numbered(2))).json, { created: 2 });
+    assert.match((await whoami(w)).stdout, new RegExp(`${USER}.*${environment.userId}`, 's'));
+    assert.equal(w.entra.grants.length, 1);
+
+    const secrets = JSON.parse(await w.read('home/secrets.json'));
+    const [here, discovery] = [w.url, w.entra.url].map((url) => `delegated:${new URL(url).host}`);
+    await w.write('home/secrets.json', JSON.stringify({ ...secrets, [discovery]: secrets[here] }));
+    await w.dvload('logout', '--env', w.url);
+    assert.deepEqual(JSON.parse(await w.read('home/secrets.json')), {});
+    assert.deepEqual((await readdir(w.path('home'))).sort(), ['format.json', 'secrets.json']);
+  },
+);
 
 test('a code that was issued for another PKCE challenge is not accepted', async (t) => {
   const w = await tenantWorkspace(t);
@@ -102,7 +109,7 @@ test('an application signs in by certificate, if Entra knows that certificate', 
   assertCounts((await w.load(INSERT, numbered(2))).json, { created: 2 });
 });
 
-test('a secret comes from a variable, and a wrong one is not stored', async (t) => {
+test('a secret comes from a variable, and a wrong one is not stored', PLAIN_FILES, async (t) => {
   const w = await tenantWorkspace(t);
   const pasted = await w.appLogin('--secret-env', APP.secret);
   assert.equal(pasted.code, 2);
@@ -234,7 +241,6 @@ test("Entra's common refusals come with plain advice", async (t) => {
   assert.match((await whoami(w)).stderr, /secret has expired.*dvload app-login/);
 });
 
-const PLAIN_FILES = { skip: process.platform === 'win32' };
 test(
   'stored sign-ins are private, and a damaged store is reported and left alone',
   PLAIN_FILES,

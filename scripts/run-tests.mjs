@@ -16,8 +16,14 @@ const files = FOLDERS.flatMap((folder) =>
     .map((file) => path.resolve(folder, file))
     .sort(),
 );
-const needsOwnProcess = (file) => /process\.env\b/.test(readFileSync(file, 'utf8'));
+/** The simulation replaces timers and randomness for its whole process. */
+const needsOwnProcess = (file) =>
+  path.basename(path.dirname(file)) === 'simulation' ||
+  /process\.env\b/.test(readFileSync(file, 'utf8'));
 const joinable = files.filter((file) => !needsOwnProcess(file));
+
+// e2e/code-cache.cjs fills this anew for each build.
+rmSync('node_modules/.cache/dvload', { recursive: true, force: true });
 
 const scratch = mkdtempSync(path.join(tmpdir(), 'dvload-groups-'));
 const groups = Array.from({ length: GROUPS }, (_, group) => {

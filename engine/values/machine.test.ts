@@ -3,7 +3,14 @@ import { execFile } from 'node:child_process';
 import { describe, test } from 'node:test';
 import { promisify } from 'node:util';
 
-const SUITES = ['cell-text', 'convention', 'date-format', 'date-reader', 'number-reader', 'stored'];
+const SUITES = [
+  'cell-text',
+  'conventions/convention',
+  'dates/date-format',
+  'dates/date-reader',
+  'numbers/number-reader',
+  'stored',
+];
 
 // The first line shows that the child really runs under the zone and locale that it was given.
 const SCRIPT = `
