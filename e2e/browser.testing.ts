@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { mkdir } from 'node:fs/promises';
 import { after } from 'node:test';
 import axe from 'axe-core';
 import { chromium } from 'playwright-core';
@@ -10,7 +11,12 @@ after(async () => (await launched)?.close());
 /** A browser profile of the test's own. A script error, or a breach of the page's policy, fails the test. */
 export async function browserProfile(t, options = {}) {
   const browser = await (launched ??= chromium.launch(launchOptions()));
-  const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
+  const context = await browser.newContext({
+    viewport: { width: 1280, height: 900 },
+    // Storing the whole app for offline use is wasted on a profile that is used once.
+    serviceWorkers: 'block',
+    ...options,
+  });
   context.setDefaultTimeout(20_000);
   const faults = [];
   context.on('weberror', (fault) => faults.push(fault.error().stack));
@@ -27,7 +33,8 @@ export async function browserProfile(t, options = {}) {
 
 /** Starts the real sidecar in a workspace, with its sandbox as the profile "Test". */
 export async function startUi(w, ...flags) {
-  await w.dvload('profile', 'add', 'Test', w.url);
+  await mkdir(w.path('home'), { recursive: true });
+  await w.write('home/profiles.json', JSON.stringify({ Test: w.url }));
   const program = w.start('serve', '--http', '--port', '0', ...flags);
   const [origin] = await program.printed('stdout', /http:\/\/localhost:\d+/);
   return { origin, program };

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdir } from 'node:fs/promises';
 import { test } from 'node:test';
+import { loadWorkspace } from './in-process.testing.ts';
 import {
   asRecords,
   assertCounts,
@@ -13,7 +14,6 @@ import {
   numbered,
   pick,
   TABLES,
-  workspace,
 } from './workspace.testing.ts';
 
 const COUNTS = 'total succeeded created updated skipped unchanged removed failed errors'.split(' ');
@@ -30,7 +30,7 @@ const COLUMNS = [
 for (const table of TABLES) {
   for (const mode of ['insert', 'upsert', 'skip-if-exists', 'sync']) {
     test(`${table}: a dry run of ${mode} writes nothing, and counts as the real run does`, async (t) => {
-      const w = await workspace(t);
+      const w = await loadWorkspace(t);
       w.sandbox.seed(table, asRecords(numbered(6, mode === 'insert' ? 100 : 0)));
       const rows = [
         ...numbered(2),
@@ -63,7 +63,7 @@ for (const table of TABLES) {
 }
 
 test('--changes shows old and new values, clears, removals and problems', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const [tools] = w.sandbox.seed('dv_categories', [{ dv_name: 'Tools' }]);
   const bind = { 'dv_CategoryId@odata.bind': `/dv_categories(${tools})` };
   const [changes, goes] = w.sandbox.seed('dv_items', [
@@ -92,7 +92,7 @@ test('--changes shows old and new values, clears, removals and problems', async 
 });
 
 test('--changes never overwrites the source', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   await w.mapping(byCode('dv_items', 'insert'));
   await w.workbook(numbered(1));
   const { code, json } = await w.run('rows.xlsx', '--dry-run', '--changes', './Rows.xlsx');

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { loadWorkspace } from './in-process.testing.ts';
 import {
   assertCounts,
   byCode,
@@ -9,7 +10,6 @@ import {
   NAME,
   pick,
   TABLES,
-  workspace,
 } from './workspace.testing.ts';
 
 const GUID = '0b5c7f1e-3a42-4d68-9c10-7e2f4a6b8d90';
@@ -88,7 +88,7 @@ for (const table of TABLES) {
     byCode(table, 'upsert', { columns, skipUnchanged: true, timeZone: 'Europe/Berlin', ...more });
 
   test(`${table}: every kind is created, found unchanged, cleared and updated`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     const [category] = w.sandbox.seed('dv_categories', [{ dv_name: 'Tools' }]);
     const rows = [FULL_ROW, { ...FULL_ROW, Code: 'B', Day: '2026-07-02' }];
     const record = () => w.sandbox.records(table).find(({ dv_code }) => dv_code === 'A');
@@ -111,7 +111,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: a workbook's typed cells load, in any time zone of the machine`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     w.env.TZ = 'America/Denver';
     const [category] = w.sandbox.seed('dv_categories', [{ dv_name: 'Tools' }]);
     const noon = new Date('2026-07-01T12:30:00Z');
@@ -124,7 +124,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: with treatEmptyAsNull off, a blank leaves the column alone`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     w.sandbox.seed(table, [{ dv_code: 'A', dv_name: 'Kept', dv_number: 7, dv_notes: 'Old' }]);
     const columns = [
       CODE,
@@ -137,7 +137,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: a bad cell fails its own row, with all of the row's problems`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     const columns = [
       CODE,
       NAME,
@@ -172,7 +172,7 @@ for (const table of TABLES) {
 }
 
 test('constants, format, optionMap and valueMap shape what is written', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const columns = [
     CODE,
     { constant: 'Imported', target: 'dv_notes', kind: 'memo' },
@@ -198,7 +198,7 @@ test('constants, format, optionMap and valueMap shape what is written', async (t
 });
 
 test('money is compared at the decimals of its currency, or of the organization', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const columns = [
     CODE,
     column('Cost', 'dv_cost', 'money'),
@@ -220,7 +220,7 @@ test('money is compared at the decimals of its currency, or of the organization'
 });
 
 test('a status alone sets its state, and a status of another state fails its row', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const columns = [CODE, column('Status', 'statuscode', 'status')];
   const rows = [
     { Code: 'A', Status: 'In review', State: 'Active' },
@@ -239,7 +239,7 @@ test('a status alone sets its state, and a status of another state fails its row
 });
 
 test('a blank fails a row only where Dataverse requires a value', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const rows = [{ Code: 'A', Name: '' }];
   const required = await w.load(byCode('dv_lines', 'insert'), rows);
   assertCounts(required.json, { failed: 1 });

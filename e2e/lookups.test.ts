@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { loadWorkspace } from './in-process.testing.ts';
 import {
   assertCounts,
   byCode,
@@ -8,7 +9,6 @@ import {
   lookup,
   numbered,
   TABLES,
-  workspace,
 } from './workspace.testing.ts';
 
 const NOBODY = '0b5c7f1e-3a42-4d68-9c10-7e2f4a6b8d90';
@@ -24,7 +24,7 @@ for (const table of TABLES) {
     w.held(table, 'dv_code', name).map(([, id]) => id);
 
   test(`${table}: a lookup by GUID needs a GUID of a record that exists`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     const [id] = w.sandbox.seed('dv_categories', [{ dv_name: 'Tools' }]);
     const rows = rowsOf(id, `{${id.toUpperCase()}}`, 'Tools', NOBODY, `${id})/x`);
     const { json } = await w.load(upsert(category('guid')), rows);
@@ -36,7 +36,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: a lookup by alternate key takes any characters`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     const codes = ['a+b@example.com', '2026/01', "O'Hara", '50% & #1?', 'say "hi", \\ ok'];
     const ids = w.sandbox.seed(
       'dv_categories',
@@ -50,7 +50,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: a lookup by text follows the server's collation, and refuses to choose`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     const names = ['Café', 'Twin', 'twin'].map((dv_name) => ({ dv_name }));
     const [cafe, ...twins] = w.sandbox.seed('dv_categories', names);
     const { json } = await w.load(upsert(byName()), rowsOf('CAFÉ', ' cafe ', 'Twin'));
@@ -64,7 +64,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: createIfMissing makes each record once, and only for rows that load`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     const [tools] = w.sandbox.seed('dv_categories', [{ dv_name: 'Tools' }]);
     const rows = [...rowsOf('Tools', 'Café', 'CAFÉ', 'cafe'), { Code: '', Category: 'Unused' }];
     const mapping = upsert(byName({ createIfMissing: true }));
@@ -80,7 +80,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: a blank clears a lookup, unless treatEmptyAsNull is off`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     const [id] = w.sandbox.seed('dv_categories', [{ dv_name: 'Tools' }]);
     await w.load(upsert(byName()), rowsOf('Tools', 'Tools'));
 
@@ -93,7 +93,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: two columns feed a polymorphic lookup, which moves and clears`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     const [account] = w.sandbox.seed('accounts', [{ name: 'Contoso' }]);
     const [contact] = w.sandbox.seed('contacts', [{ lastname: 'Park' }]);
     const mapping = upsert(
@@ -118,7 +118,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: a column's name stands for its navigation property, the owner's too`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     const [contact] = w.sandbox.seed('contacts', [{ lastname: 'Park' }]);
     const [{ teamid }] = w.sandbox.records('teams');
     const mapping = upsert(
@@ -136,7 +136,7 @@ for (const table of TABLES) {
 }
 
 test('where accents count, café and cafe stay two records', async (t) => {
-  const w = await workspace(t, { accentSensitive: true });
+  const w = await loadWorkspace(t, { accentSensitive: true });
   const mapping = byCode('dv_items', 'insert', {
     columns: [CODE, byName({ createIfMissing: true })],
   });
@@ -151,7 +151,7 @@ test('where accents count, café and cafe stay two records', async (t) => {
 });
 
 test('a record that createIfMissing is refused fails only the rows that need it', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   w.sandbox.hooks.plugin = ({ values }) => (values.dv_name === 'Banned' ? 'No such.' : undefined);
   const columns = [CODE, byName({ createIfMissing: true })];
   const { json } = await w.load(
@@ -164,7 +164,7 @@ test('a record that createIfMissing is refused fails only the rows that need it'
 });
 
 test('3,000 different lookup values take a handful of queries', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const rows = numbered(3000).map(({ Code, Name }) => ({ Code, Category: Name }));
   const ids = w.sandbox.seed(
     'dv_categories',

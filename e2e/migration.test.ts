@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { loadWorkspace } from './in-process.testing.ts';
 import {
   asRecords,
   assertCounts,
@@ -9,7 +10,6 @@ import {
   lookup,
   NAME,
   numbered,
-  workspace,
 } from './workspace.testing.ts';
 
 const PARENT = lookup('Parent', 'dv_ParentId', 'dv_items', 'text', { keyAttribute: 'dv_name' });
@@ -26,7 +26,7 @@ function parents({ sandbox }) {
 }
 
 test('update mode changes what matches and fails the rest', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   w.sandbox.seed('dv_items', [{ dv_code: 'C0', dv_name: 'Old' }]);
   const { json } = await w.load(byCode('dv_items', 'update'), numbered(2));
   assertCounts(json, { updated: 1, failed: 1 });
@@ -35,7 +35,7 @@ test('update mode changes what matches and fails the rest', async (t) => {
 });
 
 test('delete mode deletes each match once, skips the rest, and guards a cascade', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const [id] = w.sandbox.seed('accounts', [
     { name: 'A', numberofemployees: 5 },
     { name: 'B' },
@@ -63,7 +63,7 @@ test('delete mode deletes each match once, skips the rest, and guards a cascade'
 });
 
 test('a record that gets another key during a delete is left', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const [id] = w.sandbox.seed('dv_items', asRecords(numbered(2)));
   w.onWrite(async (proceed, position) => {
     if (position === 0) await w.api('PATCH', `dv_items(${id})`, { dv_code: 'Kept' });
@@ -74,7 +74,7 @@ test('a record that gets another key during a delete is left', async (t) => {
 });
 
 test('children before parents take one write each, and a second load takes none', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const writes = w.countWrites();
   const rows = [node('Leaf', 'twig'), node('Twig', 'Root '), node('Root'), node('Bud', 'Twig')];
   const mapping = tree('upsert', { upsertKey: ['dv_name', 'dv_ParentId'], skipUnchanged: true });
@@ -94,7 +94,7 @@ test('children before parents take one write each, and a second load takes none'
 });
 
 test('cycles, a row that points at itself and a long chain all load', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const chain = Array.from({ length: 25 }, (_, at) => node(`N${at}`, at < 24 ? `N${at + 1}` : 'A'));
   const rows = [
     node('A', 'B', 'Inactive'),
@@ -108,7 +108,7 @@ test('cycles, a row that points at itself and a long chain all load', async (t) 
 });
 
 test('a failed parent fails its children, and the failed rows load as a whole', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   w.sandbox.hooks.plugin = ({ values }) => (values.dv_name === 'Bad' ? 'No.' : undefined);
   const rows = [node('Child', 'Bad'), node('Bad', 'Ring'), node('Ring', 'Bad'), node('Fine')];
   const { json } = await w.load(tree('insert'), rows);
@@ -122,7 +122,7 @@ test('a failed parent fails its children, and the failed rows load as a whole', 
 });
 
 test('a name that two rows have, or a row and another record, is ambiguous', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   w.sandbox.seed('dv_items', [{ dv_code: 'X', dv_name: 'Old' }]);
   const rows = [node('Twin'), { ...node('Twin'), Code: 'T2' }, node('Old'), node('Café')];
   const children = [node('1', 'Twin'), node('2', 'Old'), node('3', 'Cafe')];
@@ -135,7 +135,7 @@ test('a name that two rows have, or a row and another record, is ambiguous', asy
 });
 
 test('one column holds accounts and contacts, and a name in both is ambiguous', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const [firm] = w.sandbox.seed('accounts', [{ name: 'Firm' }, { name: 'Both' }]);
   const [person] = w.sandbox.seed('contacts', [{ lastname: 'Person' }, { lastname: 'Both' }]);
   const customer = lookup('Name', 'dv_customerid', 'accounts', 'text', {
@@ -160,14 +160,14 @@ const DATED = byCode('dv_items', 'upsert', {
 const dated = [{ Code: 'A', Created: '2001-02-03T04:05:06Z' }, { Code: 'B' }, { Code: 'C' }];
 
 test('the created date is sent on create, and never looks changed', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   assertCounts((await w.load(DATED, dated)).json, { created: 3 });
   assert.deepEqual(w.held('dv_items', 'dv_code', 'createdon')[0], ['A', '2001-02-03T04:05:06Z']);
   assertCounts((await w.run('rows.csv')).json, { unchanged: 3 });
 });
 
 test('a missing privilege stops the run by name, though only one row needs it', async (t) => {
-  const w = await workspace(t, { deniedPrivileges: ['prvOverrideCreatedOnCreatedBy'] });
+  const w = await loadWorkspace(t, { deniedPrivileges: ['prvOverrideCreatedOnCreatedBy'] });
   const { json } = await w.load(DATED, dated);
   assert.equal(json.failed, 0);
   assert.match(json.stopped.message, /prvOverrideCreatedOnCreatedBy.*leave out the column/);

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { loadWorkspace } from './in-process.testing.ts';
 import {
   asRecords,
   assertCounts,
@@ -9,7 +10,6 @@ import {
   NAME,
   numbered,
   TABLES,
-  workspace,
 } from './workspace.testing.ts';
 
 const GUID = '0b5c7f1e-3a42-4d68-9c10-7e2f4a6b8d90';
@@ -20,7 +20,7 @@ for (const table of TABLES) {
   const codesAndNames = (w) => w.held(table, 'dv_code', 'dv_name');
 
   test(`${table}: insert creates every time, with ids that rise with the rows`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     const mapping = { targetEntitySet: table, columns: [NAME] };
     const { code, json } = await w.load(mapping, numbered(3));
     assert.equal(code, 0);
@@ -33,7 +33,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: insert fails a row whose alternate key is taken, and no other`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     w.sandbox.seed(table, [{ dv_code: 'C1', dv_name: 'Old' }]);
     const { json } = await w.load(byCode(table, 'insert'), numbered(3));
     assertCounts(json, { created: 2, failed: 1 });
@@ -42,7 +42,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: upsert by alternate key matches keys with any characters`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     const codes = ['a+b@example.com', '2026/01', "O'Hara", '100%', 'a&b=c#d?', 'x\r\n--y', '名前'];
     const rows = (Name) => codes.map((Code) => ({ Code, Name }));
     assertCounts((await w.load(byCode(table, 'upsert'), rows('Old'))).json, { created: 7 });
@@ -56,7 +56,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: upsert by primary id updates, or creates with that id`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     const [id] = w.sandbox.seed(table, [{ dv_name: 'Old' }]);
     const columns = [column('Id', idColumn, 'uniqueidentifier'), NAME];
     const { json } = await w.load(byCode(table, 'upsert', { columns, upsertKey: [idColumn] }), [
@@ -73,7 +73,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: upsert by compound key, of text and a number or of a lookup and a date`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     const [tools] = w.sandbox.seed('dv_categories', [{ dv_name: 'Tools' }]);
     const bind = { 'dv_CategoryId@odata.bind': `/dv_categories(${tools})` };
     w.sandbox.seed(table, [
@@ -104,7 +104,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: skip-if-exists creates what is missing and touches nothing else`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     w.sandbox.seed(table, [{ dv_code: 'c1', dv_name: 'Old' }]);
     const { code, json } = await w.load(byCode(table, 'skip-if-exists'), numbered(3));
     assert.equal(code, 0);
@@ -113,7 +113,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: skipUnchanged sends only the columns that differ`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     const stored = asRecords(numbered(4)).map((record) => ({ ...record, dv_notes: 'Same' }));
     w.sandbox.seed(table, stored);
     const mapping = byCode(table, 'upsert', { skipUnchanged: true });
@@ -136,7 +136,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: rows with one key are applied in file order, with a warning`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     w.sandbox.seed(table, [{ dv_code: 'old', dv_name: 'Stored' }]);
     const rows = rowsOf([
       ['old', 'Changed'],
@@ -158,7 +158,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: a row is planned again when its record comes or goes meanwhile`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     const [goes] = w.sandbox.seed(table, asRecords(numbered(2)));
     let meddled;
     w.onWrite(async (proceed) => {
@@ -180,7 +180,7 @@ for (const table of TABLES) {
 }
 
 test('where accents count, keys that differ by one are two records', async (t) => {
-  const w = await workspace(t, { accentSensitive: true });
+  const w = await loadWorkspace(t, { accentSensitive: true });
   w.sandbox.seed('dv_items', [{ dv_code: 'resume', dv_name: 'Stored' }]);
   const rows = rowsOf([
     ['résumé', 'a'],
@@ -192,7 +192,7 @@ test('where accents count, keys that differ by one are two records', async (t) =
 });
 
 test('a key whose index is not active warns, and two matches fail the row', async (t) => {
-  const w = await workspace(t, { keyStatuses: { dv_item_code: 'Failed' } });
+  const w = await loadWorkspace(t, { keyStatuses: { dv_item_code: 'Failed' } });
   const ids = w.sandbox.seed('dv_items', asRecords([...numbered(1), ...numbered(2)]));
   const { json } = await w.load(byCode('dv_items', 'upsert'), numbered(2));
   assertCounts(json, { updated: 1, failed: 1 });
@@ -201,7 +201,7 @@ test('a key whose index is not active warns, and two matches fail the row', asyn
 });
 
 test('a key that would have to be cut to fit names no record', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   w.sandbox.seed('dv_items', [{ dv_number: 7, dv_name: 'Seven' }]);
   const columns = [column('Code', 'dv_number', 'integer'), NAME];
   const mapping = byCode('dv_items', 'upsert', { columns, upsertKey: ['dv_number'] });

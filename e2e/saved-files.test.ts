@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import exceljs from 'exceljs';
-import { workspace } from './workspace.testing.ts';
+import { loadWorkspace } from './in-process.testing.ts';
 
 const example = (name) => fileURLToPath(new URL(`../examples/${name}`, import.meta.url));
 const TABLES = ['accounts', 'contacts'];
@@ -88,7 +88,7 @@ const WAYS = [
 
 /** Loads both of the example's tables, and gives what the sandbox then holds. */
 async function loadExample(t, fileOf, settings = {}) {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const failed = [];
   const targets = {};
   for (const table of TABLES) {
@@ -126,7 +126,7 @@ test('the example, saved again in other ways, loads the same records', async (t)
 });
 
 test('inspect says what it concluded, and names the encoding that a file needs', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const text = 'Export\n\nName;Betrag;Datum;Lieferung\nMüller;1.234,5;13.04.2026;03.04.2026\n';
   await w.write('export.csv', Buffer.from(text, 'latin1'));
 

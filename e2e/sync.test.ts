@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { loadWorkspace } from './in-process.testing.ts';
 import { NEEDS_CTRL_C } from './program.testing.ts';
 import {
   asRecords,
@@ -11,7 +12,6 @@ import {
   NAME,
   numbered,
   TABLES,
-  workspace,
 } from './workspace.testing.ts';
 
 const sync = (table, more = {}) => byCode(table, 'sync', { skipUnchanged: true, ...more });
@@ -19,7 +19,7 @@ const inactive = (w, table = 'dv_items') =>
   w.held(table, 'dv_code', 'statecode').flatMap(([code, state]) => (state === 1 ? [code] : []));
 
 async function seeded(t, total, table = 'dv_items', options = {}) {
-  const w = await workspace(t, options);
+  const w = await loadWorkspace(t, options);
   return { w, ids: w.sandbox.seed(table, asRecords(numbered(total))) };
 }
 
@@ -52,7 +52,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: sync keeps ABC when the file says abc`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     const codes = ['ABC', 'Café', 'Spaced'];
     w.sandbox.seed(
       table,
@@ -133,7 +133,7 @@ test('no flag lets sync use a file with no rows, or with a key that cannot be re
 });
 
 test('syncFilter limits what may be removed, and not what may be matched', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const regions = { C0: 'R&D', C1: 'R&D', C2: 'South', C3: 'South' };
   w.sandbox.seed(
     'dv_items',
@@ -149,7 +149,7 @@ test('syncFilter limits what may be removed, and not what may be matched', async
 });
 
 test('a mapping that sets the state decides it, so sync reactivates nothing', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   w.sandbox.seed('dv_items', [{ dv_code: 'C0', statecode: 1, statuscode: 100000002 }]);
   const columns = [CODE, NAME, column('State', 'statecode', 'state')];
   await w.load(sync('dv_items', { columns }), [{ Code: 'C0', Name: 'New', State: 'Inactive' }]);
@@ -174,7 +174,7 @@ test('a failed-rows workbook loads with the same mapping and removes nothing', a
 });
 
 test('a delete that would cascade is refused, by table, until it is allowed', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const numbers = ['A0', 'A1'].map((accountnumber) => ({ accountnumber }));
   const [, goes] = w.sandbox.seed('accounts', numbers);
   const employee = { 'parentcustomerid_account@odata.bind': `/accounts(${goes})` };

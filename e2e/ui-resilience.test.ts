@@ -18,7 +18,7 @@ async function stalledRun(t) {
   const stalled = new Promise((reached) => {
     sandboxStalls(w, reached, new Promise((resolve) => (answer = resolve)));
   });
-  const context = await browserProfile(t);
+  const context = await browserProfile(t, { serviceWorkers: 'allow' });
   const openTab = () => openScreen(context, origin, w);
   const s = await openTab();
   await s.review(MAPPING, 'rows.csv');
@@ -87,7 +87,7 @@ test('a cancelled run says what it wrote, and can be given up', async (t) => {
 test('offline it reloads, reads a file, checks its cells and saves its mapping, and writes nothing', async (t) => {
   const w = await workspace(t);
   const { origin, program } = await startUi(w);
-  const context = await browserProfile(t);
+  const context = await browserProfile(t, { serviceWorkers: 'allow' });
   const s = await openScreen(context, origin, w);
   await w.csv(numbered(1));
   await s.map('rows.csv', 'Item');

@@ -1,15 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import {
-  assertCounts,
-  byCode,
-  CODE,
-  column,
-  NAME,
-  numbered,
-  TABLES,
-  workspace,
-} from './workspace.testing.ts';
+import { loadWorkspace } from './in-process.testing.ts';
+import { assertCounts, byCode, CODE, column, NAME, numbered, TABLES } from './workspace.testing.ts';
 
 const refuseNames =
   (...names) =>
@@ -19,7 +11,7 @@ const namesOf = (rows) => rows.map(({ Name }) => Name).sort();
 
 for (const table of TABLES) {
   test(`${table}: 20,000 new rows take fewer than 300 requests`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     const { json } = await w.load(byCode(table, 'upsert'), numbered(20_000));
 
     assertCounts(json, { created: 20_000 });
@@ -31,7 +23,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: rows that a plug-in refuses fail alone, in creates and in updates`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     w.sandbox.hooks.plugin = refuseNames('Item 7', 'Item 250', 'New 8');
     const created = await w.load(byCode(table, 'upsert'), numbered(300));
     assertCounts(created.json, { created: 298, failed: 2 });
@@ -63,7 +55,7 @@ for (const table of TABLES) {
       deadlock: 0.002,
       retryAfterSeconds: 0,
     };
-    const w = await workspace(t, { faults });
+    const w = await loadWorkspace(t, { faults });
     const rows = numbered(600);
     const mapping = { targetEntitySet: table, columns: [NAME], batchSize: 15 };
     const { json } = await w.load(mapping, rows, '--max-attempts', '12');
@@ -74,7 +66,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: writes are made as the impersonated user, past plug-ins when bypassing`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     const { systemuserid } = w.sandbox.records('systemusers')[1];
     w.sandbox.hooks.plugin = () => 'The plug-in ran.';
     const writes = w.countWrites();
@@ -87,7 +79,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: a missing privilege stops the run once, and fails no row`, async (t) => {
-    const w = await workspace(t, { deniedPrivileges: ['prvBypassCustomBusinessLogic'] });
+    const w = await loadWorkspace(t, { deniedPrivileges: ['prvBypassCustomBusinessLogic'] });
     const mapping = byCode(table, 'insert', { bypassCustomLogic: true, batchSize: 10 });
     const writes = w.countWrites();
     const { code, json } = await w.load(mapping, numbered(1000));
@@ -99,7 +91,7 @@ for (const table of TABLES) {
   });
 
   test(`${table}: a row whose second write is refused is finished from the failed rows`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     w.sandbox.hooks.plugin = ({ message }) => (message === 'Update' ? 'Stays active.' : undefined);
     const columns = [NAME, column('State', 'statecode', 'state')];
     const first = await w.load({ targetEntitySet: table, columns }, [
@@ -119,7 +111,7 @@ for (const table of TABLES) {
 }
 
 test('no request starts during a Retry-After, and throttling fails no row', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const starts = [];
   w.onWrite((proceed, position) => {
     starts.push(Date.now());
@@ -135,7 +127,7 @@ test('no request starts during a Retry-After, and throttling fails no row', asyn
 });
 
 test('batchSize and concurrency are ceilings', async (t) => {
-  const w = await workspace(t, { latency: { request: 10 }, dopHint: 8 });
+  const w = await loadWorkspace(t, { latency: { request: 10 }, dopHint: 8 });
   const seen = { atOnce: 0, mostAtOnce: 0, sizes: new Set() };
   w.onWrite(async (proceed, _, request) => {
     seen.mostAtOnce = Math.max(seen.mostAtOnce, ++seen.atOnce);
@@ -148,7 +140,7 @@ test('batchSize and concurrency are ceilings', async (t) => {
 });
 
 test('rows that are sent and never answered are unknown, not failed, until a resume', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   w.onWrite(async (proceed) => {
     await proceed();
     w.sandbox.hooks.intercept = () => Promise.reject(new Error('The network is down.'));
@@ -165,7 +157,7 @@ test('rows that are sent and never answered are unknown, not failed, until a res
 });
 
 test('maxErrors stops the run, whether dvload or Dataverse finds the errors', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const columns = [CODE, column('Name', 'dv_number', 'integer')];
   const cells = ['1', 'x', '3', 'x', '5'].map((Name, at) => ({ Code: `A${at}`, Name }));
   const own = await w.load(byCode('dv_items', 'upsert', { columns, maxErrors: 2 }), cells);
@@ -179,7 +171,7 @@ test('maxErrors stops the run, whether dvload or Dataverse finds the errors', as
 });
 
 test("a cell's text cannot alter a batch", async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const [victim] = w.sandbox.seed('dv_plainitems', [{ dv_code: 'Z' }]);
   const Name = `"}\r\n--batch\r\n\r\nDELETE dv_plainitems(${victim}) HTTP/1.1\r\n\r\n`;
   const rows = ['A', 'B'].map((Code) => ({ Code, Name }));
@@ -192,7 +184,7 @@ test("a cell's text cannot alter a batch", async (t) => {
 });
 
 test('a lone row that is forbidden, or breaks the server, fails instead of stopping the run', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   for (const [status, code] of [
     [403, '0x80040220'],
     [500, ''],
@@ -204,7 +196,7 @@ test('a lone row that is forbidden, or breaks the server, fails instead of stopp
 });
 
 test("the table is found though the metadata's filter is ignored or refused", async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const unfiltered = (request) =>
     w.sandbox.fetch(new Request(request.url.replace(/&\$filter.*/, ''), request));
   for (const answer of [unfiltered, () => new Response('', { status: 501 })]) {
