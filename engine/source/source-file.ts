@@ -4,7 +4,6 @@ import { FileBytes } from './file-bytes.ts';
 import { identifyFormat } from './file-format.ts';
 import type { SourceFile } from './source.ts';
 import { withSummaryRowsFailed } from './summary-rows.ts';
-import { openWorkbookFile } from './workbook/workbook-file.ts';
 
 /**
  * Opens a workbook or delimited text, whichever the bytes are. `name` is for messages.
@@ -15,7 +14,7 @@ import { openWorkbookFile } from './workbook/workbook-file.ts';
 export async function openSourceFile(name: string, bytes: Blob): Promise<SourceFile> {
   const file = new FileBytes(name, bytes);
   const format = await identifyFormat(file);
-  const opened = format === 'zip' ? await openWorkbookFile(file) : openDelimitedFile(file);
+  const opened = format === 'zip' ? await openWorkbook(file) : openDelimitedFile(file);
   return {
     ...opened,
     async open(request) {
@@ -27,4 +26,10 @@ export async function openSourceFile(name: string, bytes: Blob): Promise<SourceF
       return withSummaryRowsFailed(source);
     },
   };
+}
+
+/** Imported on demand, which keeps the XML parser out of the page's first load. */
+async function openWorkbook(file: FileBytes): Promise<SourceFile> {
+  const { openWorkbookFile } = await import('./workbook/workbook-file.ts');
+  return openWorkbookFile(file);
 }
