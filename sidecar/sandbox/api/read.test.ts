@@ -51,6 +51,9 @@ test('filters select the rows they describe', async (t) => {
     'dv_active eq true or dv_number eq 1 and dv_number eq 2': 'c',
     'not (dv_number lt 2 or dv_active eq true)': 'b',
     [`_dv_parentid_value eq ${guid(1)}`]: 'c',
+    "dv_name eq 'C' or dv_number eq 1 or dv_name eq 'x' or dv_quantity gt 99": 'a,c',
+    "(dv_name eq 'A ' and dv_number eq 1) or (dv_name eq 'b' and dv_number eq 1)": 'a',
+    'dv_code ne null and dv_quantity gt 9.5': 'b',
     "contains(dv_code,'CAF_')": 'a',
     "contains(dv_code,'[%]')": 'b',
     "startswith(dv_code,'o%+') and endswith(dv_code,'1')": 'a',
@@ -115,6 +118,25 @@ test('indexes follow updates, deletes and rollbacks', async (t) => {
   assert.equal(names(await filter('dv_number eq 2')), 'a,b');
   await send('DELETE', `dv_items(${guid(2)})`);
   assert.equal(names(await filter('dv_number eq 2')), 'a');
+});
+
+test('ne null follows updates, deletes and rollbacks, and keeps the order of ids', async (t) => {
+  const { filter, get, patch, send, sandbox } = await connectToItems(t);
+  const filled = '_dv_parentid_value ne null';
+  const parent = { 'dv_ParentId@odata.bind': `/dv_items(${guid(2)})` };
+  assert.equal(names(await filter(filled)), 'c');
+  await patch(`dv_items(${guid(1)})`, parent);
+  assert.throws(() => sandbox.seed('dv_items', [{ dv_name: 'd', ...parent }, { dv_priority: 9 }]));
+
+  const prefer = { Prefer: 'odata.maxpagesize=1' };
+  const first = await get(`dv_items?$filter=${filled}`, prefer);
+  const second = await get(first.json['@odata.nextLink'], prefer);
+  assert.deepEqual([names(first), names(second)], ['a', 'c']);
+
+  await send('DELETE', `dv_items(${guid(2)})`);
+  assert.equal(names(await filter(filled)), 'c');
+  await patch(`dv_items(${guid(1)})`, { 'dv_ParentId@odata.bind': `/dv_items(${guid(3)})` });
+  assert.equal(names(await filter(filled)), 'a,c');
 });
 
 test('a page is not shifted by a delete before it, and overrides $top', async (t) => {

@@ -69,7 +69,7 @@ function pageById(query: Query, size: number, cookie: string | undefined): Page 
 
 function idsAfter({ rows, filter }: Query, last?: string): Iterable<string> {
   const sets = filter.candidates?.();
-  if (!sets || countIds(sets) > maxCandidates) return rows.idsAfter(last);
+  if (!sets || countIds(sets) > maxCandidates) return filter.scan?.(last) ?? rows.idsAfter(last);
   return [...new Set(sets.flatMap((set) => [...set]))]
     .filter((id) => last === undefined || compareGuids(id, last) > 0)
     .sort(compareGuids);

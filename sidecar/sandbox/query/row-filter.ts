@@ -12,6 +12,15 @@ export interface RowFilter {
   readonly test: (row: Row) => boolean;
   /** Sets of ids from indexes, which between them hold every match. Absent when only a scan will do. */
   readonly candidates?: () => ReadonlySet<string>[];
+  /** The ids after a given one, in order, for a scan that need not cover the whole table. */
+  readonly scan?: (after?: string) => Iterable<string>;
+  /** Set when the filter is a single `eq`, which `and` and `or` can merge with others. */
+  readonly equality?: Equality;
+}
+
+interface Equality {
+  readonly column: Column;
+  readonly value: Value;
 }
 
 const maxInValueLength = 850;
@@ -26,11 +35,10 @@ export function compileFilter(rows: TableRows, filter: Filter | undefined): RowF
     case undefined:
       return { test: () => true };
     case 'and':
-    case 'or':
-      return combine(
-        filter.kind,
-        filter.operands.map((operand) => compileFilter(rows, operand)),
-      );
+    case 'or': {
+      const operands = filter.operands.map((operand) => compileFilter(rows, operand));
+      return filter.kind === 'and' ? allOf(rows, operands) : anyOf(rows, operands);
+    }
     case 'not': {
       const { test } = compileFilter(rows, filter.operand);
       return { test: (row) => !test(row) };
@@ -54,20 +62,41 @@ export function compileFilter(rows: TableRows, filter: Filter | undefined): RowF
   }
 }
 
-function combine(kind: 'and' | 'or', operands: readonly RowFilter[]): RowFilter {
-  const indexed = operands.flatMap(({ candidates }) => candidates ?? []);
-  if (kind === 'or') {
-    return {
-      test: (row) => operands.some(({ test }) => test(row)),
-      candidates:
-        indexed.length === operands.length ? () => indexed.flatMap((find) => find()) : undefined,
-    };
-  }
+function allOf(rows: TableRows, operands: readonly RowFilter[]): RowFilter {
+  const indexed = operands.flatMap(({ candidates, equality }) =>
+    equality ? [] : (candidates ?? []),
+  );
+  // One index over all of these columns, as each alone may match many rows where together few do.
+  const equalities = operands.flatMap(({ equality }) => equality ?? []);
+  const columns = equalities.map(({ column }) => column);
+  const values = equalities.map(({ value }) => value);
+  if (equalities.length > 0) indexed.push(() => [rows.idsWith(columns, values)]);
   const narrowest = (): ReadonlySet<string>[] =>
     indexed.map((find) => find()).reduce((a, b) => (countIds(b) < countIds(a) ? b : a));
   return {
     test: (row) => operands.every(({ test }) => test(row)),
     candidates: indexed.length > 0 ? narrowest : undefined,
+    scan: operands.find(({ scan }) => scan)?.scan,
+  };
+}
+
+function anyOf(rows: TableRows, given: readonly RowFilter[]): RowFilter {
+  // Hundreds of `eq` on one column become one test for each row.
+  const valuesByColumn = new Map<Column, Value[]>();
+  for (const { column, value } of given.flatMap(({ equality }) => equality ?? [])) {
+    const values = valuesByColumn.get(column) ?? [];
+    values.push(value);
+    valuesByColumn.set(column, values);
+  }
+  const operands = [
+    ...Array.from(valuesByColumn, ([column, values]) => equalsAny(rows, column, values)),
+    ...given.filter(({ equality }) => !equality),
+  ];
+  const indexed = operands.flatMap(({ candidates }) => candidates ?? []);
+  return {
+    test: (row) => operands.some(({ test }) => test(row)),
+    candidates:
+      indexed.length === operands.length ? () => indexed.flatMap((find) => find()) : undefined,
   };
 }
 
@@ -98,7 +127,11 @@ function compare(
   const { slot } = column;
   if (isNull(literal)) {
     if (operator !== 'eq' && operator !== 'ne') throw badRequest(`'${operator}' cannot take null.`);
-    return { test: (row) => (row[slot] === undefined) === (operator === 'eq') };
+    if (operator === 'eq') return { test: (row) => row[slot] === undefined };
+    return {
+      test: (row) => row[slot] !== undefined,
+      scan: (after) => rows.filledIdsAfter(column, after),
+    };
   }
   if (!literal.quoted && rows.table.properties.has(literal.text)) {
     throw notImplemented('comparing one column with another');
@@ -106,7 +139,9 @@ function compare(
   const value = typedLiteral(column, literal);
   if (operator === 'eq' || operator === 'ne') {
     const equal = equalsAny(rows, column, [value]);
-    return operator === 'eq' ? equal : { test: (row) => !equal.test(row) };
+    return operator === 'eq'
+      ? { ...equal, equality: { column, value } }
+      : { test: (row) => !equal.test(row) };
   }
   const holds = orderTests[operator];
   return {

@@ -53,6 +53,8 @@ export class TableRows {
   readonly #rows = new Map<string, Row>();
   readonly #order = new OrderedIds();
   readonly #indexes = new Map<string, Index>();
+  /** For each column, the rows in which it is not null. */
+  readonly #filled = new Map<Column, OrderedIds>();
 
   constructor(
     readonly table: Table,
@@ -77,6 +79,17 @@ export class TableRows {
     return this.#order.after(id);
   }
 
+  /** As `idsAfter`, but only the rows that have a value in the column. */
+  filledIdsAfter(column: Column, id?: string): Iterable<string> {
+    let filled = this.#filled.get(column);
+    if (!filled) {
+      filled = new OrderedIds();
+      for (const [each, row] of this.#rows) if (row[column.slot] !== undefined) filled.add(each);
+      this.#filled.set(column, filled);
+    }
+    return filled.after(id);
+  }
+
   /** The set is live: copy it before changing rows. */
   idsWith(columns: readonly Column[], values: readonly (Value | undefined)[]): ReadonlySet<string> {
     if (columns.length === 1 && columns[0] === this.table.primaryId) {
@@ -97,6 +110,11 @@ export class TableRows {
   put(id: string, row: Row | undefined): void {
     const before = this.#rows.get(id);
     for (const index of this.#indexes.values()) index.replace(id, before, row);
+    for (const [{ slot }, filled] of this.#filled) {
+      const [had, has] = [before?.[slot] !== undefined, row?.[slot] !== undefined];
+      if (has && !had) filled.add(id);
+      if (had && !has) filled.delete(id);
+    }
     if (row) {
       if (!before) this.#order.add(id);
       this.#rows.set(id, row);
