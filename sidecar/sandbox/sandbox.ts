@@ -18,11 +18,13 @@ import { apiRoot } from './odata/path.ts';
 import { readPayload } from './odata/payload.ts';
 import { plainValues } from './odata/representation.ts';
 import { Pager } from './query/pager.ts';
+import { manyToManyRelationships } from './schema/catalog.ts';
 import type { Table } from './schema/table.ts';
 import { Collation } from './store/collation.ts';
 import type { KeyStatus } from './store/database.ts';
 import { Database } from './store/database.ts';
 import { environment, startingRecords } from './store/environment.ts';
+import { createLink } from './store/links.ts';
 import type { Plugin, Session } from './store/session.ts';
 import { createRow } from './store/writes.ts';
 
@@ -135,7 +137,8 @@ export class Sandbox {
 
   /**
    * Creates all of the rows or none, and returns their ids. They are checked like a POST's, but may
-   * be inactive, and meet no plug-in, fault or missing privilege.
+   * be inactive, and meet no plug-in, fault or missing privilege. A row of an intersect table links
+   * the two records whose ids it holds.
    */
   seed(entitySet: string, bodies: Record<string, unknown>[]): string[] {
     const table = tableOf(this.#database, entitySet);
@@ -146,8 +149,15 @@ export class Sandbox {
       plugin: undefined,
       seeding: true,
     };
+    const relationship = manyToManyRelationships.find(({ intersect }) => intersect === table);
     return database.transaction(() =>
-      bodies.map((body) => createRow(session, table, readPayload(database, table, body))),
+      bodies.map((body) => {
+        const changes = readPayload(database, table, body);
+        if (!relationship) return createRow(session, table, changes);
+        return createLink(session, relationship, ({ primaryId }) =>
+          String(changes.get(table.column(primaryId.name))?.value),
+        );
+      }),
     );
   }
 

@@ -25,14 +25,14 @@ export async function appPage(
   const shown = rows.slice(0, MOST_ROWS).map((row) => {
     const filled = Object.entries(row).filter(([, value]) => value !== null);
     return html`<details ${id ? 'open' : ''}>
-      <summary>${row[table.definition.primaryName] ?? '(no name)'}</summary>
+      <summary>${row[table.definition.primaryName ?? table.primaryId.name] ?? '(no name)'}</summary>
       <pre>${filled.map(([name, value]) => `${name.padEnd(32)}${String(value)}\n`)}</pre>
     </details>`;
   });
   const page = await html`<!doctype html>
     <meta name="color-scheme" content="light dark" />
     <title>dvload sandbox</title>
-    <h1>${table.definition.pluralLabel} in the sandbox: ${rows.length}</h1>
+    <h1>${table.definition.pluralLabel || table.name} in the sandbox: ${rows.length}</h1>
     ${shown}`;
   const headers = {
     'Content-Type': 'text/html; charset=utf-8',

@@ -5,8 +5,17 @@ import { parseAddress } from '../odata/address.ts';
 import type { Segment } from '../odata/path.ts';
 import { apiRoot, parsePath } from '../odata/path.ts';
 import { QueryOptions } from '../odata/query-options.ts';
-import { badRequest, methodNotAllowed, noSuchSegment, notImplemented } from '../refusal.ts';
+import {
+  badRequest,
+  codes,
+  methodNotAllowed,
+  noSuchSegment,
+  notImplemented,
+  Refusal,
+} from '../refusal.ts';
+import { manyToManyAt } from '../schema/catalog.ts';
 import type { Table } from '../schema/table.ts';
+import { changeLink } from './associate.ts';
 import { bulk, bulkMessages } from './bulk.ts';
 import { bypass } from './caller.ts';
 import { retrieveTotalRecordCount, whoAmI } from './functions.ts';
@@ -57,8 +66,7 @@ function dispatch(operation: Operation, [first = { name: '' }, ...rest]: Segment
   const { tables } = operation.session.database;
   const table = tables.withEntitySet(name);
   if (table) {
-    if (operation.method !== 'GET' && !table.definition.states)
-      throw notImplemented(`writing to ${name}`);
+    if (operation.method !== 'GET') requireWritable(table);
     return argument ? onRecord(operation, table, argument, rest) : onTable(operation, table, rest);
   }
   if (operation.method === 'GET') {
@@ -81,6 +89,17 @@ function dispatch(operation: Operation, [first = { name: '' }, ...rest]: Segment
   throw noSuchSegment(name);
 }
 
+function requireWritable({ name, entitySet, definition }: Table): void {
+  if (definition.intersect) {
+    throw new Refusal(
+      400,
+      codes.messageNotSupported,
+      `The intersect table '${name}' cannot be written to. Associate or disassociate the records.`,
+    );
+  }
+  if (!definition.states) throw notImplemented(`writing to ${entitySet}`);
+}
+
 function onTable(operation: Operation, table: Table, [next, extra]: Segment[]): Reply {
   const { method } = operation;
   if (extra) throw noSuchSegment(extra.name);
@@ -100,8 +119,10 @@ function onRecord(operation: Operation, table: Table, argument: string, rest: Se
   const address = parseAddress(operation.session.database, table, argument);
   const [next, last] = rest;
   if (next) {
-    if (rest.length === 2 && last?.name === '$ref' && table.navigations.has(next.name)) {
-      return changeReference(operation, address, next.name);
+    if (rest.length === 2 && last?.name === '$ref') {
+      if (table.navigations.has(next.name)) return changeReference(operation, address, next.name);
+      const relationship = manyToManyAt(table, next.name);
+      if (relationship) return changeLink(operation, address, relationship, next.argument);
     }
     throw notImplemented(`'${rest.map(({ name }) => name).join('/')}' on a record`);
   }

@@ -12,6 +12,13 @@ test('a create answers with its address, and its id cannot be used again', async
   assertRefused(await post('accounts', { accountid: guid(1) }), 412, '0x80040237');
 });
 
+test('a create can answer with the record and its ETag', async (t) => {
+  const { post, get } = await connect(t);
+  const { status, json } = await post('accounts?$select=name', { name: 'A' }, representation);
+  assert.deepEqual([status, json.name], [201, 'A']);
+  assert.equal(json['@odata.etag'], (await get(`accounts(${json.accountid})`)).headers.get('ETag'));
+});
+
 test('preconditions turn an upsert into an update or a create', async (t) => {
   const { patch, get, send } = await connect(t);
   const path = `accounts(${guid(1)})`;

@@ -1,5 +1,6 @@
 import type { Relationship } from '../schema/catalog.ts';
-import { relationshipsOf } from '../schema/catalog.ts';
+import { manyToManyRelationships, relationshipsOf } from '../schema/catalog.ts';
+import type { ManyToMany } from '../schema/many-to-many.ts';
 import type { AlternateKey, Table } from '../schema/table.ts';
 import type { Database } from '../store/database.ts';
 import { attributeDocument } from './attributes.ts';
@@ -18,6 +19,7 @@ function published(table: Table): Relationship[] {
 
 export function entityDocument(database: Database, table: Table): Document {
   const { definition } = table;
+  const { intersect = false } = definition;
   return {
     properties: {
       MetadataId: metadataId(table.name),
@@ -25,29 +27,29 @@ export function entityDocument(database: Database, table: Table): Document {
       LogicalName: table.name,
       SchemaName: definition.schemaName,
       EntitySetName: table.entitySet,
-      LogicalCollectionName: table.entitySet,
+      LogicalCollectionName: intersect ? null : table.entitySet,
       DisplayName: label(definition.label, undefined, definition.language),
       DisplayCollectionName: label(definition.pluralLabel, undefined, definition.language),
       Description: label(definition.description ?? '', undefined, definition.language),
       PrimaryIdAttribute: table.primaryId.name,
-      PrimaryNameAttribute: definition.primaryName,
+      PrimaryNameAttribute: definition.primaryName ?? null,
       PrimaryImageAttribute: null,
       ObjectTypeCode: definition.typeCode,
-      OwnershipType: definition.states ? 'UserOwned' : 'OrganizationOwned',
+      OwnershipType: intersect ? 'None' : definition.states ? 'UserOwned' : 'OrganizationOwned',
       TableType: 'Standard',
       DataProviderId: null,
       IsActivity: false,
       IsBPFEntity: false,
       IsChildEntity: false,
       IsCustomEntity: table.name.includes('_'),
-      IsCustomizable: managed(true, 'iscustomizable'),
+      IsCustomizable: managed(!intersect, 'iscustomizable'),
       IsImportable: Boolean(definition.states),
-      IsIntersect: false,
+      IsIntersect: intersect,
       IsLogicalEntity: false,
       IsManaged: false,
       IsOptimisticConcurrencyEnabled: true,
       IsPrivate: false,
-      IsValidForAdvancedFind: true,
+      IsValidForAdvancedFind: !intersect,
     },
     links: {
       Attributes: () => table.columns.map((column) => attributeDocument(table, column)),
@@ -58,7 +60,12 @@ export function entityDocument(database: Database, table: Table): Document {
           .flatMap(published)
           .filter(({ target }) => target.table === table.name)
           .map(relationshipDocument),
-      ManyToManyRelationships: () => [],
+      ManyToManyRelationships: () =>
+        manyToManyRelationships
+          .filter(
+            (each) => each.intersect === table || each.sides.some((side) => side.table === table),
+          )
+          .map(manyToManyDocument),
     },
   };
 }
@@ -74,6 +81,27 @@ function keyDocument(database: Database, table: Table, key: AlternateKey): Docum
       KeyAttributes: key.columns.map(({ name }) => name),
       EntityKeyIndexStatus: database.keyStatus(key),
       IsManaged: false,
+    },
+  };
+}
+
+function manyToManyDocument({ name, intersect, sides: [first, second] }: ManyToMany): Document {
+  return {
+    properties: {
+      // The bare name already gives the intersect table's id.
+      MetadataId: metadataId(`${name} relationship`),
+      SchemaName: name,
+      RelationshipType: 'ManyToManyRelationship',
+      IntersectEntityName: intersect.name,
+      Entity1LogicalName: first.table.name,
+      Entity1IntersectAttribute: first.column.name,
+      Entity1NavigationPropertyName: name,
+      Entity2LogicalName: second.table.name,
+      Entity2IntersectAttribute: second.column.name,
+      Entity2NavigationPropertyName: name,
+      IsCustomRelationship: true,
+      IsManaged: false,
+      IsValidForAdvancedFind: true,
     },
   };
 }

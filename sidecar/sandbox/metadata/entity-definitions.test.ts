@@ -38,6 +38,55 @@ test('relationships give navigation properties and delete rules', async (t) => {
   assert.equal(json.OneToManyRelationships[0].CascadeConfiguration.Delete, 'Cascade');
 });
 
+test('a many-to-many relationship shows on both of its tables', async (t) => {
+  const { get } = await connect(t);
+  const relationshipsOf = async (table: string) =>
+    (
+      await get(
+        `EntityDefinitions(LogicalName='${table}')?$select=LogicalName&$expand=OneToManyRelationships,ManyToManyRelationships`,
+      )
+    ).json.ManyToManyRelationships;
+  const [[ofItem], [ofPlainItem]] = [
+    await relationshipsOf('dv_item'),
+    await relationshipsOf('dv_plainitem'),
+  ];
+  assert.deepEqual(await relationshipsOf('dv_category'), [ofItem, ofPlainItem]);
+  assert.deepEqual(await relationshipsOf('account'), []);
+  assert.deepEqual(ofPlainItem, {
+    ...ofPlainItem,
+    SchemaName: 'dv_plainitem_category',
+    IntersectEntityName: 'dv_plainitem_category',
+    Entity1LogicalName: 'dv_plainitem',
+    Entity1IntersectAttribute: 'dv_plainitemid',
+    Entity1NavigationPropertyName: 'dv_plainitem_category',
+    Entity2LogicalName: 'dv_category',
+    Entity2IntersectAttribute: 'dv_categoryid',
+    Entity2NavigationPropertyName: 'dv_plainitem_category',
+  });
+});
+
+test('an intersect table has no display name, and unique identifiers for columns', async (t) => {
+  const { get } = await connect(t);
+  const { json } = await get('EntityDefinitions?$filter=IsIntersect eq true&$expand=Attributes');
+  assert.equal(json.value.length, 2);
+  const [table] = json.value;
+  assert.deepEqual(
+    [table.EntitySetName, table.PrimaryNameAttribute, table.DisplayName.UserLocalizedLabel],
+    ['dv_item_categoryset', null, null],
+  );
+  assert.deepEqual(
+    table.Attributes.map(
+      (each: Record<string, string>) => `${each.LogicalName} ${each.AttributeType}`,
+    ),
+    [
+      'dv_itemid Uniqueidentifier',
+      'dv_categoryid Uniqueidentifier',
+      'dv_item_categoryid Uniqueidentifier',
+      'versionnumber BigInt',
+    ],
+  );
+});
+
 test('the details of a column need a cast', async (t) => {
   const { get } = await connect(t);
   assertRefused(await get(`${item}/Attributes?$select=MaxLength`), 400);

@@ -5,7 +5,8 @@ import type { Table } from '../schema/table.ts';
 import type { Document } from './document.ts';
 import { metadataId, showAll } from './document.ts';
 
-const singleMessages = ['Create', 'Retrieve', 'RetrieveMultiple', 'Update', 'Delete'];
+const readMessages = ['Retrieve', 'RetrieveMultiple'];
+const singleMessages = ['Create', ...readMessages, 'Update', 'Delete'];
 
 // UpsertMultiple has no row of its own, as in Dataverse: it works where these two do.
 const bulkMessages = ['CreateMultiple', 'UpdateMultiple'];
@@ -13,7 +14,8 @@ const bulkMessages = ['CreateMultiple', 'UpdateMultiple'];
 const known = new WeakMap<Table, Document[]>();
 
 function filtersOf(table: Table): Document[] {
-  const messages = [...singleMessages, ...(table.definition.bulk ? bulkMessages : [])];
+  const { intersect, bulk } = table.definition;
+  const messages = intersect ? readMessages : [...singleMessages, ...(bulk ? bulkMessages : [])];
   const filters =
     known.get(table) ??
     messages.map((name) => ({

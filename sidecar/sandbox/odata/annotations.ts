@@ -29,7 +29,7 @@ export function annotationsOf(
   if ('targets' in type) {
     const target = tableNamed(targetTable(row, column));
     const name = database.rows(target).get(String(value))?.[
-      target.column(target.definition.primaryName).slot
+      target.column(target.definition.primaryName ?? target.primaryId.name).slot
     ];
     return {
       [formattedValue]: name?.toString(),

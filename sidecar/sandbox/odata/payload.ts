@@ -1,5 +1,6 @@
 import { LosslessNumber } from 'lossless-json';
 import { badPayload, badRequest, notImplemented } from '../refusal.ts';
+import { manyToManyAt } from '../schema/catalog.ts';
 import type { Column } from '../schema/column.ts';
 import { targetsOf } from '../schema/column.ts';
 import type { Table } from '../schema/table.ts';
@@ -46,6 +47,7 @@ export function readPayload(
     }
     const column = table.properties.get(name);
     if (!column) {
+      if (manyToManyAt(table, navigation)) throw notImplemented("links in a record's body");
       throw badPayload(
         `An undeclared property '${navigation}' was found. It does not exist on type 'Microsoft.Dynamics.CRM.${table.name}'.`,
       );

@@ -10,10 +10,13 @@ export interface TableDefinition {
   /** That of its labels. Only a table that was created through the Web API has one. */
   readonly language?: number;
   readonly typeCode: number;
-  readonly primaryName: string;
+  /** Absent on an intersect table. */
+  readonly primaryName?: string;
   /** The id column's schema name, where that is not the table's and `Id`. */
   readonly primaryId?: string;
   readonly bulk?: boolean;
+  /** Set on the table that holds the links of a many-to-many relationship. */
+  readonly intersect?: boolean;
   /** Present on business tables, which also get an owner and the audit columns. */
   readonly states?: readonly State[];
   readonly columns: readonly ColumnDefinition[];
@@ -98,11 +101,20 @@ function systemColumns(table: TableDefinition): ColumnDefinition[] {
   const user = (schemaName: string, label: string): ColumnDefinition =>
     column(schemaName, label, lookup('systemuser', schemaName.toLowerCase(), 'NoCascade'), never);
 
+  const id = column(
+    primaryIdOf(table),
+    table.label,
+    { kind: 'guid' },
+    { ...required, ...onCreate },
+  );
+  const version = column('VersionNumber', 'Version Number', bigint, never);
+  if (table.intersect) return [id, version];
+
   const columns = [
-    column(primaryIdOf(table), table.label, { kind: 'guid' }, { ...required, ...onCreate }),
+    id,
     column('CreatedOn', 'Created On', date('UserLocal'), never),
     column('ModifiedOn', 'Modified On', date('UserLocal'), never),
-    column('VersionNumber', 'Version Number', bigint, never),
+    version,
   ];
   if (!table.states) return columns;
 

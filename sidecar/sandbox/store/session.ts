@@ -44,7 +44,7 @@ export function requirePrivilege(
 
 export function requireAccess(
   session: Session,
-  access: 'Read' | 'Create' | 'Write' | 'Delete',
+  access: 'Read' | 'Create' | 'Write' | 'Delete' | 'Append',
   table: Table,
 ): void {
   requirePrivilege(session, `prv${access}${table.definition.schemaName}`);

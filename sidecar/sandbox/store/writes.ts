@@ -1,6 +1,6 @@
 import { plainValues } from '../odata/representation.ts';
 import { codes, Refusal } from '../refusal.ts';
-import { relationships, tableNamed } from '../schema/catalog.ts';
+import { manyToManyRelationships, relationships, tableNamed } from '../schema/catalog.ts';
 import type { Column } from '../schema/column.ts';
 import { isWritable, targetsOf } from '../schema/column.ts';
 import type { Table } from '../schema/table.ts';
@@ -74,6 +74,7 @@ export function deleteRow(session: Session, table: Table, id: string): void {
     if (!parentRow) continue;
     runPlugin(session, 'Delete', parent, parentId, parentRow, []);
     database.put(parent, parentId, undefined);
+    deleteLinksOf(session, parent, parentId);
 
     for (const { child, column, target } of relationships) {
       if (target.table !== parent.name || target.onDelete === 'NoCascade') continue;
@@ -94,6 +95,16 @@ export function deleteRow(session: Session, table: Table, id: string): void {
           save(session, child, childId, row);
         }
       }
+    }
+  }
+}
+
+function deleteLinksOf({ database }: Session, table: Table, id: string): void {
+  for (const { intersect, sides } of manyToManyRelationships) {
+    const side = sides.find((each) => each.table === table);
+    if (!side) continue;
+    for (const linkId of [...database.rows(intersect).idsWith([side.column], [id])]) {
+      database.put(intersect, linkId, undefined);
     }
   }
 }
