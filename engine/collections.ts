@@ -1,4 +1,4 @@
-import { visitAll } from './breathe.ts';
+import { visitAll } from './event-loop.ts';
 
 /** Adds an item to the list kept under a key. */
 export function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {

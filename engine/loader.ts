@@ -2,11 +2,11 @@ import { trustedOrigin } from './dataverse/address.ts';
 import type { Environment } from './dataverse/client.ts';
 import { renewingToken, type AccessToken } from './dataverse/web-api/renewing-token.ts';
 import { webApiEnvironment } from './dataverse/web-api/web-api-gateway.ts';
-import type { Progress } from './load/job.ts';
-import type { JournalStore } from './load/journal/store.ts';
-import type { LoadResult } from './load/report/result.ts';
-import { runLoad } from './load/run-load.ts';
-import { runUndo, type UndoResult } from './load/undo/run-undo.ts';
+import type { Progress } from './jobs/job.ts';
+import type { JournalStore } from './journal/store.ts';
+import type { LoadResult } from './report/result.ts';
+import { runLoad } from './jobs/load.ts';
+import { runUndo, type UndoResult } from './jobs/undo.ts';
 import type { Mapping } from './mapping/mapping.ts';
 import { parseMapping } from './mapping/parse-mapping.ts';
 import { openSourceFile } from './source/source-file.ts';
@@ -16,7 +16,7 @@ interface RunOptions {
   readonly journals: JournalStore;
   /** Plan everything and write nothing. */
   readonly dryRun?: boolean;
-  /** Tries for a request that fails in passing; 5 by default. */
+  /** Tries for a request that meets a temporary error; 5 by default. */
   readonly maxAttempts?: number;
   /** Cancels once the requests under way are answered. */
   readonly signal?: AbortSignal;

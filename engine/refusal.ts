@@ -1,5 +1,3 @@
-import type { MappingProblem } from './mapping/mapping-problem.ts';
-
 /** What was refused. Scripts read this from `--json`, so a code keeps its meaning. */
 export const REFUSAL_CODES = [
   'USAGE',
@@ -16,6 +14,13 @@ export const REFUSAL_CODES = [
   'UNDO',
 ] as const;
 export type RefusalCode = (typeof REFUSAL_CODES)[number];
+
+/** Something that stops a mapping from running. */
+export interface MappingProblem {
+  /** The position in `columns` that it belongs beside; absent when it concerns the whole. */
+  readonly column?: number;
+  readonly message: string;
+}
 
 /** What a screen needs to put a refusal in its place, and to offer the way past it. */
 export interface RefusalDetails extends ErrorOptions {

@@ -1,6 +1,6 @@
 // What `import 'dvload/node'` gives. Programs are written against it, so nothing here may change or go.
 import path from 'node:path';
-import type { JournalStore } from '../engine/load/journal/store.ts';
+import type { JournalStore } from '../engine/journal/store.ts';
 import type { Mapping } from '../engine/mapping/mapping.ts';
 import { openBlobAt, readMappingFile } from './files/input-files.ts';
 import { mappingJournals } from './files/journal-folder.ts';

@@ -20,11 +20,11 @@ if (!(seeds >= 1 && from >= 0) || ![undefined, 'ownIds', 'writesAhead'].includes
 
 async function play(seed) {
   if (!values.kill) return (await simulate(seed, { [values.without]: false })).met;
-  const chores = [];
+  const cleanups = [];
   try {
-    return { SIGKILL: await killAndResume({ after: (chore) => chores.push(chore) }, seed) };
+    return { SIGKILL: await killAndResume({ after: (action) => cleanups.push(action) }, seed) };
   } finally {
-    for (const chore of chores) await chore();
+    for (const action of cleanups) await action();
   }
 }
 

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { VirtualClock } from '../bench/virtual-clock.ts';
-import { latestRun } from '../engine/load/journal/earlier-run.ts';
-import { rowOutcomes } from '../engine/load/report/row-outcomes.ts';
-import { runLoad } from '../engine/load/run-load.ts';
+import { latestRun } from '../engine/journal/earlier-run.ts';
+import { rowOutcomes } from '../engine/report/row-outcomes.ts';
+import { runLoad } from '../engine/jobs/load.ts';
 import { parseMapping } from '../engine/mapping/parse-mapping.ts';
 import { Disk } from './disk.testing.ts';
 import { allowedEnds, folded, storedRecord } from './model.testing.ts';
@@ -52,8 +52,8 @@ function runToTheEnd(world, disk, switches) {
         );
       }
       const stored = await latestRun(journals, URL_OF_WORLD, () => true);
-      if (!stored?.ledger.finished) return undefined;
-      return { ledger: stored.ledger, outcomes: await rowOutcomes(journals, stored) };
+      if (!stored?.state.finished) return undefined;
+      return { state: stored.state, outcomes: await rowOutcomes(journals, stored) };
     },
   });
 }
@@ -135,10 +135,10 @@ export async function simulate(seed, switches = {}, fixed = {}) {
   const world = new World(scenario, clock, seededRandom(seed));
   const [disk, before] = [new Disk(), snapshot(world)];
   try {
-    const { ledger, outcomes } = await runToTheEnd(world, disk, switches);
+    const { state, outcomes } = await runToTheEnd(world, disk, switches);
     await clock.drive(Promise.all(world.stragglers));
-    checkRecords(world, outcomes, ledger.failedRemovals);
-    assert.deepEqual([ledger.settledRows, ledger.inDoubt.size], [scenario.rows.length, 0]);
+    checkRecords(world, outcomes, state.failedRemovals);
+    assert.deepEqual([state.settledRows, state.inDoubt.size], [scenario.rows.length, 0]);
     if (scenario.linksRows) checkLinks(world);
     const undone = scenario.undoes && (await undoAndCheck(world, disk, before, switches));
     return { endedAt: clock.now(), outcomes, undone, met: world.met };

@@ -1,6 +1,6 @@
 // Undoes a simulated run under the same faults, and checks what that leaves.
 import assert from 'node:assert/strict';
-import { runUndo } from '../engine/load/undo/run-undo.ts';
+import { runUndo } from '../engine/jobs/undo.ts';
 import { untilFinished } from './process.testing.ts';
 
 const LOADED = [

@@ -42,7 +42,7 @@ function memoryJournals() {
 /** A host that keeps everything in memory, and is connected to a sandbox. */
 export class FakeHost extends EventTarget implements Host {
   settings = memoryStore();
-  shelf = memoryStore();
+  blobs = memoryStore();
   environment;
   lacks = {};
   theme = 'light' as const;

@@ -1,5 +1,5 @@
 import type { Environment } from '../engine/dataverse/client.ts';
-import type { JournalStore } from '../engine/load/journal/store.ts';
+import type { JournalStore } from '../engine/journal/store.ts';
 import type { NamedAddress, Session } from '../engine/sidecar-api.ts';
 import type { OpenWorkbook } from './workbook.ts';
 
@@ -15,7 +15,7 @@ export interface Settings {
 }
 
 /** Large values that outlive the page, private to the user: whatever `structuredClone` takes. */
-export interface Shelf {
+export interface BlobStore {
   get(key: string): Promise<unknown>;
   /** `undefined` removes it. */
   set(key: string, value: unknown): Promise<void>;
@@ -54,7 +54,7 @@ export interface Example {
  */
 export interface Host extends EventTarget {
   readonly settings: Settings;
-  readonly shelf: Shelf;
+  readonly blobs: BlobStore;
   /** The journals of one mapping. Its lock holds against every other window of this host. */
   journals(mappingKey: string): JournalStore;
   /** The keys that have journals. */

@@ -1,4 +1,4 @@
-import { shareThread } from '../engine/breathe.ts';
+import { shareThread } from '../engine/event-loop.ts';
 import type { Host } from './host.ts';
 import './shell/app.ts';
 import { WindowSession } from './state/session.ts';

@@ -1,7 +1,7 @@
 import { Pacer } from '../../engine/dataverse/pacer.ts';
 import { WebApiGateway } from '../../engine/dataverse/web-api/web-api-gateway.ts';
-import type { JournalStore } from '../../engine/load/journal/store.ts';
-import { runLoad } from '../../engine/load/run-load.ts';
+import type { JournalStore } from '../../engine/journal/store.ts';
+import { runLoad } from '../../engine/jobs/load.ts';
 import { parseMappingText } from '../../engine/mapping/parse-mapping.ts';
 import { openSourceFile } from '../../engine/source/source-file.ts';
 import type { SourceFile } from '../../engine/source/source.ts';

@@ -6,7 +6,7 @@ import path from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
-import type { LoadResult } from '../../engine/load/report/result.ts';
+import type { LoadResult } from '../../engine/report/result.ts';
 import { startFreeServer } from './free-server.ts';
 import { csvText, item, mappingText } from './items.ts';
 

@@ -15,7 +15,7 @@ export interface Environment {
 export interface ClientOptions {
   /** Ceiling on parallel requests. */
   readonly concurrency?: number;
-  /** Tries for a request that fails in passing. Throttling uses up none. */
+  /** Tries for a request that meets a temporary error. Throttling uses up none. */
   readonly maxAttempts?: number;
   readonly signal?: AbortSignal;
   /** Records are read as if these writes had been made. */
@@ -121,7 +121,7 @@ export class DataverseClient {
   }
 
   /** Waits until no request that has been sent so far can still land. Throws if it is cut short. */
-  async outwaitStragglers(): Promise<void> {
+  async waitOutLateRequests(): Promise<void> {
     const { signal, onWait } = this.#options;
     onWait?.(this.clock.now() + LATEST_LANDING_MS);
     await this.clock.sleep(LATEST_LANDING_MS, signal);
@@ -164,7 +164,7 @@ export class DataverseClient {
       const settled = some.map(async (path, position) => {
         const part = parts[position];
         const worthAnotherTry =
-          part instanceof DataverseError && (part.passing || part.kind === 'throttled');
+          part instanceof DataverseError && (part.isTemporary || part.kind === 'throttled');
         return part && !worthAnotherTry ? part : this.read(path).catch(keepRefusal);
       });
       answers.push(...(await Promise.all(settled)));
@@ -183,7 +183,7 @@ export class DataverseClient {
       } catch (error) {
         if (!(error instanceof DataverseError)) throw error;
         if (error.kind === 'throttled') continue;
-        if (!error.passing || ++failures >= maxAttempts) throw error;
+        if (!error.isTemporary || ++failures >= maxAttempts) throw error;
         await this.backOff(failures);
       }
     }
@@ -191,6 +191,6 @@ export class DataverseClient {
 }
 
 function keepRefusal(error: unknown): DataverseError {
-  if (error instanceof DataverseError && !error.passing) return error;
+  if (error instanceof DataverseError && !error.isTemporary) return error;
   throw error;
 }

@@ -46,7 +46,7 @@ export class DataverseError extends Error {
   }
 
   /** The same request may well succeed if it is sent again. */
-  get passing(): boolean {
+  get isTemporary(): boolean {
     return this.kind === 'busy' || this.kind === 'unreachable' || this.mayHaveWritten;
   }
 

@@ -6,9 +6,10 @@ import {
   type Column,
   type Table,
 } from '../dataverse/metadata/table.ts';
+import type { MappingProblem } from '../refusal.ts';
 import { kindFits, naturalKind } from '../values/kind.ts';
 import { nearestHint, quote } from '../wording.ts';
-import { mappingRefusal, type MappingProblem } from './mapping-problem.ts';
+import { mappingRefusal } from './mapping-problem.ts';
 import { columnLabel, type ColumnMapping, type Mapping } from './mapping.ts';
 
 /** A table that a lookup points at, and the column there that a cell is matched on. */

@@ -1,13 +1,6 @@
-import { Refusal } from '../refusal.ts';
+import { Refusal, type MappingProblem } from '../refusal.ts';
 import { listFaults, quote } from '../wording.ts';
 import { columnLabel, type Mapping } from './mapping.ts';
-
-/** Something that stops a mapping from running. */
-export interface MappingProblem {
-  /** The position in `columns` that it belongs beside; absent when it concerns the whole. */
-  readonly column?: number;
-  readonly message: string;
-}
 
 function describeMappingProblem(mapping: Mapping, problem: MappingProblem): string {
   const column = problem.column === undefined ? undefined : mapping.columns[problem.column];

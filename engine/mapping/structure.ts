@@ -1,7 +1,7 @@
+import type { MappingProblem } from '../refusal.ts';
 import { checkFormat } from '../values/dates/date-format.ts';
 import { parseGuid } from '../values/guid.ts';
 import { quote } from '../wording.ts';
-import type { MappingProblem } from './mapping-problem.ts';
 import { lookupSets, type ColumnMapping, type Mapping } from './mapping.ts';
 
 /** What is wrong with one column, judged on its own. */

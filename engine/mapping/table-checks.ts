@@ -6,10 +6,10 @@ import {
   type StateOption,
   type Table,
 } from '../dataverse/metadata/table.ts';
+import type { MappingProblem } from '../refusal.ts';
 import { MODIFIED_ON } from '../source/workbook/dynamics-export.ts';
 import { quote } from '../wording.ts';
 import type { BoundMapping } from './bind-mapping.ts';
-import type { MappingProblem } from './mapping-problem.ts';
 import { updatesRecords } from './modes.ts';
 
 /** Columns that a new record must be given, since Dataverse neither fills nor excuses them. */

@@ -1,14 +1,14 @@
 import { connectClient } from '../dataverse/client.ts';
-import { openMappedSource } from '../load/open-source.ts';
-import { guardEmptySource } from '../load/removal/sync.ts';
-import { surveySource } from '../load/survey.ts';
+import { openMappedSource } from '../plan/open-source.ts';
+import { guardEmptySource } from '../plan/sync.ts';
+import { surveySource } from '../plan/survey.ts';
 import type { BoundMapping } from '../mapping/bind-mapping.ts';
 import { checkAgainstDataverse, checkStructure } from '../mapping/check-mapping.ts';
 import { bypassesFlows, type Mapping } from '../mapping/mapping.ts';
 import { Refusal } from '../refusal.ts';
 import { quote } from '../wording.ts';
 import { planRefusal, type PlanStep } from './plan-file.ts';
-import type { PlanJob, StepInputs } from './plan-job.ts';
+import type { PlanJob, StepInputs } from '../jobs/plan-job.ts';
 import { orderFaults } from './step-order.ts';
 
 export interface OpenStep {

@@ -1,15 +1,10 @@
-import {
-  journalName,
-  latestRun,
-  whatChanged,
-  type StoredRun,
-} from '../load/journal/earlier-run.ts';
-import { findEarlierRun } from '../load/resuming.ts';
+import { journalName, latestRun, whatChanged, type StoredRun } from '../journal/earlier-run.ts';
+import { findEarlierRun } from '../jobs/resuming.ts';
 import { Refusal } from '../refusal.ts';
 import { listSome, quote } from '../wording.ts';
 import { bindStep, checkEach, checkSource, type OpenStep } from './check-plan.ts';
-import type { PlanJob, StepJob } from './plan-job.ts';
-import { PlanJournal, stepKey } from './plan-journal.ts';
+import type { PlanJob, StepJob } from '../jobs/plan-job.ts';
+import { PlanJournal, stepKey } from '../journal/plan-journal.ts';
 import { tablesRead, type ScheduledStep } from './schedule.ts';
 
 export interface PreparedStep extends ScheduledStep {
@@ -64,20 +59,20 @@ export async function preparePlan(
     const changed =
       before &&
       whatChanged(
-        before.ledger.run,
+        before.state.run,
         inputs.mapping,
-        fingerprint ?? before.ledger.run.source.fingerprint,
+        fingerprint ?? before.state.run.source.fingerprint,
       );
     if (open !== journal) {
       const inserts = inputs.mapping.conflictMode === 'insert';
       if (
         inserts &&
-        before?.ledger.mayHaveWritten &&
-        !before.ledger.undo?.finished &&
+        before?.state.mayHaveWritten &&
+        !before.state.undo?.finished &&
         changed !== 'source'
       )
         doubled.push(step.id);
-    } else if (changed && !before.ledger.finished) {
+    } else if (changed && !before.state.finished) {
       throw new Refusal(
         'RESUME',
         `Its run is unfinished, and the ${changed} has changed since. Put the ${changed} back as it was, or run with --restart to start over.`,
@@ -132,7 +127,7 @@ function guardStartingOver(
   if (doubled.length === 0)
     return warn(`${stopped}. This run starts over; --resume would carry that one on.`);
   const reason = `${stopped}, and a new run would create the records of ${listSome(doubled.map(quote))} again.`;
-  const message = `${reason} Run with --resume to finish it, or with --restart to start over all the same.`;
+  const message = `${reason} Run with --resume to finish it, or with --restart to start again, which can create duplicates.`;
   if (!dryRun) throw new Refusal('UNFINISHED_RUN', message, { reason });
   warn(message);
 }

@@ -1,6 +1,6 @@
 import { lookupSets, type Mapping } from '../mapping/mapping.ts';
 import type { OpenStep } from './check-plan.ts';
-import type { StepInputs } from './plan-job.ts';
+import type { StepInputs } from '../jobs/plan-job.ts';
 import { needsOf, waitsOf } from './step-order.ts';
 
 /** All that a step's place in the order depends on. */

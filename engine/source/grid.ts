@@ -1,4 +1,4 @@
-import { breathe } from '../breathe.ts';
+import { yieldToEventLoop } from '../event-loop.ts';
 import { isBlank, type Cell, type Source, type SourceRow } from './source.ts';
 
 /** A row as the file has it, from its first column on. Blank rows are never reported. */
@@ -64,7 +64,7 @@ export async function* evenBlocks(source: Source, size: number): AsyncGenerator<
   for await (const rows of source.rows()) {
     for (const row of rows) {
       if (block.push(row) < size) continue;
-      await breathe();
+      await yieldToEventLoop();
       yield block;
       block = [];
     }

@@ -1,8 +1,8 @@
 import { tableByLogicalName, type Catalog } from '../dataverse/metadata/catalog.ts';
 import { findColumn, isWritable, type Column, type Table } from '../dataverse/metadata/table.ts';
 import { userTimeZone } from '../dataverse/user-zone.ts';
-import { asModifiedOn } from '../load/export/exported-rows.ts';
-import { checkZone } from '../load/export/zone-check.ts';
+import { asModifiedOn } from '../plan/dynamics-export/exported-rows.ts';
+import { checkZone } from '../plan/dynamics-export/zone-check.ts';
 import type { ColumnMapping } from '../mapping/mapping.ts';
 import { Refusal } from '../refusal.ts';
 import type { Cell, ExportNote } from '../source/source.ts';

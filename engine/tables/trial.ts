@@ -3,7 +3,7 @@ import type { Cell } from '../source/source.ts';
 import { createCellReader } from '../values/cell-reader.ts';
 import { cellText } from '../values/cell-text.ts';
 import type { Conclusion } from '../values/conventions/convention.ts';
-import type { Convention } from '../values/conventions/ways.ts';
+import type { Convention } from '../values/conventions/text-formats.ts';
 import type { Reading, Value } from '../values/value.ts';
 import { quote } from '../wording.ts';
 import { asColumn, type NewKind } from './kinds.ts';

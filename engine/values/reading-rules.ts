@@ -1,5 +1,5 @@
 import type { Column } from '../dataverse/metadata/table.ts';
-import type { Convention } from './conventions/ways.ts';
+import type { Convention } from './conventions/text-formats.ts';
 import type { Kind } from './kind.ts';
 import type { Reading, Value } from './value.ts';
 

@@ -1,7 +1,7 @@
 import { expect, fixture } from '@open-wc/testing';
 import { Refusal } from '../../engine/refusal.ts';
 import { until } from '../../ui/elements.testing.ts';
-import { indexedShelf } from './database.ts';
+import { indexedBlobStore } from './database.ts';
 import { indexedJournals } from './journals.ts';
 
 async function linesOf(store, name) {
@@ -98,14 +98,14 @@ describe("a mapping's lock", () => {
   });
 });
 
-describe('the shelf in IndexedDB', () => {
+describe('the blob store in IndexedDB', () => {
   it('keeps a file, lists by prefix, and forgets what is set to undefined', async () => {
-    await indexedShelf.set(`${mapping} run a`, { blob: new Blob(['rows']) });
-    await indexedShelf.set(`${mapping} run b`, 2);
-    await indexedShelf.set(`${mapping} table`, 3);
-    await indexedShelf.set(`${mapping} run b`, undefined);
+    await indexedBlobStore.set(`${mapping} run a`, { blob: new Blob(['rows']) });
+    await indexedBlobStore.set(`${mapping} run b`, 2);
+    await indexedBlobStore.set(`${mapping} table`, 3);
+    await indexedBlobStore.set(`${mapping} run b`, undefined);
 
-    expect(await indexedShelf.keys(`${mapping} run `)).to.eql([`${mapping} run a`]);
-    expect(await (await indexedShelf.get(`${mapping} run a`)).blob.text()).to.equal('rows');
+    expect(await indexedBlobStore.keys(`${mapping} run `)).to.eql([`${mapping} run a`]);
+    expect(await (await indexedBlobStore.get(`${mapping} run a`)).blob.text()).to.equal('rows');
   });
 });

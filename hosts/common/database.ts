@@ -1,6 +1,6 @@
 import { openDB, type DBSchema, type IDBPDatabase } from 'idb';
 import { Refusal } from '../../engine/refusal.ts';
-import type { Shelf } from '../../ui/host.ts';
+import type { BlobStore } from '../../ui/host.ts';
 
 interface Schema extends DBSchema {
   shelf: { key: string; value: unknown };
@@ -31,7 +31,7 @@ export function database(): Promise<IDBPDatabase<Schema>> {
   }));
 }
 
-export const indexedShelf: Shelf = {
+export const indexedBlobStore: BlobStore = {
   get: async (key) => (await database()).get('shelf', key),
   async set(key, value) {
     const { store, done } = (await database()).transaction('shelf', 'readwrite', {

@@ -1,6 +1,6 @@
-import type { JournalStore } from '../../engine/load/journal/store.ts';
+import type { JournalStore } from '../../engine/journal/store.ts';
 import { Refusal } from '../../engine/refusal.ts';
-import { database, indexedShelf } from './database.ts';
+import { database, indexedBlobStore } from './database.ts';
 
 const APPENDS_PER_READ = 10;
 /** Arrays sort after every string and number. */
@@ -65,8 +65,8 @@ export async function indexedJournalKeys(): Promise<string[]> {
 async function proveDurable(): Promise<void> {
   try {
     if (!('locks' in navigator)) throw new Error('it has no locks');
-    await indexedShelf.set('trial', Date.now());
-    if (!(await indexedShelf.get('trial'))) throw new Error('it forgets what it is given');
+    await indexedBlobStore.set('trial', Date.now());
+    if (!(await indexedBlobStore.get('trial'))) throw new Error('it forgets what it is given');
   } catch (cause) {
     if (cause instanceof Refusal) throw cause;
     throw new Refusal(

@@ -1,9 +1,9 @@
-import { indexedShelf } from './database.ts';
+import { indexedBlobStore } from './database.ts';
 import { indexedJournalKeys, indexedJournals } from './journals.ts';
 
 /** What every host has by being a page: its storage, and a way to say that something changed. */
 export abstract class PageHost extends EventTarget {
-  readonly shelf = indexedShelf;
+  readonly blobs = indexedBlobStore;
   readonly journals = indexedJournals;
   readonly journalKeys = indexedJournalKeys;
   protected readonly prefersDark = matchMedia('(prefers-color-scheme: dark)');

@@ -1,4 +1,4 @@
-import { runLoad } from '../../engine/load/run-load.ts';
+import { runLoad } from '../../engine/jobs/load.ts';
 import { parseMapping } from '../../engine/mapping/parse-mapping.ts';
 import { openSourceFile } from '../../engine/source/source-file.ts';
 import { Sandbox } from '../../sidecar/sandbox/sandbox.ts';

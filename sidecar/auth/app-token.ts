@@ -25,7 +25,7 @@ export async function appToken(url: string, app: AppCredentials): Promise<Access
     return accessTokenOf(result);
   } catch (error) {
     const fault = entraFault(error, url);
-    if (fault.passing) throw fault;
+    if (fault.isTemporary) throw fault;
     // Entra quotes the ids that it does not know, and people paste the secret in their place.
     const why = secret ? fault.message.replaceAll(secret, '[secret]') : fault.message;
     throw new DataverseError('unauthorized', `${why} Then run: dvload app-login --env ${url}`);

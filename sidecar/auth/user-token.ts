@@ -50,7 +50,7 @@ export function userToken(url: string, options: SilentOptions = {}): Promise<Acc
       .acquireTokenSilent({ account, scopes: scopesOf(url), forceRefresh })
       .catch(async (error: unknown) => {
         const fault = entraFault(error, url);
-        if (fault.passing) throw fault;
+        if (fault.isTemporary) throw fault;
         if (forceRefresh) await dropAccessTokens(hostOf(signedInTo), application);
         throw new SignInNeeded(url, fault.message);
       });

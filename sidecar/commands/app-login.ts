@@ -70,7 +70,7 @@ async function proofOf({ cert, secretEnv }: AppLoginOptions): Promise<Partial<Ap
  */
 async function tryOut(url: string, app: AppCredentials): Promise<string | undefined> {
   const token = await appToken(url, app).catch((error: unknown) => {
-    if (error instanceof DataverseError && error.passing) return error;
+    if (error instanceof DataverseError && error.isTemporary) return error;
     throw error;
   });
   if (token instanceof DataverseError) {
@@ -84,7 +84,7 @@ async function tryOut(url: string, app: AppCredentials): Promise<string | undefi
   return gateway.read('WhoAmI').then(
     () => undefined,
     (error: DataverseError) =>
-      error.passing
+      error.isTemporary
         ? explainFault(error)
         : `Entra accepts the application, but Dataverse does not (${error.message}). Add it to the environment as an application user, with a security role.`,
   );

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Environment } from '../../engine/dataverse/client.ts';
 import { webApiEnvironment } from '../../engine/dataverse/web-api/web-api-gateway.ts';
-import { openMappedSource } from '../../engine/load/open-source.ts';
+import { openMappedSource } from '../../engine/plan/open-source.ts';
 import { count } from '../../engine/wording.ts';
 import accountsMapping from '../../examples/accounts.dvmap.json?bytes';
 import contactsMapping from '../../examples/contacts.dvmap.json?bytes';
@@ -90,15 +90,15 @@ async function demonstrate(run: FileRun): Promise<string[]> {
   const { name } = run.mapping;
   say(`\n${name}: preview`, 'bold');
   const preview = await executeRun({ ...run, dryRun: true });
-  await saySummary(preview.result, preview.ledger);
+  await saySummary(preview.result, preview.state);
 
   say(`${name}: load`, 'bold');
   const first = await executeRun(run);
-  await saySummary(first.result, first.ledger, { causes: false });
+  await saySummary(first.result, first.state, { causes: false });
 
   say(`${name}: load again`, 'bold');
   const second = await executeRun({ ...run, failedRows: false });
-  await saySummary(second.result, second.ledger, { causes: false });
+  await saySummary(second.result, second.state, { causes: false });
 
   const planted = await plantedRows(run);
   const failed = [...new Set(first.result.errors.map(({ rowNumber }) => rowNumber))];

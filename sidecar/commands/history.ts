@@ -5,7 +5,7 @@ import {
   listRuns,
   runInWords,
   type PastRun,
-} from '../../engine/load/journal/history.ts';
+} from '../../engine/jobs/history.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { count, quote } from '../../engine/wording.ts';
 import { readMappingFile } from '../files/input-files.ts';

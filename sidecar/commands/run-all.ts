@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import type { Ledger } from '../../engine/load/journal/ledger.ts';
-import { describeStatus, type PlanResult } from '../../engine/run-plan/plan-result.ts';
-import { runPlan } from '../../engine/run-plan/run-plan.ts';
+import type { RunState } from '../../engine/journal/run-state.ts';
+import { describeStatus, type PlanResult } from '../../engine/report/plan-result.ts';
+import { runPlan } from '../../engine/jobs/run-plan.ts';
 import { readPlanFile } from '../files/input-files.ts';
 import { planJournals } from '../files/journal-folder.ts';
 import { exitCodeOf, unfinishedChoice } from '../jobs/execute-run.ts';
@@ -21,17 +21,17 @@ export function runAllCommand(): Command {
 
 async function runAll(planFile: string, options: LoadOptions): Promise<void> {
   if (!options.color) forbidColour();
-  const ledgers = new Map<string, Ledger>();
-  const result = await notifiedPlan(planFile, options, () => run(planFile, options, ledgers));
+  const states = new Map<string, RunState>();
+  const result = await notifiedPlan(planFile, options, () => run(planFile, options, states));
   process.exitCode = exitCodeOf(result);
   if (options.json) sayJson(result);
-  else await sayPlanSummary(result, ledgers);
+  else await sayPlanSummary(result, states);
 }
 
 async function run(
   planFile: string,
   options: LoadOptions,
-  ledgers: Map<string, Ledger>,
+  states: Map<string, RunState>,
 ): Promise<PlanResult> {
   const plan = await readPlanFile(planFile);
   return watched(options.dryRun, ({ signal, display, onRefresh, onProgress, onWarning }) =>
@@ -44,8 +44,8 @@ async function run(
       signal,
       onWarning,
       onProgress: ({ id }, progress) => onProgress(progress, id),
-      onStepEnd: (report, ledger) => {
-        if (ledger) ledgers.set(report.id, ledger);
+      onStepEnd: (report, state) => {
+        if (state) states.set(report.id, state);
         display.end(report.id);
         note(`Step "${report.id}" ${describeStatus(report)}`, 'dim');
       },

@@ -43,7 +43,7 @@ export function runCommand(): Command {
 
 async function run(mappingFile: string, options: RunOptions): Promise<void> {
   if (!options.color) forbidColour();
-  const { result, ledger, journalled, changesFile } = await notified(mappingFile, options, () =>
+  const { result, state, journalled, changesFile } = await notified(mappingFile, options, () =>
     load(mappingFile, options),
   );
   process.exitCode = exitCodeOf(result);
@@ -52,7 +52,7 @@ async function run(mappingFile: string, options: RunOptions): Promise<void> {
     sayJson(result);
     return;
   }
-  await saySummary(result, ledger, { journalled });
+  await saySummary(result, state, { journalled });
   if (changesFile) say(`Changes: ${changesFile}`);
   else if (result.dryRun && result.updated + result.removed > 0) {
     say('To see each record with its old and new values, add --changes <file.xlsx>.', 'dim');

@@ -1,5 +1,5 @@
 import type { Environment } from '../../engine/dataverse/client.ts';
-import type { PlanJob } from '../../engine/run-plan/plan-job.ts';
+import type { PlanJob } from '../../engine/jobs/plan-job.ts';
 import { chosenAddress } from '../auth/environment.ts';
 import { pathInPlan } from '../files/file-names.ts';
 import { openSourceAt, readMappingFile } from '../files/input-files.ts';

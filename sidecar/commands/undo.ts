@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { runUndo, type UndoJob, type UndoOutcome } from '../../engine/load/undo/run-undo.ts';
+import { runUndo, type UndoJob, type UndoOutcome } from '../../engine/jobs/undo.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import type { EnvironmentChoice } from '../auth/environment.ts';
 import { readMappingFile } from '../files/input-files.ts';
@@ -52,7 +52,7 @@ async function undo(mappingFile: string, options: UndoOptions): Promise<void> {
       'Nothing was written. Preview with --dry-run, and add --yes to undo the run.',
     );
   }
-  if (preview.changes.length === 0 && !preview.run.ledger.isResumable) {
+  if (preview.changes.length === 0 && !preview.run.state.isResumable) {
     return say('There is nothing to take back. "dvload history" lists the other runs.');
   }
   if (!(await askYes('Take this run back?'))) return say('Nothing was written.');

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { problemLines } from '../../engine/load/report/problem-groups.ts';
+import { problemLines } from '../../engine/report/problem-groups.ts';
 import type { EnvironmentChoice } from '../auth/environment.ts';
 import { checkMapping, describeCellCheck, type CheckRequest } from '../jobs/check-mapping.ts';
 import { exitCodeOf } from '../jobs/execute-run.ts';
@@ -29,7 +29,7 @@ async function validate(mappingFile: string, options: ValidateOptions): Promise<
   });
   say(verdict, 'green');
   if (dryRun) {
-    await saySummary(dryRun.result, dryRun.ledger);
+    await saySummary(dryRun.result, dryRun.state);
     process.exitCode = exitCodeOf(dryRun.result);
   }
   if (cells) {

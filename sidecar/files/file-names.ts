@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { stemOf as stemOfName } from '../../engine/load/report/file-names.ts';
+import { stemOf as stemOfName } from '../../engine/report/file-names.ts';
 
 export function stemOf(file: string): string {
   return stemOfName(path.basename(file));

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { mkdir, open, readdir, rm, truncate, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import type { JournalFile, JournalStore } from '../../engine/load/journal/store.ts';
+import type { JournalFile, JournalStore } from '../../engine/journal/store.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { hasCode } from '../system/error-code.ts';

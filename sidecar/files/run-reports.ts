@@ -2,13 +2,13 @@ import { createReadStream } from 'node:fs';
 import { access, open, writeFile, type FileHandle } from 'node:fs/promises';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import type { StoredRun } from '../../engine/load/journal/earlier-run.ts';
-import type { PastRun } from '../../engine/load/journal/history.ts';
-import type { JournalStore } from '../../engine/load/journal/store.ts';
-import { failedRowsWorkbook } from '../../engine/load/report/failed-rows-workbook.ts';
-import { reportStem } from '../../engine/load/report/file-names.ts';
-import type { LoadResult } from '../../engine/load/report/result.ts';
-import { runLogLines } from '../../engine/load/report/run-log.ts';
+import type { StoredRun } from '../../engine/journal/earlier-run.ts';
+import type { PastRun } from '../../engine/jobs/history.ts';
+import type { JournalStore } from '../../engine/journal/store.ts';
+import { failedRowsWorkbook } from '../../engine/report/failed-rows-workbook.ts';
+import { reportStem } from '../../engine/report/file-names.ts';
+import type { LoadResult } from '../../engine/report/result.ts';
+import { runLogLines } from '../../engine/report/run-log.ts';
 import { hasCode } from '../system/error-code.ts';
 
 /** Its run's id is among the first things that a log says. */
@@ -34,7 +34,7 @@ export async function writeReports(
 ): Promise<ReportFiles> {
   const files: ReportFiles = { logFile: null, failedRowsFile: null };
   try {
-    const { stem, log } = await createLog(logDir, run.ledger.run.source.name, result.finishedAt);
+    const { stem, log } = await createLog(logDir, run.state.run.source.name, result.finishedAt);
     try {
       for await (const lines of runLogLines(journals, run, result)) {
         if (lines.length > 0) await log.appendFile(`${lines.join('\n')}\n`);
@@ -45,7 +45,7 @@ export async function writeReports(
     files.logFile = path.join(logDir, `${stem}.jsonl`);
     if (failedRows && result.failed > 0) {
       const file = path.join(logDir, `failed_${stem}.xlsx`);
-      await writeFile(file, await failedRowsWorkbook(run.ledger));
+      await writeFile(file, await failedRowsWorkbook(run.state));
       files.failedRowsFile = file;
     }
   } catch (error) {

@@ -1,5 +1,5 @@
 import { connectClient, type Environment } from '../../engine/dataverse/client.ts';
-import { checkCellsOffline, type CellCheck } from '../../engine/load/check/check-cells.ts';
+import { checkCellsOffline, type CellCheck } from '../../engine/plan/check/check-cells.ts';
 import { checkAgainstDataverse, checkStructure } from '../../engine/mapping/check-mapping.ts';
 import { count, figure } from '../../engine/wording.ts';
 import { openSourceAt, readMappingFile } from '../files/input-files.ts';

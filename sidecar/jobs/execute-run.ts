@@ -1,11 +1,11 @@
 import { access, constants, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import type { LoadJob } from '../../engine/load/job.ts';
-import type { Ledger } from '../../engine/load/journal/ledger.ts';
-import { changesWorkbook } from '../../engine/load/report/changes-workbook.ts';
-import { RecordedPlan } from '../../engine/load/report/recorded-plan.ts';
-import { hasErrors, loadResult, type LoadResult } from '../../engine/load/report/result.ts';
-import { changeSource, runLoad } from '../../engine/load/run-load.ts';
+import type { LoadJob } from '../../engine/jobs/job.ts';
+import type { RunState } from '../../engine/journal/run-state.ts';
+import { changesWorkbook } from '../../engine/report/changes-workbook.ts';
+import { RecordedPlan } from '../../engine/report/review-lines.ts';
+import { hasErrors, loadResult, type LoadResult } from '../../engine/report/result.ts';
+import { changeSource, runLoad } from '../../engine/jobs/load.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { refreshWorkbook } from '../excel/refresh.ts';
@@ -29,7 +29,7 @@ export interface FileRun extends Omit<LoadJob, 'file' | 'journals' | 'observer' 
 
 export interface FileRunOutcome {
   readonly result: LoadResult & ReportFiles;
-  readonly ledger: Ledger;
+  readonly state: RunState;
   /** A dry run has no journal to resume from, nor has one that was cancelled before it began. */
   readonly journalled: boolean;
   /** The workbook of changes, if one was asked for and could be written. */
@@ -76,7 +76,7 @@ export async function executeRun(run: FileRun): Promise<FileRunOutcome> {
   };
   const reporting = { logDir, journals, failedRows: run.failedRows ?? true, warn };
 
-  const { result, ledger, journal } = await runLoad({
+  const { result, state, journal } = await runLoad({
     ...run,
     file,
     journals,
@@ -87,16 +87,16 @@ export async function executeRun(run: FileRun): Promise<FileRunOutcome> {
       run.onProgress?.(progress);
     },
     onAbandon: async (killed) => {
-      const given = { dryRun: false, warnings: [], finishedAt: killed.ledger.run.startedAt };
-      await writeReports(killed, await loadResult(killed.ledger, given), reporting);
+      const given = { dryRun: false, warnings: [], finishedAt: killed.state.run.startedAt };
+      await writeReports(killed, await loadResult(killed.state, given), reporting);
     },
   });
 
   // Rows may have been written by now, so whatever fails from here on must only warn.
   const files = journal
-    ? await writeReports({ name: journal, ledger }, result, reporting)
+    ? await writeReports({ name: journal, state }, result, reporting)
     : { logFile: null, failedRowsFile: null };
-  if (ledger.finished) checkpoint?.remove();
+  if (state.finished) checkpoint?.remove();
   let changesFile: string | undefined;
   if (observer && changes !== undefined) {
     try {
@@ -109,7 +109,7 @@ export async function executeRun(run: FileRun): Promise<FileRunOutcome> {
   const warnings = [...result.warnings, ...laterWarnings];
   return {
     result: { ...result, warnings, ...files },
-    ledger,
+    state,
     journalled: journal !== undefined,
     changesFile,
   };

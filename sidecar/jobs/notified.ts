@@ -5,10 +5,10 @@ import {
   resultNotice,
   type Subject,
   type Tally,
-} from '../../engine/load/report/notification.ts';
-import { hasErrors } from '../../engine/load/report/result.ts';
+} from '../../engine/report/notification.ts';
+import { hasErrors } from '../../engine/report/result.ts';
 import { Refusal } from '../../engine/refusal.ts';
-import type { PlanResult } from '../../engine/run-plan/plan-result.ts';
+import type { PlanResult } from '../../engine/report/plan-result.ts';
 import { describeFailure } from '../failure.ts';
 import { pathInPlan, stemOf } from '../files/file-names.ts';
 import { peekJson } from '../files/input-files.ts';
@@ -50,7 +50,7 @@ export async function notified(
   const mapping = await glimpse(mappingFile);
   const notifier = new Notifier('run', mapping, [options.notifyUrl ?? mapping.notifyUrl], options);
   const outcome = await load().catch((error: unknown) => notifier.failed(error));
-  const mode = outcome.ledger.run.mapping.conflictMode as string;
+  const mode = outcome.state.run.mapping.conflictMode as string;
   return { ...outcome, result: await notifier.ended(outcome.result, mode) };
 }
 

@@ -1,7 +1,7 @@
 import { findColumn, type Table } from '../../engine/dataverse/metadata/table.ts';
 import type { Field } from '../../engine/dataverse/records/record.ts';
-import type { Change } from '../../engine/load/change.ts';
-import { alters, showField } from '../../engine/load/report/recorded-plan.ts';
+import type { Change } from '../../engine/changes/change.ts';
+import { alters, showField } from '../../engine/report/review-lines.ts';
 import { cellText } from '../../engine/values/cell-text.ts';
 import { shorten, type Excerpt } from './excerpt.ts';
 

@@ -1,6 +1,6 @@
 import type { Progress as Notice } from '@modelcontextprotocol/sdk/types.js';
-import type { Progress } from '../../engine/load/job.ts';
-import { Tracker } from '../../engine/load/report/tracker.ts';
+import type { Progress } from '../../engine/jobs/job.ts';
+import { Tracker } from '../../engine/report/tracker.ts';
 import { count, duration, figure } from '../../engine/wording.ts';
 
 const INTERVAL_MS = 1000;

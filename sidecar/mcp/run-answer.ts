@@ -1,6 +1,6 @@
-import { countsInWords, removalsInWords } from '../../engine/load/report/counts-in-words.ts';
-import { problemLines } from '../../engine/load/report/problem-groups.ts';
-import { failedRemovalsOf, failedRowsOf, hasErrors } from '../../engine/load/report/result.ts';
+import { countsInWords, removalsInWords } from '../../engine/report/counts-in-words.ts';
+import { problemLines } from '../../engine/report/problem-groups.ts';
+import { failedRemovalsOf, failedRowsOf, hasErrors } from '../../engine/report/result.ts';
 import { count } from '../../engine/wording.ts';
 import type { FileRunOutcome } from '../jobs/execute-run.ts';
 import { inToolTerms } from './arguments.ts';
@@ -17,15 +17,15 @@ export function someCauses(excerpt: Excerpt, lines: readonly string[]): string[]
 
 /** The result of `run --json`, with its failures grouped by cause and without the rows' cells. */
 export async function runAnswer(outcome: FileRunOutcome, excerpt: Excerpt): Promise<Answer> {
-  const { result, ledger } = outcome;
-  const causes = await problemLines(failedRowsOf(ledger), failedRemovalsOf(ledger).values());
+  const { result, state } = outcome;
+  const causes = await problemLines(failedRowsOf(state), failedRemovalsOf(state).values());
   const errors = result.errors.map((error) => ({ ...error, sourceRow: undefined }));
   const rest = result.logFile ? 'logFile has them all.' : undefined;
   return {
     failed: hasErrors(result),
     fields: {
       summary: summaryOf(outcome),
-      environmentUrl: ledger.run.environmentUrl,
+      environmentUrl: state.run.environmentUrl,
       ...result,
       warnings: someWarnings(excerpt, result.warnings),
       causes: someCauses(excerpt, causes),
@@ -35,11 +35,11 @@ export async function runAnswer(outcome: FileRunOutcome, excerpt: Excerpt): Prom
 }
 
 /** A model that is told only of an error would call again, and an insert would then be doubled. */
-function summaryOf({ result, ledger, journalled }: FileRunOutcome): string {
+function summaryOf({ result, state, journalled }: FileRunOutcome): string {
   const { dryRun, total, stopped, failedRowsFile } = result;
   const sentences = [
-    `${dryRun ? 'Dry run of ' : ''}${count(total, 'row')}: ${countsInWords(result, ledger)}.`,
-    removalsInWords(ledger, dryRun),
+    `${dryRun ? 'Dry run of ' : ''}${count(total, 'row')}: ${countsInWords(result, state)}.`,
+    removalsInWords(state, dryRun),
     stopped?.message,
     !journalled && 'Nothing was written.',
     journalled &&

@@ -1,5 +1,5 @@
-import { bothValues, conflictIn, lastChange } from '../../engine/load/export/conflict.ts';
-import type { FailedRow } from '../../engine/load/journal/ledger.ts';
+import { bothValues, conflictIn, lastChange } from '../../engine/changes/conflict.ts';
+import type { FailedRow } from '../../engine/journal/run-state.ts';
 import { count, quote } from '../../engine/wording.ts';
 import { say } from './output.ts';
 

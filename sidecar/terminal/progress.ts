@@ -1,5 +1,5 @@
-import type { Progress } from '../../engine/load/job.ts';
-import { Tracker, type Pace } from '../../engine/load/report/tracker.ts';
+import type { Progress } from '../../engine/jobs/job.ts';
+import { Tracker, type Pace } from '../../engine/report/tracker.ts';
 import { duration, figure } from '../../engine/wording.ts';
 import { note, printable } from './output.ts';
 

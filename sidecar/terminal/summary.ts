@@ -1,18 +1,14 @@
-import { conflictIn } from '../../engine/load/export/conflict.ts';
-import type { Ledger } from '../../engine/load/journal/ledger.ts';
-import {
-  countsInWords,
-  removalsInWords,
-  timeTaken,
-} from '../../engine/load/report/counts-in-words.ts';
-import { problemLines } from '../../engine/load/report/problem-groups.ts';
+import { conflictIn } from '../../engine/changes/conflict.ts';
+import type { RunState } from '../../engine/journal/run-state.ts';
+import { countsInWords, removalsInWords, timeTaken } from '../../engine/report/counts-in-words.ts';
+import { problemLines } from '../../engine/report/problem-groups.ts';
 import {
   failedRemovalsOf,
   failedRowsOf,
   hasErrors,
   type LoadResult,
-} from '../../engine/load/report/result.ts';
-import { describeStatus, type PlanResult } from '../../engine/run-plan/plan-result.ts';
+} from '../../engine/report/result.ts';
+import { describeStatus, type PlanResult } from '../../engine/report/plan-result.ts';
 import { count } from '../../engine/wording.ts';
 import type { ReportFiles } from '../files/run-reports.ts';
 import { sayConflicts } from './conflicts.ts';
@@ -28,11 +24,11 @@ export function sayProblems(lines: readonly string[]): void {
 
 export async function saySummary(
   result: LoadResult,
-  ledger: Ledger,
+  state: RunState,
   { causes = true, journalled = !result.dryRun } = {},
 ): Promise<void> {
   const { dryRun, stopped } = result;
-  const counts = countsInWords(result, ledger);
+  const counts = countsInWords(result, state);
   const rows = count(result.total, 'row');
   const clean = !hasErrors(result);
   say(
@@ -41,12 +37,12 @@ export async function saySummary(
       : `${rows} in ${timeTaken(result)}: ${counts}.`,
     clean ? 'green' : 'bold',
   );
-  const removals = removalsInWords(ledger, dryRun);
+  const removals = removalsInWords(state, dryRun);
   if (removals) say(removals, 'yellow');
   if (causes) {
-    const failedRows = failedRowsOf(ledger);
+    const failedRows = failedRowsOf(state);
     const faulty = failedRows.filter(({ problems }) => !conflictIn(problems));
-    sayProblems(await problemLines(faulty, failedRemovalsOf(ledger).values()));
+    sayProblems(await problemLines(faulty, failedRemovalsOf(state).values()));
     sayConflicts(failedRows);
   }
   if (stopped) {
@@ -60,17 +56,17 @@ export function sayReportFiles({ failedRowsFile, logFile }: Partial<ReportFiles>
   if (logFile) say(`Log: ${logFile}`, 'dim');
 }
 
-/** `ledgers` is by step id, for the steps that ran just now. */
+/** `states` is by step id, for the steps that ran just now. */
 export async function sayPlanSummary(
   plan: PlanResult,
-  ledgers: ReadonlyMap<string, Ledger>,
+  states: ReadonlyMap<string, RunState>,
 ): Promise<void> {
   for (const step of plan.steps) {
     const { id, earlier } = step;
     const result: (LoadResult & Partial<ReportFiles>) | undefined = step.result;
-    const ledger = ledgers.get(id);
+    const state = states.get(id);
     say(`Step "${id}" (${step.workbook})`, 'bold');
-    if (result && ledger) await saySummary(result, ledger, { journalled: false });
+    if (result && state) await saySummary(result, state, { journalled: false });
     else if (result && earlier) say(`Finished before this resume: ${countsInWords(result)}.`);
     else say(`It ${describeStatus(step)}`, 'yellow');
     sayReportFiles(result ?? {});

@@ -1,6 +1,6 @@
-import { undoInWords } from '../../engine/load/report/counts-in-words.ts';
-import type { UndoOutcome } from '../../engine/load/undo/run-undo.ts';
-import { reasonsOf, undoLines, type UndoLine } from '../../engine/load/undo/undo-report.ts';
+import { undoInWords } from '../../engine/report/counts-in-words.ts';
+import type { UndoOutcome } from '../../engine/jobs/undo.ts';
+import { reasonsOf, undoLines, type UndoLine } from '../../engine/report/undo-report.ts';
 import { count } from '../../engine/wording.ts';
 import { sayGrid, shorten } from './grid.ts';
 import { localTime, say } from './output.ts';
@@ -13,7 +13,7 @@ export function sayUndo(outcome: UndoOutcome): void {
   const lines = undoLines(outcome);
   const counts = undoInWords({ ...result, left: result.left.length }, result.dryRun);
   if (result.dryRun) {
-    const { runId, source, startedAt, environmentUrl } = run.ledger.run;
+    const { runId, source, startedAt, environmentUrl } = run.state.run;
     say(`Run ${runId} loaded ${source.name} into ${environmentUrl} at ${localTime(startedAt)}.`);
     sayChanges(lines.filter(({ action }) => action !== 'leave'));
   }

@@ -1,4 +1,4 @@
-import type { Progress } from '../../engine/load/job.ts';
+import type { Progress } from '../../engine/jobs/job.ts';
 import { executeRun, type FileRun, type FileRunOutcome } from '../jobs/execute-run.ts';
 import { note, warn } from './output.ts';
 import { ProgressDisplay } from './progress.ts';

@@ -1,6 +1,6 @@
 import { expect } from '@open-wc/testing';
 import { html } from 'lit';
-import { Tracker } from '../../engine/load/report/tracker.ts';
+import { Tracker } from '../../engine/report/tracker.ts';
 import { all, expectAccessible, sees, show, textOf } from '../elements.testing.ts';
 import './progress.ts';
 

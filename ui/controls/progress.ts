@@ -1,6 +1,6 @@
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
-import type { Tracker } from '../../engine/load/report/tracker.ts';
+import type { Tracker } from '../../engine/report/tracker.ts';
 import { count, duration, figure } from '../../engine/wording.ts';
 import { sharedStyles, type Content } from './element.ts';
 import { message } from './messages.ts';

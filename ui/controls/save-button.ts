@@ -10,7 +10,7 @@ export function saveButton(
   make: () => Promise<NamedBlob>,
 ): Content {
   return html`<button
-    ?disabled=${session.chore.pending}
+    ?disabled=${session.action.pending}
     @click=${() => session.attend(async () => session.host.saveFile(await make()))}
   >
     ${icon('save')} ${label}

@@ -118,7 +118,7 @@ export class DataflowsTab extends StepElement {
           : 'In Excel, load each query to a table from Data > Queries & Connections.',
         next: html`<button
           class="primary"
-          ?disabled=${session.chore.pending}
+          ?disabled=${session.action.pending}
           @click=${() => session.attend(save)}
         >
           ${icon('save')} ${label}

@@ -33,7 +33,7 @@ export class ExportCard extends SessionElement {
       </p>
       <div class="row">
         <button
-          ?disabled=${!mapping?.columns.length || session.chore.pending}
+          ?disabled=${!mapping?.columns.length || session.action.pending}
           @click=${() => session.attend(() => this.#export())}
         >
           ${icon('save')} Export the mapping

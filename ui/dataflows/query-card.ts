@@ -61,7 +61,7 @@ function card(query: string, detail: string, content: Content): Content {
 function useButton(session: WindowSession, label: string, use: () => Promise<void>): Content {
   const isRunning = session.writing !== undefined;
   return html`<button
-    ?disabled=${isRunning || session.chore.pending}
+    ?disabled=${isRunning || session.action.pending}
     title=${isRunning ? 'A run is under way' : nothing}
     @click=${() => session.attend(use)}
   >

@@ -89,7 +89,7 @@ export class QueryLibrary {
   close(): void {
     this.opened.reset();
     this.mappings.reset();
-    this.#session.chore.reset();
+    this.#session.action.reset();
   }
 
   async makeMappings(): Promise<void> {

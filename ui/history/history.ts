@@ -1,6 +1,6 @@
-import { readRun } from '../../engine/load/journal/earlier-run.ts';
-import { deleteJournals, listRuns, type PastRun } from '../../engine/load/journal/history.ts';
-import { loadResult } from '../../engine/load/report/result.ts';
+import { readRun } from '../../engine/journal/earlier-run.ts';
+import { deleteJournals, listRuns, type PastRun } from '../../engine/jobs/history.ts';
+import { loadResult } from '../../engine/report/result.ts';
 import { Attempt } from '../state/attempt.ts';
 import type { Reported } from '../state/run/downloads.ts';
 import { PLAN_PREFIX } from '../state/run/unfinished-runs.ts';
@@ -34,13 +34,13 @@ export class History {
   async reported({ key, journal, startedAt, finishedAt }: ListedRun): Promise<Reported> {
     const stored = await readRun(this.#session.host.journals(key), journal);
     if (!stored) throw new Error('The journal of this run has been deleted in another window.');
-    const { ledger } = stored;
+    const { state } = stored;
     const ending = {
       dryRun: false,
-      warnings: ledger.end?.warnings ?? [],
+      warnings: state.end?.warnings ?? [],
       finishedAt: finishedAt ?? startedAt,
     };
-    return { ledger, journal, result: await loadResult(ledger, ending) };
+    return { state, journal, result: await loadResult(state, ending) };
   }
 
   async forget(runs: readonly ListedRun[]): Promise<void> {

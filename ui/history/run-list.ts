@@ -1,6 +1,6 @@
 import { css, html, nothing } from 'lit';
 import { customElement, state } from 'lit/decorators.js';
-import { hasEnded, runInWords } from '../../engine/load/journal/history.ts';
+import { hasEnded, runInWords } from '../../engine/jobs/history.ts';
 import { count } from '../../engine/wording.ts';
 import type { Content } from '../controls/element.ts';
 import { failure, message, shortTime, waiting, warningList } from '../controls/messages.ts';

@@ -1,8 +1,8 @@
 import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { recordPage } from '../../engine/dataverse/metadata/directory.ts';
-import { undoInWords } from '../../engine/load/report/counts-in-words.ts';
-import { reasonsOf, type UndoLine } from '../../engine/load/undo/undo-report.ts';
+import { undoInWords } from '../../engine/report/counts-in-words.ts';
+import { reasonsOf, type UndoLine } from '../../engine/report/undo-report.ts';
 import { count, figure } from '../../engine/wording.ts';
 import type { Content } from '../controls/element.ts';
 import '../controls/grid.ts';

@@ -1,6 +1,6 @@
-import { Tracker } from '../../engine/load/report/tracker.ts';
-import { runUndo, type UndoJob, type UndoOutcome } from '../../engine/load/undo/run-undo.ts';
-import { undoLines, type UndoLine } from '../../engine/load/undo/undo-report.ts';
+import { Tracker } from '../../engine/report/tracker.ts';
+import { runUndo, type UndoJob, type UndoOutcome } from '../../engine/jobs/undo.ts';
+import { undoLines, type UndoLine } from '../../engine/report/undo-report.ts';
 import { Attempt } from '../state/attempt.ts';
 import type { WindowSession } from '../state/session.ts';
 import { History, type ListedRun } from './history.ts';

@@ -6,8 +6,8 @@ import {
   type Column,
   type Table,
 } from '../../engine/dataverse/metadata/table.ts';
-import { problemMessage } from '../../engine/load/problem.ts';
-import { placeOf, type ProblemGroup } from '../../engine/load/report/problem-groups.ts';
+import { problemMessage } from '../../engine/changes/problem.ts';
+import { placeOf, type ProblemGroup } from '../../engine/report/problem-groups.ts';
 import { targetColumn } from '../../engine/mapping/bind-mapping.ts';
 import { lookupSets, type ColumnMapping } from '../../engine/mapping/mapping.ts';
 import { whyUnwritable } from '../../engine/suggest/match-headers.ts';

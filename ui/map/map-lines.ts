@@ -1,5 +1,5 @@
-import type { Diagnosis } from '../../engine/load/check/diagnose.ts';
-import type { ProblemGroup } from '../../engine/load/report/problem-groups.ts';
+import type { Diagnosis } from '../../engine/plan/check/diagnose.ts';
+import type { ProblemGroup } from '../../engine/report/problem-groups.ts';
 import type { ColumnMapping, Mapping } from '../../engine/mapping/mapping.ts';
 import { findHeader } from '../../engine/source/headers.ts';
 import type { Inspection } from '../../engine/suggest/inspect.ts';

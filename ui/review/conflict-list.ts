@@ -1,8 +1,8 @@
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { live } from 'lit/directives/live.js';
-import { lastChange, type Conflict } from '../../engine/load/export/conflict.ts';
-import { conflictOf, type PlanLine } from '../../engine/load/report/recorded-plan.ts';
+import { lastChange, type Conflict } from '../../engine/changes/conflict.ts';
+import { conflictOf, type ReviewLine } from '../../engine/report/review-lines.ts';
 import { count, figure } from '../../engine/wording.ts';
 import { sharedStyles, type Content } from '../controls/element.ts';
 import { icon } from '../look/icons.ts';
@@ -15,7 +15,7 @@ export interface RowConflict {
   readonly conflict: Conflict;
 }
 
-export function conflictsAmong(lines: readonly PlanLine[]): RowConflict[] {
+export function conflictsAmong(lines: readonly ReviewLine[]): RowConflict[] {
   return lines.flatMap((line) => {
     const conflict = conflictOf(line);
     return conflict && line.row ? { rowNumber: line.row.number, conflict } : [];

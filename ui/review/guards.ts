@@ -1,6 +1,6 @@
 // What stands between a review and its run, for one load and for a plan alike.
 import { html, nothing } from 'lit';
-import type { Allowances } from '../../engine/load/job.ts';
+import type { Allowances } from '../../engine/jobs/job.ts';
 import { deletesRecords } from '../../engine/mapping/modes.ts';
 import type { Refusal } from '../../engine/refusal.ts';
 import { count, figure } from '../../engine/wording.ts';

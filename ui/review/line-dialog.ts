@@ -1,8 +1,8 @@
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
-import type { PlanLayout } from '../../engine/load/job.ts';
-import { describeProblem } from '../../engine/load/problem.ts';
-import { cellsOf, type PlanCell, type PlanLine } from '../../engine/load/report/recorded-plan.ts';
+import type { Layout } from '../../engine/jobs/job.ts';
+import { describeProblem } from '../../engine/changes/problem.ts';
+import { cellsOf, type ReviewCell, type ReviewLine } from '../../engine/report/review-lines.ts';
 import { sharedStyles, type Content } from '../controls/element.ts';
 import { message } from '../controls/messages.ts';
 import { icon } from '../look/icons.ts';
@@ -46,8 +46,8 @@ export class LineDialog extends LitElement {
     `,
   ];
 
-  @property({ attribute: false }) accessor layout!: PlanLayout;
-  @property({ attribute: false }) accessor line!: PlanLine;
+  @property({ attribute: false }) accessor layout!: Layout;
+  @property({ attribute: false }) accessor line!: ReviewLine;
   @property() accessor heading = '';
 
   override render(): Content {
@@ -84,13 +84,13 @@ export const CELL_TONES = {
   changed: 'brand',
   cleared: 'warning',
   problem: 'error',
-} as const satisfies Record<PlanCell['state'], unknown>;
+} as const satisfies Record<ReviewCell['state'], unknown>;
 
-export function shownText({ state, text }: PlanCell): string {
+export function shownText({ state, text }: ReviewCell): string {
   return state === 'cleared' ? '(cleared)' : text;
 }
 
-function field(label: string, cell: PlanCell): Content {
+function field(label: string, cell: ReviewCell): Content {
   const old = 'old' in cell && cell.old;
   return html`<div class=${CELL_TONES[cell.state] ?? nothing}>
     <dt class="muted small">${label}</dt>

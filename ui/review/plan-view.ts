@@ -1,15 +1,15 @@
 import { css, html, LitElement, nothing, type PropertyValues } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
-import { conflictIn } from '../../engine/load/export/conflict.ts';
-import type { PlanLayout } from '../../engine/load/job.ts';
-import { describeProblem } from '../../engine/load/problem.ts';
+import { conflictIn } from '../../engine/changes/conflict.ts';
+import type { Layout } from '../../engine/jobs/job.ts';
+import { describeProblem } from '../../engine/changes/problem.ts';
 import {
   cellsOf,
   clearsAValue,
   type LineAction,
-  type PlanCell,
-  type PlanLine,
-} from '../../engine/load/report/recorded-plan.ts';
+  type ReviewCell,
+  type ReviewLine,
+} from '../../engine/report/review-lines.ts';
 import { figure } from '../../engine/wording.ts';
 import { sharedStyles, type Content } from '../controls/element.ts';
 import '../controls/grid.ts';
@@ -39,7 +39,7 @@ const LOOKS: Readonly<
 /** Below this, a row's cells are mostly out of view, so its change is summed up before them. */
 const NARROW = 640;
 
-function kindOf({ action, change, problems }: PlanLine): Filter {
+function kindOf({ action, change, problems }: ReviewLine): Filter {
   if (conflictIn(problems)) return 'conflict';
   return change?.action === 'delete' ? 'deletes' : action;
 }
@@ -86,14 +86,14 @@ export class PlanView extends LitElement {
     `,
   ];
 
-  @property({ attribute: false }) accessor layout!: PlanLayout;
-  @property({ attribute: false }) accessor lines: readonly PlanLine[] = [];
+  @property({ attribute: false }) accessor layout!: Layout;
+  @property({ attribute: false }) accessor lines: readonly ReviewLine[] = [];
   /** Gives the address of a record. With it, the lines are taken to have been written. */
   @property({ attribute: false }) accessor linkTo:
     ((table: string, id: string) => string) | undefined;
   @state() private accessor filter: Filter = 'all';
-  @state() private accessor opened: PlanLine | undefined;
-  #groups = new Map<Filter, readonly PlanLine[]>();
+  @state() private accessor opened: ReviewLine | undefined;
+  #groups = new Map<Filter, readonly ReviewLine[]>();
 
   constructor() {
     super();
@@ -103,7 +103,7 @@ export class PlanView extends LitElement {
   protected override willUpdate(changed: PropertyValues<this>): void {
     if (!changed.has('lines')) return;
     const groups = new Map(
-      Object.keys(LOOKS).map((filter) => [filter as Filter, [] as PlanLine[]]),
+      Object.keys(LOOKS).map((filter) => [filter as Filter, [] as ReviewLine[]]),
     );
     for (const line of this.lines) {
       groups.get(kindOf(line))?.push(line);
@@ -147,7 +147,7 @@ export class PlanView extends LitElement {
     </div>`;
   }
 
-  #dialog(line: PlanLine): Content {
+  #dialog(line: ReviewLine): Content {
     const what = line.row ? `Row ${line.row.number}` : 'A record that the file leaves out';
     return html`<dv-line-dialog
       heading="${what}: ${this.#word(kindOf(line))}"
@@ -171,7 +171,7 @@ export class PlanView extends LitElement {
     </button>`;
   }
 
-  #cells(line: PlanLine | undefined, explains: boolean): GridCell[] {
+  #cells(line: ReviewLine | undefined, explains: boolean): GridCell[] {
     if (!line) return [];
     const { row, change, problems = [] } = line;
     const kind = kindOf(line);
@@ -193,7 +193,7 @@ export class PlanView extends LitElement {
 }
 
 /** The cell that matters most: one that is cleared, else one that changes, else the first. */
-function inShort(cells: readonly (GridCell & PlanCell)[]): GridCell {
+function inShort(cells: readonly (GridCell & ReviewCell)[]): GridCell {
   const altered = cells.filter(({ state }) => state === 'cleared' || state === 'changed');
   const first = altered.find(({ state }) => state === 'cleared') ?? altered[0];
   if (!first) return { text: cells.flatMap(({ text }) => text || []).join(' · ') };

@@ -1,6 +1,6 @@
 import { expect } from '@open-wc/testing';
 import { html } from 'lit';
-import { groupProblems } from '../../engine/load/report/problem-groups.ts';
+import { groupProblems } from '../../engine/report/problem-groups.ts';
 import { all, control, expectAccessible, press, show, textOf, texts } from '../elements.testing.ts';
 import './problem-list.ts';
 

@@ -1,8 +1,8 @@
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { repeat } from 'lit/directives/repeat.js';
-import type { Problem } from '../../engine/load/problem.ts';
-import { placeOf, type ProblemGroup } from '../../engine/load/report/problem-groups.ts';
+import type { Problem } from '../../engine/changes/problem.ts';
+import { placeOf, type ProblemGroup } from '../../engine/report/problem-groups.ts';
 import { count } from '../../engine/wording.ts';
 import { sharedStyles, type Content } from '../controls/element.ts';
 import { inScreenWords, withoutAdvice } from '../controls/messages.ts';

@@ -1,7 +1,7 @@
 import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
-import type { Problem } from '../../engine/load/problem.ts';
-import type { ProblemGroup } from '../../engine/load/report/problem-groups.ts';
+import type { Problem } from '../../engine/changes/problem.ts';
+import type { ProblemGroup } from '../../engine/report/problem-groups.ts';
 import { targetColumn } from '../../engine/mapping/bind-mapping.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { count } from '../../engine/wording.ts';
@@ -25,7 +25,7 @@ import './problem-list.ts';
 export class ReviewStep extends StepElement {
   override render(): Content {
     const { session } = this;
-    const { review, target, chore } = session;
+    const { review, target, action } = session;
     const { value: reviewed, pending } = review.attempt;
     const label = reviewed && runLabel([reviewed]);
     const isHeldUp = reviewed && session.unfinished.of(reviewed.load.mapping);
@@ -37,7 +37,7 @@ export class ReviewStep extends StepElement {
         lead: `${this.#origin()}Nothing has been written yet.${session.sources.areLive ? ' Later edits to the sheet are not a part of this run.' : ''}`,
         tools: html`<div class="row">
           ${readAgainButton(session)}<button
-            ?disabled=${!reviewed || pending || chore.pending}
+            ?disabled=${!reviewed || pending || action.pending}
             @click=${save}
           >
             ${icon('save')} Save as workbook

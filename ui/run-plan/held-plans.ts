@@ -1,4 +1,4 @@
-import type { Allowances } from '../../engine/load/job.ts';
+import type { Allowances } from '../../engine/jobs/job.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { parseMapping } from '../../engine/mapping/parse-mapping.ts';
 import { parsePlan, type RunPlan } from '../../engine/run-plan/plan-file.ts';
@@ -22,13 +22,13 @@ interface HeldPlan extends Omit<FixedPlan, 'loads'> {
   readonly loads: [string, Allowances & { mapping: Mapping; source: NamedBlob }][];
 }
 
-/** Names a plan's journals, and its place on the shelf. */
+/** Names a plan's journals, and its place in the store. */
 export function planKey({ plan, environmentUrl }: Omit<FixedPlan, 'loads'>): string {
   return `${PLAN_PREFIX}${environmentUrl} ${plan.name}`;
 }
 
 /** Keeps what a resume needs, from before the first write until the plan has finished. */
-export function holdPlan({ shelf }: Host, fixed: FixedPlan): Promise<void> {
+export function holdPlan({ blobs }: Host, fixed: FixedPlan): Promise<void> {
   const loads: HeldPlan['loads'] = [...fixed.loads].map(
     ([
       id,
@@ -39,11 +39,11 @@ export function holdPlan({ shelf }: Host, fixed: FixedPlan): Promise<void> {
     ]) => [id, { ...load, source: { name, blob } }],
   );
   const held: HeldPlan = { ...fixed, version: HELD_VERSION, loads };
-  return shelf.set(planKey(fixed), held);
+  return blobs.set(planKey(fixed), held);
 }
 
-export async function reopenPlan({ shelf }: Host, key: string): Promise<FixedPlan> {
-  const held = (await shelf.get(key)) as HeldPlan | undefined;
+export async function reopenPlan({ blobs }: Host, key: string): Promise<FixedPlan> {
+  const held = (await blobs.get(key)) as HeldPlan | undefined;
   if (!held) throw new Error('That plan has been finished or given up in another tab.');
   if (held.version > HELD_VERSION) {
     throw new Error('A newer dvload has left this plan unfinished. Update dvload to deal with it.');

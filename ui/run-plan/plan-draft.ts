@@ -1,5 +1,5 @@
 import { explainFault } from '../../engine/dataverse/explain-fault.ts';
-import { stemOf } from '../../engine/load/report/file-names.ts';
+import { stemOf } from '../../engine/report/file-names.ts';
 import { looksLikePlan, parseJson } from '../../engine/mapping/json-file.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { parseMapping } from '../../engine/mapping/parse-mapping.ts';

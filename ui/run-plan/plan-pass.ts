@@ -1,7 +1,7 @@
-import type { PlanLayout } from '../../engine/load/job.ts';
-import { RecordedPlan } from '../../engine/load/report/recorded-plan.ts';
-import { Tracker } from '../../engine/load/report/tracker.ts';
-import { runLoad } from '../../engine/load/run-load.ts';
+import type { Layout } from '../../engine/jobs/job.ts';
+import { RecordedPlan } from '../../engine/report/review-lines.ts';
+import { Tracker } from '../../engine/report/tracker.ts';
+import { runLoad } from '../../engine/jobs/load.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import type { PlanStep } from '../../engine/run-plan/plan-file.ts';
 import type {
@@ -10,9 +10,9 @@ import type {
   StepJob,
   StepOutcome,
   StepReport,
-} from '../../engine/run-plan/plan-job.ts';
-import type { PlanResult } from '../../engine/run-plan/plan-result.ts';
-import { runPlan } from '../../engine/run-plan/run-plan.ts';
+} from '../../engine/jobs/plan-job.ts';
+import type { PlanResult } from '../../engine/report/plan-result.ts';
+import { runPlan } from '../../engine/jobs/run-plan.ts';
 import { endedOf, type Ended } from '../state/run/ended.ts';
 import { jobOf, mappingKey, type Load } from '../state/run/load.ts';
 import { reviewedOf, type Reviewed } from '../state/run/review.ts';
@@ -97,8 +97,8 @@ export class PlanPass {
       view.reviewed = await reviewedOf(load, observer, outcome);
       return outcome;
     }
-    let layout: PlanLayout | undefined;
-    const observer = { start: (shown: PlanLayout) => (layout = shown), rows() {}, others() {} };
+    let layout: Layout | undefined;
+    const observer = { start: (shown: Layout) => (layout = shown), rows() {}, others() {} };
     const outcome = await runLoad({ ...job, observer });
     view.ended = await endedOf(host, load, outcome, layout);
     return outcome;

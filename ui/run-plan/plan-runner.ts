@@ -1,9 +1,9 @@
-import type { Allowances } from '../../engine/load/job.ts';
-import type { Tracker } from '../../engine/load/report/tracker.ts';
+import type { Allowances } from '../../engine/jobs/job.ts';
+import type { Tracker } from '../../engine/report/tracker.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { checkEach } from '../../engine/run-plan/check-plan.ts';
 import { parsePlan } from '../../engine/run-plan/plan-file.ts';
-import type { PlanResult } from '../../engine/run-plan/plan-result.ts';
+import type { PlanResult } from '../../engine/report/plan-result.ts';
 import { Attempt } from '../state/attempt.ts';
 import type { Load } from '../state/run/load.ts';
 import { notified } from '../state/run/notified.ts';
@@ -126,7 +126,7 @@ export class PlanRunner {
       await holdPlan(host, pass.fixed);
     }
     // Whatever has been written by then, a full disk must not hide it.
-    const release = (): Promise<void> => host.shelf.set(key, undefined).catch(() => undefined);
+    const release = (): Promise<void> => host.blobs.set(key, undefined).catch(() => undefined);
     const result = await pass
       .run({ signal: this.#session.cancellation.signal, unfinished })
       .catch(async (error: unknown) => {
@@ -143,7 +143,7 @@ export class PlanRunner {
 
   async #refuseIfWaiting(fixed: FixedPlan): Promise<void> {
     const { host, unfinished } = this.#session;
-    let waiting = (await host.shelf.get(planKey(fixed))) ? 'this plan' : undefined;
+    let waiting = (await host.blobs.get(planKey(fixed))) ? 'this plan' : undefined;
     for (const { mapping } of fixed.loads.values()) {
       if (await unfinished.isWaiting(mapping)) waiting = mapping.name;
     }

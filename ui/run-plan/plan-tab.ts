@@ -1,8 +1,8 @@
 import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
-import { countsInWords } from '../../engine/load/report/counts-in-words.ts';
-import { hasErrors } from '../../engine/load/report/result.ts';
-import type { PlanResult } from '../../engine/run-plan/plan-result.ts';
+import { countsInWords } from '../../engine/report/counts-in-words.ts';
+import { hasErrors } from '../../engine/report/result.ts';
+import type { PlanResult } from '../../engine/report/plan-result.ts';
 import { orderFaults } from '../../engine/run-plan/step-order.ts';
 import { count } from '../../engine/wording.ts';
 import type { Content } from '../controls/element.ts';

@@ -1,9 +1,9 @@
 import { html, nothing } from 'lit';
 import { recordPage } from '../../engine/dataverse/metadata/directory.ts';
-import { countsInWords } from '../../engine/load/report/counts-in-words.ts';
-import { hasErrors } from '../../engine/load/report/result.ts';
+import { countsInWords } from '../../engine/report/counts-in-words.ts';
+import { hasErrors } from '../../engine/report/result.ts';
 import { Refusal } from '../../engine/refusal.ts';
-import { describeStatus } from '../../engine/run-plan/plan-result.ts';
+import { describeStatus } from '../../engine/report/plan-result.ts';
 import type { Content } from '../controls/element.ts';
 import { failure, message } from '../controls/messages.ts';
 import '../controls/progress.ts';
@@ -34,7 +34,7 @@ export function stepResult(session: WindowSession, pass: PlanPass, id: string): 
   const view = pass.viewOf(id);
   const { tracker, report, reviewed, ended } = view;
   const { mapping, document } = pass.fixed.loads.get(id) ?? {};
-  const counts = report?.result && countsInWords(report.result, ended?.ledger);
+  const counts = report?.result && countsInWords(report.result, ended?.state);
   return html`<section class="card" aria-label="Step ${id}">
     <div class="row">
       <div class="grow">

@@ -1,12 +1,8 @@
 import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { recordPage } from '../../engine/dataverse/metadata/directory.ts';
-import {
-  countsInWords,
-  removalsInWords,
-  timeTaken,
-} from '../../engine/load/report/counts-in-words.ts';
-import { hasErrors } from '../../engine/load/report/result.ts';
+import { countsInWords, removalsInWords, timeTaken } from '../../engine/report/counts-in-words.ts';
+import { hasErrors } from '../../engine/report/result.ts';
 import { count } from '../../engine/wording.ts';
 import type { Content } from '../controls/element.ts';
 import { failure, message, warningList } from '../controls/messages.ts';
@@ -52,7 +48,7 @@ export class RunStep extends StepElement {
     const { workbook } = session.host;
     if (!workbook || !ended.journal) return [];
     const button = (label: string, job: () => Promise<string>): Content =>
-      html`<button ?disabled=${session.chore.pending} @click=${() => session.attend(job)}>
+      html`<button ?disabled=${session.action.pending} @click=${() => session.attend(job)}>
         ${icon('table')} ${label}
       </button>`;
     return [
@@ -65,9 +61,9 @@ export class RunStep extends StepElement {
     ];
   }
 
-  #undoButton({ mapping, ledger }: Ended): Content {
+  #undoButton({ mapping, state }: Ended): Content {
     const { session } = this;
-    const { source, ...started } = ledger.run;
+    const { source, ...started } = state.run;
     const run = {
       ...started,
       key: mappingKey(mapping),
@@ -83,12 +79,12 @@ export class RunStep extends StepElement {
   }
 
   #ended(ended: Ended): Content {
-    const { result, ledger, mapping, layout, lines, problems, journal } = ended;
+    const { result, state, mapping, layout, lines, problems, journal } = ended;
     const { session } = this;
     const { host } = session;
     const { stopped, failed } = result;
     const isClean = !hasErrors(result);
-    const removals = removalsInWords(ledger, false) ?? '';
+    const removals = removalsInWords(state, false) ?? '';
     const table = [...(layout?.tables.keys() ?? [])][0];
     const advice = failed > 0 ? 'Save the failed rows, fix them, and load that file.' : undefined;
     const linkTo = (name: string, id?: string): string =>
@@ -96,12 +92,12 @@ export class RunStep extends StepElement {
     return this.frame(
       {
         title: stopped ? 'The run stopped' : isClean ? 'Done' : 'Done, with failures',
-        lead: `${count(result.total, 'row')} of ${ledger.run.source.name}, in ${timeTaken(result)}`,
+        lead: `${count(result.total, 'row')} of ${state.run.source.name}, in ${timeTaken(result)}`,
         tools: html`<div class="row">
           ${this.#toWorkbook(ended)}
           ${failed > 0 ? saveButton(session, 'Failed rows', () => failedRowsFile(ended)) : nothing}
           ${journal ? saveButton(session, 'Log', () => logFile(host.journals(mappingKey(mapping)), ended)) : nothing}
-          ${journal && ledger.mayHaveWritten ? this.#undoButton(ended) : nothing}
+          ${journal && state.mayHaveWritten ? this.#undoButton(ended) : nothing}
           ${table ? html`<button @click=${() => host.openLink(linkTo(table))}>${icon('open')} Open the table</button>` : nothing}
         </div>`,
         hint: session.unfinished.of(mapping)
@@ -110,7 +106,7 @@ export class RunStep extends StepElement {
         next: this.nextButton('source', 'Load another file'),
       },
       html`
-        ${message(isClean ? 'success' : 'warning', `${countsInWords(result, ledger)}. ${removals} ${stopped?.message ?? ''}`)}
+        ${message(isClean ? 'success' : 'warning', `${countsInWords(result, state)}. ${removals} ${stopped?.message ?? ''}`)}
         ${warningList(result.warnings)}
         ${
           layout
@@ -122,7 +118,7 @@ export class RunStep extends StepElement {
                 ><dv-problem-list
                   ?hidden=${problems.length === 0}
                   .groups=${problems}
-                  .locate=${locator(session, ended.document, ledger.run.source.headers)}
+                  .locate=${locator(session, ended.document, state.run.source.headers)}
                 ></dv-problem-list
               ></dv-plan-view>`
             : nothing

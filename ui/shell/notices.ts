@@ -34,7 +34,7 @@ export class Notices extends SessionElement {
   @state() private accessor doubted: string | undefined;
 
   override render(): Content {
-    const { host, target, chore, unfinished, writing } = this.session;
+    const { host, target, action, unfinished, writing } = this.session;
     const outage = host.outage(target.environment?.url);
     const isRunning = writing !== undefined;
     const meanwhile = 'You can still read files, edit and save mappings, and check cells.';
@@ -46,8 +46,8 @@ export class Notices extends SessionElement {
       ${outage ? message('warning', isRunning ? outage : `${outage} ${meanwhile}`) : nothing}
       ${host.update ? message('info', `A newer dvload is ready${isRunning ? ', for when this run has ended' : ''}.`, update) : nothing}
       ${isRunning ? nothing : [unfinished.list.map((one) => this.#unfinishedRun(one)), unfinished.plans.map((one) => this.#unfinishedPlan(one)), this.#elsewhere()]}
-      ${failure(chore.error)}
-      ${typeof chore.value === 'string' ? message('success', chore.value) : nothing}
+      ${failure(action.error)}
+      ${typeof action.value === 'string' ? message('success', action.value) : nothing}
     </div>`;
   }
 

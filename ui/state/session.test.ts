@@ -55,8 +55,8 @@ describe('WindowSession', () => {
 
   it('starts without complaint where nothing may be stored', async () => {
     const denied = () => Promise.reject(new Error('Denied.'));
-    const { session } = await startSession({ shelf: { get: denied, set: denied, keys: denied } });
-    expect([session.chore.state, session.target.tables.state]).to.eql(['done', 'done']);
+    const { session } = await startSession({ blobs: { get: denied, set: denied, keys: denied } });
+    expect([session.action.state, session.target.tables.state]).to.eql(['done', 'done']);
   });
 
   it("runs on no double-click, warns of inserting twice, and names a run's environment", async () => {

@@ -43,7 +43,7 @@ export class WindowSession extends EventTarget {
   readonly run: Run;
   readonly cancellation: Cancellation;
   /** The latest small job, such as saving a file. Its failure is shown above the steps. */
-  readonly chore: Attempt<unknown>;
+  readonly action: Attempt<unknown>;
   readonly #lastMapping: LastMapping;
   readonly #parts = new Map<unknown, unknown>();
   #writing: Writing | undefined;
@@ -62,7 +62,7 @@ export class WindowSession extends EventTarget {
     };
     this.host = host;
     this.#lastMapping = new LastMapping(host.settings);
-    this.chore = new Attempt(changed);
+    this.action = new Attempt(changed);
     this.environments = host.accounts && new Environments(host.accounts, changed);
     this.sources = new Sources(changed, chosen, () => this.draft.own, host.workbook);
     this.target = new Target(host, changed, chosen);
@@ -171,7 +171,7 @@ export class WindowSession extends EventTarget {
 
   openTab(tab: Tab): void {
     this.tab = tab;
-    this.chore.reset();
+    this.action.reset();
     this.#reviewIfWanted();
   }
 
@@ -179,7 +179,7 @@ export class WindowSession extends EventTarget {
     this.tab = 'import';
     this.step = step;
     this.designing = false;
-    this.chore.reset();
+    this.action.reset();
     if (step === 'source' && this.host.workbook)
       void this.attend(() => this.sources.listWorkbook());
     // The user may have been mending cells, and expects Review to know.
@@ -189,7 +189,7 @@ export class WindowSession extends EventTarget {
 
   /** Runs a small job, and shows its error, or the text that it gives. */
   async attend(job: () => Promise<unknown>): Promise<void> {
-    await this.chore.run(job);
+    await this.action.run(job);
   }
 
   async chooseEnvironment({ name, url }: NamedAddress): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Tracker } from '../../engine/load/report/tracker.ts';
+import type { Tracker } from '../../engine/report/tracker.ts';
 
 export const TAB_NAMES = {
   import: 'Import',

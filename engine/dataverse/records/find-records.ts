@@ -1,4 +1,4 @@
-import { breathe, visitAll } from '../../breathe.ts';
+import { yieldToEventLoop, visitAll } from '../../event-loop.ts';
 import { groupBy, halve } from '../../collections.ts';
 import { PAGE_SIZE, type DataverseClient } from '../client.ts';
 import { DataverseError } from '../dataverse-error.ts';
@@ -50,7 +50,7 @@ export async function* queryRecords(
   const path = `${table.entitySet}?${[select, filter && `$filter=${filter}`].filter(Boolean).join('&')}`;
   const annotations = !plain && selected.some(({ type }) => type === 'lookup');
   for await (const page of client.pages(path, { annotations, primaryId: table.primaryId })) {
-    await breathe();
+    await yieldToEventLoop();
     const records = page.map((json) => {
       const record = toRecord(table, selected, json);
       return withEtags ? { ...record, etag: json['@odata.etag'] as string | undefined } : record;

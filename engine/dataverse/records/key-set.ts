@@ -1,4 +1,4 @@
-import { visitAll } from '../../breathe.ts';
+import { visitAll } from '../../event-loop.ts';
 import { hashOf } from '../../collections.ts';
 import { KeyList } from './key-list.ts';
 import { looseToken, sureToken, type Key } from './key.ts';

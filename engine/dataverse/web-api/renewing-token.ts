@@ -30,7 +30,7 @@ export function renewingToken(
       held = { ...token, renewAt: expiresAt - early };
     } catch (error) {
       // An outage of the sign-in service need not stop a run whose token is still good.
-      const outage = error instanceof DataverseError && error.passing;
+      const outage = error instanceof DataverseError && error.isTemporary;
       if (!outage || refused || !held || clock.now() >= (held.expiresAt ?? 0)) throw error;
       held.renewAt = Math.min(clock.now() + RETRY_MS, held.expiresAt ?? 0);
     }

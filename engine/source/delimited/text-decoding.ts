@@ -1,4 +1,4 @@
-import { breathe } from '../../breathe.ts';
+import { yieldToEventLoop } from '../../event-loop.ts';
 import { quote } from '../../wording.ts';
 import { markedEncoding } from '../byte-order-mark.ts';
 import type { FileBytes } from '../file-bytes.ts';
@@ -50,7 +50,7 @@ export async function openText(file: FileBytes, requested = 'utf-8'): Promise<En
           'holds zero bytes, so it is damaged, or is UTF-16 with no byte-order mark. Set encoding to "utf-16le" or "utf-16be", or export it again as an Excel Workbook (.xlsx) or CSV UTF-8.',
         );
       }
-      await breathe();
+      await yieldToEventLoop();
       yield text;
     }
     yield decode();

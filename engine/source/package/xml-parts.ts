@@ -1,4 +1,4 @@
-import { breathe } from '../../breathe.ts';
+import { yieldToEventLoop } from '../../event-loop.ts';
 import { Refusal } from '../../refusal.ts';
 import { quote } from '../../wording.ts';
 import { markedEncoding } from '../byte-order-mark.ts';
@@ -55,7 +55,7 @@ export class XmlParts {
         decoder ??= new TextDecoder(markedEncoding(bytes), {
           fatal: true,
         });
-        await breathe();
+        await yieldToEventLoop();
         yield decoder.decode(bytes, { stream: true });
       }
       decoder?.decode();

@@ -7,7 +7,7 @@ import { parseGuid } from '../guid.ts';
 import { parseNumberText } from '../numbers/number-text.ts';
 import type { FilledCell } from '../reading-rules.ts';
 import { surveyDates, surveyNumbers, type ConventionSettings } from './convention.ts';
-import { DATE_ORDERS, distinctMeanings, type Way } from './ways.ts';
+import { DATE_ORDERS, distinctMeanings, type TextFormat } from './text-formats.ts';
 
 type Content = 'text' | 'number' | 'date' | 'boolean' | 'guid';
 
@@ -32,7 +32,7 @@ const NAMES: Readonly<Record<Content, string>> = {
   guid: 'GUIDs',
 };
 
-const WAY_NAMES: Readonly<Record<Way, string>> = {
+const WAY_NAMES: Readonly<Record<TextFormat, string>> = {
   point: ' with a decimal point',
   comma: ' with a decimal comma',
   dmy: ', day first',

@@ -11,12 +11,12 @@ import {
   DATE_ORDERS,
   DECIMAL_MARKS,
   distinctMeanings,
-  openWays,
+  openFormats,
   type Convention,
   type DateOrder,
   type DecimalMark,
-  type Way,
-} from './ways.ts';
+  type TextFormat,
+} from './text-formats.ts';
 
 export interface ConventionSettings {
   readonly format?: string;
@@ -55,7 +55,7 @@ export function settled(convention: Convention): Conclusion {
 
 export function surveyNumbers(settings: ConventionSettings, whole: boolean): ConventionSurvey {
   if (settings.locale !== undefined) return byLocale(settings.locale, (h) => h.decimalMarks);
-  const open = openWays(DECIMAL_MARKS, provedWays(settings));
+  const open = openFormats(DECIMAL_MARKS, provedWays(settings));
   if (open.length === 1) return foregone(settled({ ways: open }));
 
   const evidence = new Evidence<DecimalMark, string>(open);
@@ -96,7 +96,7 @@ export function surveyNumbers(settings: ConventionSettings, whole: boolean): Con
 export function surveyDates(settings: ConventionSettings): ConventionSurvey {
   if (settings.format !== undefined) return foregone(settled({}));
   if (settings.locale !== undefined) return byLocale(settings.locale, (h) => [h.dateOrder]);
-  const open = openWays(DATE_ORDERS, provedWays(settings));
+  const open = openFormats(DATE_ORDERS, provedWays(settings));
   if (open.length === 1) return foregone(settled({ ways: open }));
 
   const evidence = new Evidence<DateOrder, WrittenDate>(open);
@@ -120,7 +120,7 @@ export function surveyDates(settings: ConventionSettings): ConventionSurvey {
 
 function byLocale(
   locale: string,
-  waysOf: (habits: LocaleHabits) => readonly Way[],
+  waysOf: (habits: LocaleHabits) => readonly TextFormat[],
 ): ConventionSurvey {
   const habits = localeHabits(locale);
   if (habits) return foregone(settled({ ways: waysOf(habits) }));
@@ -132,7 +132,7 @@ function provedWays({ proved }: ConventionSettings): unknown {
   return typeof proved === 'object' && proved !== null && 'ways' in proved ? proved.ways : [];
 }
 
-function ambiguous<W extends Way, T>(
+function ambiguous<W extends TextFormat, T>(
   { text, rowNumber, meanings }: Witness<W, T>,
   { ways, rivals }: Verdict<W, T>,
   show: (meaning: T) => string,

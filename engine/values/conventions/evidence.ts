@@ -1,13 +1,13 @@
-import { distinctMeanings, type Meanings, type Way } from './ways.ts';
+import { distinctMeanings, type Meanings, type TextFormat } from './text-formats.ts';
 
 /** A cell that is kept to be shown in a message. */
-export interface Witness<W extends Way, T> {
+export interface Witness<W extends TextFormat, T> {
   readonly text: string;
   readonly rowNumber: number;
   readonly meanings: Meanings<W, T>;
 }
 
-export interface Verdict<W extends Way, T> {
+export interface Verdict<W extends TextFormat, T> {
   /** The ways that can read every cell; all of them when none can. */
   readonly ways: readonly W[];
   /** The first cell of each sort that those ways read differently. */
@@ -20,7 +20,7 @@ export interface Verdict<W extends Way, T> {
  * What a column's cells say about how it is written. Cells that the same ways can read, and read
  * alike, all say the same, so only the first of them is kept.
  */
-export class Evidence<W extends Way, T> {
+export class Evidence<W extends TextFormat, T> {
   readonly #ways: readonly W[];
   readonly #witnesses = new Map<number, Witness<W, T>>();
 

@@ -1,4 +1,4 @@
-import type { DateOrder, DecimalMark } from './ways.ts';
+import type { DateOrder, DecimalMark } from './text-formats.ts';
 
 /** How a locale writes numbers and dates. */
 export interface LocaleHabits {

@@ -2,7 +2,7 @@ import type { DateBehavior } from '../../dataverse/metadata/table.ts';
 import { quote } from '../../wording.ts';
 import { isTimeOfDay } from '../cell-text.ts';
 import { localeHabits } from '../conventions/locale.ts';
-import { DATE_ORDERS, distinctMeanings, openWays } from '../conventions/ways.ts';
+import { DATE_ORDERS, distinctMeanings, openFormats } from '../conventions/text-formats.ts';
 import { plainText } from '../plain-text.ts';
 import {
   accept,
@@ -91,7 +91,7 @@ function dateInterpreter(rules: ReadingRules): (cell: FilledCell) => WrittenDate
   const { format, locale } = rules;
   const words = dateWords(locale);
   const habits = localeHabits(locale);
-  const ways = habits ? [habits.dateOrder] : openWays(DATE_ORDERS, rules.convention.ways);
+  const ways = habits ? [habits.dateOrder] : openFormats(DATE_ORDERS, rules.convention.ways);
   const formatted = format === undefined ? undefined : compileFormat(format, words);
   const unreadable =
     format === undefined

@@ -1,4 +1,4 @@
-import type { DateOrder, Meanings } from '../conventions/ways.ts';
+import type { DateOrder, Meanings } from '../conventions/text-formats.ts';
 import { plainText } from '../plain-text.ts';
 import { foldWord, type DateWords } from './date-words.ts';
 import {

@@ -4,9 +4,9 @@ import { localeHabits } from '../conventions/locale.ts';
 import {
   DECIMAL_MARKS,
   distinctMeanings,
-  openWays,
+  openFormats,
   type DecimalMark,
-} from '../conventions/ways.ts';
+} from '../conventions/text-formats.ts';
 import {
   accept,
   beyondColumn,
@@ -100,7 +100,7 @@ export function numberReader(rules: ReadingRules, type: NumberType): FilledCellR
 function numberInterpreter(rules: ReadingRules): (text: string) => Digits | Problem {
   const { locale, convention } = rules;
   const habits = localeHabits(locale);
-  const ways = habits?.decimalMarks ?? openWays(DECIMAL_MARKS, convention.ways);
+  const ways = habits?.decimalMarks ?? openFormats(DECIMAL_MARKS, convention.ways);
   const contradiction = problem(
     habits
       ? `is not a number as the locale ${quote(locale ?? '')} writes them. Fix the cell, or change "locale".`

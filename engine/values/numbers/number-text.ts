@@ -1,5 +1,5 @@
 import { Decimal } from 'decimal.js';
-import type { DecimalMark, Meanings } from '../conventions/ways.ts';
+import type { DecimalMark, Meanings } from '../conventions/text-formats.ts';
 import { plainText } from '../plain-text.ts';
 import { decimalText } from './decimal-text.ts';
 

@@ -25,7 +25,11 @@ export function loadOptions(command: Command): Command {
     .option('--restart', 'start over although a run is unfinished')
     .option('--allow-removals <n>', 'let a sync remove up to this many records', wholeNumber(0))
     .option('--allow-cascade', 'let deletes take related records with them')
-    .option('--max-attempts <n>', 'tries for a request that fails in passing', wholeNumber(1))
+    .option(
+      '--max-attempts <n>',
+      'tries for a request that meets a temporary error',
+      wholeNumber(1),
+    )
     .option('--notify-url <url>', 'a webhook to tell of the outcome')
     .option('--no-failed-rows', 'write no failed-rows workbook')
     .option('--non-interactive', 'never prompt')

@@ -52,7 +52,11 @@ const input = {
     .max(MOST_AT_ONCE)
     .optional()
     .describe('At most this many requests at once'),
-  maxAttempts: z.int().min(1).optional().describe('Tries for a request that fails in passing'),
+  maxAttempts: z
+    .int()
+    .min(1)
+    .optional()
+    .describe('Tries for a request that meets a temporary error'),
   failedRows: flag.describe('false writes no workbook of the failed rows'),
   ...environmentArguments,
 };

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { problemLines } from '../../../engine/load/report/problem-groups.ts';
+import { problemLines } from '../../../engine/report/problem-groups.ts';
 import { checkMapping, describeCellCheck } from '../../jobs/check-mapping.ts';
 import { executeRun } from '../../jobs/execute-run.ts';
 import { environmentArguments, mappingFile, sourceFile } from '../arguments.ts';

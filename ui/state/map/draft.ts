@@ -1,6 +1,6 @@
 import { systemClock } from '../../../engine/clock.ts';
 import { isInstant, type Column, type Table } from '../../../engine/dataverse/metadata/table.ts';
-import { diagnose, type Diagnosis } from '../../../engine/load/check/diagnose.ts';
+import { diagnose, type Diagnosis } from '../../../engine/plan/check/diagnose.ts';
 import { targetColumn } from '../../../engine/mapping/bind-mapping.ts';
 import {
   withColumn,

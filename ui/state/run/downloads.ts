@@ -1,15 +1,15 @@
-import type { JournalStore } from '../../../engine/load/journal/store.ts';
-import { changesWorkbook } from '../../../engine/load/report/changes-workbook.ts';
-import { failedRowsWorkbook } from '../../../engine/load/report/failed-rows-workbook.ts';
-import { reportStem, stemOf } from '../../../engine/load/report/file-names.ts';
-import { runLogLines } from '../../../engine/load/report/run-log.ts';
+import type { JournalStore } from '../../../engine/journal/store.ts';
+import { changesWorkbook } from '../../../engine/report/changes-workbook.ts';
+import { failedRowsWorkbook } from '../../../engine/report/failed-rows-workbook.ts';
+import { reportStem, stemOf } from '../../../engine/report/file-names.ts';
+import { runLogLines } from '../../../engine/report/run-log.ts';
 import type { Mapping } from '../../../engine/mapping/mapping.ts';
 import { formatMapping, parseMapping } from '../../../engine/mapping/parse-mapping.ts';
 import type { NamedBlob } from '../../host.ts';
 import type { Ended } from './ended.ts';
 import type { Reviewed } from './review.ts';
 
-export type Reported = Pick<Ended, 'ledger' | 'result' | 'journal'>;
+export type Reported = Pick<Ended, 'state' | 'result' | 'journal'>;
 
 const WORKBOOK = 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet';
 
@@ -27,18 +27,18 @@ export async function changesFile({ load, plan }: Reviewed): Promise<NamedBlob> 
   return workbookFile(`changes_${stemOf(load.document.name)}`, await changesWorkbook(plan));
 }
 
-function stemOfRun({ ledger, result }: Reported): string {
-  return reportStem(ledger.run.source.name, Date.parse(result.finishedAt));
+function stemOfRun({ state, result }: Reported): string {
+  return reportStem(state.run.source.name, Date.parse(result.finishedAt));
 }
 
 export async function failedRowsFile(ended: Reported): Promise<NamedBlob> {
-  return workbookFile(`failed_${stemOfRun(ended)}`, await failedRowsWorkbook(ended.ledger));
+  return workbookFile(`failed_${stemOfRun(ended)}`, await failedRowsWorkbook(ended.state));
 }
 
 export async function logFile(journals: JournalStore, ended: Reported): Promise<NamedBlob> {
-  const { ledger, result, journal: name = '' } = ended;
+  const { state, result, journal: name = '' } = ended;
   const parts: string[] = [];
-  for await (const lines of runLogLines(journals, { name, ledger }, result)) {
+  for await (const lines of runLogLines(journals, { name, state }, result)) {
     if (lines.length > 0) parts.push(`${lines.join('\n')}\n`);
   }
   return {

@@ -1,4 +1,4 @@
-import type { Allowances, LoadJob } from '../../../engine/load/job.ts';
+import type { Allowances, LoadJob } from '../../../engine/jobs/job.ts';
 import { bypassesFlows, type Mapping } from '../../../engine/mapping/mapping.ts';
 import { Refusal } from '../../../engine/refusal.ts';
 import type { Feature, Host } from '../../host.ts';

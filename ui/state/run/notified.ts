@@ -4,8 +4,8 @@ import {
   resultNotice,
   type Subject,
   type Tally,
-} from '../../../engine/load/report/notification.ts';
-import { hasErrors } from '../../../engine/load/report/result.ts';
+} from '../../../engine/report/notification.ts';
+import { hasErrors } from '../../../engine/report/result.ts';
 import type { Host } from '../../host.ts';
 
 /** Runs a load or a plan, and tells the user and each webhook how it ended, however that was. */

@@ -1,10 +1,10 @@
-import { breathe } from '../../../engine/breathe.ts';
-import type { Allowances } from '../../../engine/load/job.ts';
-import { groupProblems, type ProblemGroup } from '../../../engine/load/report/problem-groups.ts';
-import { RecordedPlan, type PlanLine } from '../../../engine/load/report/recorded-plan.ts';
-import { failedRowsOf, type LoadResult } from '../../../engine/load/report/result.ts';
-import { Tracker } from '../../../engine/load/report/tracker.ts';
-import { runLoad, type LoadOutcome } from '../../../engine/load/run-load.ts';
+import { yieldToEventLoop } from '../../../engine/event-loop.ts';
+import type { Allowances } from '../../../engine/jobs/job.ts';
+import { groupProblems, type ProblemGroup } from '../../../engine/report/problem-groups.ts';
+import { RecordedPlan, type ReviewLine } from '../../../engine/report/review-lines.ts';
+import { failedRowsOf, type LoadResult } from '../../../engine/report/result.ts';
+import { Tracker } from '../../../engine/report/tracker.ts';
+import { runLoad, type LoadOutcome } from '../../../engine/jobs/load.ts';
 import { parseMapping } from '../../../engine/mapping/parse-mapping.ts';
 import type { Host } from '../../host.ts';
 import { Attempt } from '../attempt.ts';
@@ -14,7 +14,7 @@ import { jobOf, type Load } from './load.ts';
 export interface Reviewed {
   readonly load: Load;
   readonly plan: RecordedPlan;
-  readonly lines: readonly PlanLine[];
+  readonly lines: readonly ReviewLine[];
   readonly result: LoadResult;
   readonly problems: readonly ProblemGroup[];
 }
@@ -71,11 +71,11 @@ export class Review {
 export async function reviewedOf(
   load: Load,
   plan: RecordedPlan,
-  { result, ledger }: LoadOutcome,
+  { result, state }: LoadOutcome,
 ): Promise<Reviewed> {
   if (result.stopped?.reason === 'fault') throw new Error(result.stopped.message);
-  const problems = await groupProblems(failedRowsOf(ledger));
-  await breathe();
+  const problems = await groupProblems(failedRowsOf(state));
+  await yieldToEventLoop();
   const lines = plan.lines();
   const reviewedRemovals = lines.flatMap(
     ({ action, change }) => (action === 'remove' && change?.id) || [],

@@ -1,7 +1,7 @@
 import { explainFault } from '../../../engine/dataverse/explain-fault.ts';
-import type { LoadJob, PlanLayout } from '../../../engine/load/job.ts';
-import { Tracker } from '../../../engine/load/report/tracker.ts';
-import { runLoad } from '../../../engine/load/run-load.ts';
+import type { LoadJob, Layout } from '../../../engine/jobs/job.ts';
+import { Tracker } from '../../../engine/report/tracker.ts';
+import { runLoad } from '../../../engine/jobs/load.ts';
 import type { Mapping } from '../../../engine/mapping/mapping.ts';
 import { Refusal } from '../../../engine/refusal.ts';
 import type { Host } from '../../host.ts';
@@ -76,7 +76,7 @@ export class Run {
 
   async #write(load: Load, settings: Partial<LoadJob>): Promise<Ended> {
     const { mapping } = load;
-    let layout: PlanLayout | undefined;
+    let layout: Layout | undefined;
     const outcome = await notified(this.#host, mapping, [mapping.notifyUrl], () =>
       runLoad({
         ...jobOf(this.#host, load),
@@ -86,11 +86,11 @@ export class Run {
         onProgress: this.tracker.update,
       }),
     );
-    const { ledger, result } = outcome;
+    const { state, result } = outcome;
     const warnings = [...result.warnings];
     // The records are written by now, and nothing that follows may hide the result.
     const keepResult = (error: unknown): void => void warnings.push(explainFault(error));
-    if (ledger.finished) await this.#unfinished.release(mapping).catch(keepResult);
+    if (state.finished) await this.#unfinished.release(mapping).catch(keepResult);
     return endedOf(this.#host, load, { ...outcome, result: { ...result, warnings } }, layout);
   }
 }

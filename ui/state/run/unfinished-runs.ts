@@ -1,4 +1,4 @@
-import { latestRun } from '../../../engine/load/journal/earlier-run.ts';
+import { latestRun } from '../../../engine/journal/earlier-run.ts';
 import type { Mapping } from '../../../engine/mapping/mapping.ts';
 import { parseMapping } from '../../../engine/mapping/parse-mapping.ts';
 import type { Host, NamedBlob } from '../../host.ts';
@@ -48,7 +48,7 @@ export class UnfinishedRuns {
   async refresh(): Promise<void> {
     const found: UnfinishedRun[] = [];
     // A window that may not store anything has no runs, and says why when it is asked for one.
-    for (const key of await this.#host.shelf.keys(PREFIX).catch(() => [])) {
+    for (const key of await this.#host.blobs.keys(PREFIX).catch(() => [])) {
       const held = await this.#held(key);
       const run = held && (await this.#describe(held));
       if (run) found.push(run);
@@ -64,7 +64,7 @@ export class UnfinishedRuns {
 
   /** The load to resume, unless another tab has dealt with it meanwhile. */
   async reopen(mapping: Mapping): Promise<Load | undefined> {
-    const held = await this.#held(shelfKey(mapping));
+    const held = await this.#held(heldKey(mapping));
     if (!held) return undefined;
     return {
       mapping: parseMapping(held.mapping),
@@ -72,17 +72,17 @@ export class UnfinishedRuns {
     };
   }
 
-  /** Whether one is waiting, as the shelf has it now. It takes no lock, so a run can ask. */
+  /** Whether one is waiting, as the store has it now. It takes no lock, so a run can ask. */
   async isWaiting(mapping: Mapping): Promise<boolean> {
-    if (!(await this.#held(shelfKey(mapping)))) return false;
+    if (!(await this.#held(heldKey(mapping)))) return false;
     const journals = this.#host.journals(mappingKey(mapping));
     const latest = await latestRun(journals, mapping.environmentUrl, () => true);
-    return latest?.ledger.isResumable ?? false;
+    return latest?.state.isResumable ?? false;
   }
 
   hold({ mapping, document: { name, blob, place } }: Load): Promise<void> {
     const held: HeldRun = { version: HELD_VERSION, mapping, source: { name, blob }, place };
-    return this.#host.shelf.set(shelfKey(mapping), held);
+    return this.#host.blobs.set(heldKey(mapping), held);
   }
 
   /** Refused while another tab is resuming it, which needs the copy if it stops again. */
@@ -93,12 +93,12 @@ export class UnfinishedRuns {
 
   async giveUpPlan({ key }: UnfinishedPlan): Promise<void> {
     const unlock = await this.#host.journals(key).lock();
-    await this.#host.shelf.set(key, undefined).finally(unlock);
+    await this.#host.blobs.set(key, undefined).finally(unlock);
     await this.refresh();
   }
 
   async release(mapping: Mapping): Promise<void> {
-    await this.#host.shelf.set(shelfKey(mapping), undefined);
+    await this.#host.blobs.set(heldKey(mapping), undefined);
     await this.refresh();
   }
 
@@ -110,7 +110,7 @@ export class UnfinishedRuns {
 
   async #plans(): Promise<UnfinishedPlan[]> {
     const plans: UnfinishedPlan[] = [];
-    for (const key of await this.#host.shelf.keys(PLAN_PREFIX).catch(() => [])) {
+    for (const key of await this.#host.blobs.keys(PLAN_PREFIX).catch(() => [])) {
       const unlock = await this.#host
         .journals(key)
         .lock()
@@ -123,7 +123,7 @@ export class UnfinishedRuns {
   }
 
   async #held(key: string): Promise<HeldRun | undefined> {
-    const held = (await this.#host.shelf.get(key)) as HeldRun | undefined;
+    const held = (await this.#host.blobs.get(key)) as HeldRun | undefined;
     if (!held || held.version <= HELD_VERSION) return held;
     throw new Error('A newer dvload has left a run unfinished. Update dvload to deal with it.');
   }
@@ -134,13 +134,13 @@ export class UnfinishedRuns {
     const unlock = await journals.lock().catch(() => undefined);
     if (!unlock) return undefined;
     const latest = await latestRun(journals, mapping.environmentUrl, () => true).finally(unlock);
-    if (!latest?.ledger.isResumable) return undefined;
-    const { run, settledRows: done } = latest.ledger;
+    if (!latest?.state.isResumable) return undefined;
+    const { run, settledRows: done } = latest.state;
     const { name: sourceName, total } = run.source;
     return { mapping, sourceName, startedAt: run.startedAt, done, total };
   }
 }
 
-function shelfKey(mapping: Mapping): string {
+function heldKey(mapping: Mapping): string {
   return PREFIX + mappingKey(mapping);
 }

@@ -1,7 +1,7 @@
 import { addTo } from '../../../engine/collections.ts';
-import { openMappedSource } from '../../../engine/load/open-source.ts';
-import { failedRowsOfRun } from '../../../engine/load/report/failed-rows-workbook.ts';
-import { rowOutcomes } from '../../../engine/load/report/row-outcomes.ts';
+import { openMappedSource } from '../../../engine/plan/open-source.ts';
+import { failedRowsOfRun } from '../../../engine/report/failed-rows-workbook.ts';
+import { rowOutcomes } from '../../../engine/report/row-outcomes.ts';
 import { FAILED_ROWS_SHEET } from '../../../engine/source/failed-rows-mark.ts';
 import { failedRowsSheet } from '../../../engine/source/failed-rows.ts';
 import { evenBlocks } from '../../../engine/source/grid.ts';
@@ -39,12 +39,12 @@ export async function writeResults(
   workbook: OpenWorkbook,
   ended: Ended,
 ): Promise<string> {
-  const { mapping, document, ledger, journal: name = '' } = ended;
+  const { mapping, document, state, journal: name = '' } = ended;
   // A run can be resumed from the pane of any workbook.
   if (!document.place || document.name !== (await workbook.list()).name) {
     throw new Error(`These rows came from ${document.name}, which is not this workbook.`);
   }
-  const outcomes = await rowOutcomes(host.journals(mappingKey(mapping)), { name, ledger });
+  const outcomes = await rowOutcomes(host.journals(mappingKey(mapping)), { name, state });
   const loaded = await openMappedSource(mapping, document.file);
   const indexes = new Map<string, number[]>();
   for await (const [content, { index }] of rowsByContent(loaded, loaded.headers))
@@ -72,8 +72,8 @@ export async function writeResults(
 
 export async function addFailedRowsSheet(
   workbook: OpenWorkbook,
-  { ledger }: Ended,
+  { state }: Ended,
 ): Promise<string> {
-  const name = await workbook.addSheet(FAILED_ROWS_SHEET, failedRowsSheet(failedRowsOfRun(ledger)));
+  const name = await workbook.addSheet(FAILED_ROWS_SHEET, failedRowsSheet(failedRowsOfRun(state)));
   return `The failed rows are in the new sheet ${quote(name)}. Fix them there, and load that sheet.`;
 }

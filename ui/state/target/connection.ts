@@ -36,17 +36,17 @@ export class Connection implements Catalog {
   }
 
   #remembered<Value>(name: string, ask: () => Promise<Value> | undefined): Promise<Value> {
-    const { shelf } = this.#host;
+    const { blobs } = this.#host;
     const key = `metadata ${METADATA_VERSION} ${this.url} ${name}`;
     const find = async (): Promise<unknown> => {
       try {
         const value = await (ask() ??
           Promise.reject(new DataverseError('unreachable', NEVER_SEEN)));
         // With a full disk there is only less to work from offline.
-        await shelf.set(key, value).catch(() => undefined);
+        await blobs.set(key, value).catch(() => undefined);
         return value;
       } catch (error) {
-        const kept = error instanceof DataverseError && error.passing && (await shelf.get(key));
+        const kept = error instanceof DataverseError && error.isTemporary && (await blobs.get(key));
         if (kept) return kept;
         this.#known.delete(name);
         throw error;

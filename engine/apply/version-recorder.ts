@@ -1,0 +1,102 @@
+import { addTo } from '../collections.ts';
+import type { DataverseClient } from '../dataverse/client.ts';
+import { columnsNamed, type Table } from '../dataverse/metadata/table.ts';
+import { readByIds } from '../dataverse/records/find-records.ts';
+import type { Fields } from '../dataverse/records/record.ts';
+import type { Change } from '../changes/change.ts';
+import type { Journal } from '../journal/journal.ts';
+import { AUTHORS, editableColumns, otherEditor } from '../undo/edits.ts';
+import type { Settled } from './write-queue.ts';
+
+/** Read this often, a version leaves little time for someone's edit to be taken for our write. */
+const RECORDS_PER_READ = 1000;
+
+/**
+ * Journals the ETag of each record that a run creates, by which undo knows that nobody has edited
+ * it since. No write's reply gives that for many records, so they are read back. A load needs none
+ * of this, and goes on without it when a read fails.
+ */
+export class VersionRecorder {
+  readonly #client: DataverseClient;
+  readonly #journal: Journal;
+  readonly #tables: ReadonlyMap<string, Table>;
+  readonly #due = new Map<string, string[]>();
+  /** Records that the run will write to again. */
+  readonly #atEnd = new Map<string, string[]>();
+  /** A table's first new record that takes one write, until it has been read in full. */
+  readonly #samples = new Map<string, Change | undefined>();
+  #reading = Promise.resolve();
+
+  constructor(client: DataverseClient, journal: Journal, tables: ReadonlyMap<string, Table>) {
+    this.#client = client;
+    this.#journal = journal;
+    this.#tables = tables;
+  }
+
+  note(settled: readonly Settled[]): void {
+    for (const { change, fate } of settled) {
+      const { table, id, action, purpose, isFollowed, afterwards, awaitsRows } = change;
+      if (action === 'update' && this.#samples.get(table)?.id === id) this.#samples.delete(table);
+      const exists = fate.kind === 'written' || (fate.kind === 'refused' && fate.incomplete);
+      if (!exists || (action !== 'create' && purpose !== 'link')) continue;
+      if (action === 'create' && !isFollowed && !afterwards && !this.#samples.has(table)) {
+        this.#samples.set(table, change);
+      }
+      addTo(isFollowed || awaitsRows || purpose === 'link' ? this.#atEnd : this.#due, table, id);
+    }
+    for (const [table, ids] of this.#due) {
+      if (ids.length >= RECORDS_PER_READ) this.#queue(table, ids.splice(0));
+    }
+  }
+
+  async finish(): Promise<void> {
+    for (const [table, ids] of this.#atEnd) for (const id of ids) addTo(this.#due, table, id);
+    for (const [table, ids] of this.#due) this.#queue(table, ids);
+    this.#due.clear();
+    this.#atEnd.clear();
+    await this.#reading;
+  }
+
+  /** Reads and journals these records' ETags, but for those that another user has changed. */
+  async record(table: Table, ids: readonly string[]): Promise<Map<string, string>> {
+    const client = this.#client;
+    const columns = columnsNamed(table, AUTHORS);
+    const records = await readByIds({ client, table, columns, withEtags: true, plain: true }, ids);
+    const etags = new Map<string, string>();
+    for (const record of records.values()) {
+      if (record.etag && !otherEditor(record)) etags.set(record.id, record.etag);
+    }
+    await this.#journal.record({
+      type: 'versions',
+      table: table.logicalName,
+      ids: [...etags.keys()],
+      etags: [...etags.values()],
+      untouched: await this.#sample(table).catch(() => undefined),
+    });
+    return etags;
+  }
+
+  #queue(name: string, ids: readonly string[]): void {
+    const table = this.#tables.get(name);
+    if (!table || ids.length === 0) return;
+    this.#reading = this.#reading
+      .then(() => this.record(table, ids))
+      .then(
+        () => undefined,
+        () => undefined,
+      );
+  }
+
+  /** What Dataverse put in the columns that the table's first new record was not given. */
+  async #sample(table: Table): Promise<Fields | undefined> {
+    const change = this.#samples.get(table.logicalName);
+    if (!change) return undefined;
+    this.#samples.set(table.logicalName, undefined);
+    const columns = editableColumns(table).filter(({ name }) => !(name in change.values));
+    const authors = columnsNamed(table, AUTHORS);
+    const query = { client: this.#client, table, columns: [...columns, ...authors], whole: true };
+    const record = (await readByIds(query, [change.id])).get(change.id);
+    if (!record || otherEditor(record)) return undefined;
+    return Object.fromEntries(columns.map(({ name }) => [name, record.fields[name] ?? null]));
+  }
+}

@@ -1,0 +1,35 @@
+import type { DataverseError } from '../dataverse/dataverse-error.ts';
+import { quote } from '../wording.ts';
+import type { Conflict } from './conflict.ts';
+
+/** One reason why a row, or a removal, failed. */
+export interface Problem {
+  /** `COERCE`, `LOOKUP`, `KEY`, `REQUIRED`, `MALFORMED`, `CONFLICT`, `DELETED`, or Dataverse's own code. */
+  readonly code?: string;
+  /** The source's header. */
+  readonly column?: string;
+  /** The mapped column whose `valueMap` could mend it. */
+  readonly target?: string;
+  /** The cell's text. With it, `cause` completes a sentence that starts with the quoted cell. */
+  readonly value?: string;
+  /** The same for every row with this fault, so that rows can be grouped by it. */
+  readonly cause: string;
+  /** What is particular to this row, such as the ids of the records involved. */
+  readonly detail?: string;
+  readonly httpStatus?: number;
+  readonly conflict?: Conflict;
+}
+
+export function problemMessage({ value, cause, detail }: Problem): string {
+  return [value === undefined ? undefined : quote(value), cause, detail].filter(Boolean).join(' ');
+}
+
+/** The message with its column in front, for places that have no field for the column. */
+export function describeProblem(problem: Problem): string {
+  const message = problemMessage(problem);
+  return problem.column === undefined ? message : `${problem.column}: ${message}`;
+}
+
+export function serverProblem({ message, details }: DataverseError): Problem {
+  return { code: details.code, cause: message, httpStatus: details.httpStatus };
+}

@@ -1,0 +1,109 @@
+import { Refusal } from '../refusal.ts';
+import { count } from '../wording.ts';
+import { countsInWords, undoInWords } from '../report/counts-in-words.ts';
+import { tallyOf, type Counts } from '../report/result.ts';
+import { readRun } from '../journal/earlier-run.ts';
+import { readEntries, type EndEntry, type RunEntry, type UndoEndEntry } from '../journal/entry.ts';
+import { latestFirst, type JournalStore } from '../journal/store.ts';
+
+/** One past run, in brief. */
+export interface PastRun extends Counts {
+  readonly runId: string;
+  /** Its name in the store. */
+  readonly journal: string;
+  readonly environmentUrl: string;
+  readonly mapping: string;
+  readonly table: string;
+  readonly mode: string;
+  readonly source: string;
+  readonly startedAt: string;
+  /** `null` for a run that is under way, or was killed. */
+  readonly finishedAt: string | null;
+  readonly status: 'finished' | 'unfinished' | 'undone' | 'undo unfinished';
+  /** What the latest undo that came to its end, or was stopped, did. */
+  readonly undo: Omit<UndoEndEntry, 'type' | 'stop'> | null;
+}
+
+/** A mapping's runs, the latest first. A journal that cannot be read gives a warning. */
+export async function listRuns(
+  store: JournalStore,
+  warn: (text: string) => void,
+): Promise<PastRun[]> {
+  const runs: PastRun[] = [];
+  for (const name of await latestFirst(store)) {
+    try {
+      const run = await describe(store, name);
+      if (run) runs.push(run);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      warn(error.message);
+    }
+  }
+  return runs;
+}
+
+/** Whether neither the run nor its undo is waiting to be carried on. */
+export function hasEnded({ status }: PastRun): boolean {
+  return status === 'finished' || status === 'undone';
+}
+
+/** What became of the run's rows, and then of its undo. */
+export function runInWords(run: PastRun): string {
+  const removed = run.removed > 0 ? `, ${count(run.removed, 'record')} removed` : '';
+  const loaded = `${count(run.total, 'row')}: ${countsInWords({ ...run, dryRun: false })}${removed}.`;
+  return run.undo ? `${loaded} Undo: ${undoInWords(run.undo)}.` : loaded;
+}
+
+/** Refused while the mapping is running, or being undone. */
+export async function deleteJournals(store: JournalStore, names: readonly string[]): Promise<void> {
+  const unlock = await store.lock();
+  try {
+    for (const name of names) await store.remove(name);
+  } finally {
+    await unlock();
+  }
+}
+
+async function describe(store: JournalStore, name: string): Promise<PastRun | undefined> {
+  let run: RunEntry | undefined;
+  let end: EndEntry | undefined;
+  let undo: PastRun['undo'] = null;
+  let status: PastRun['status'] = 'unfinished';
+  for await (const entry of readEntries(store, name, [
+    'run',
+    'resume',
+    'end',
+    'undo',
+    'undo-end',
+  ])) {
+    if (entry.type === 'run') run = entry;
+    else if (entry.type === 'undo') status = 'undo unfinished';
+    else if (entry.type === 'undo-end') {
+      const { finishedAt, deleted, restored, left, failed } = entry;
+      undo = { finishedAt, deleted, restored, left, failed };
+      if (!entry.stop) status = 'undone';
+    } else {
+      end = entry.type === 'end' ? entry : undefined;
+      status = end && !end.stop ? 'finished' : 'unfinished';
+    }
+  }
+  // Only a run with no end has to be added up from its rows.
+  const stored = end?.counts ? undefined : await readRun(store, name);
+  const counts = end?.counts ?? (stored && tallyOf(stored.state));
+  if (!run || !counts) return undefined;
+  const { runId, environmentUrl, mapping, source, startedAt } = run;
+  return {
+    runId,
+    journal: name,
+    environmentUrl,
+    mapping: String(mapping.name),
+    table: String(mapping.targetEntitySet),
+    mode: String(mapping.conflictMode),
+    source: source.name,
+    startedAt,
+    finishedAt: end?.finishedAt ?? null,
+    status,
+    ...counts,
+    undo,
+  };
+}

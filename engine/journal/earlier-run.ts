@@ -1,0 +1,75 @@
+import type { Mapping } from '../mapping/mapping.ts';
+import { parseMapping } from '../mapping/parse-mapping.ts';
+import { readEntries, type RunEntry } from './entry.ts';
+import { RunState } from './run-state.ts';
+import { latestFirst, type JournalStore } from './store.ts';
+
+export interface StoredRun {
+  readonly name: string;
+  readonly state: RunState;
+}
+
+/** Settings that change how a run goes but not what it writes, so a resume may change them. */
+const TUNING = [
+  'maxErrors',
+  'maxRemovals',
+  'concurrency',
+  'batchSize',
+  'notifyUrl',
+  'updatedAt',
+  'description',
+  '$schema',
+];
+
+export function journalName({ startedAt, runId }: Pick<RunEntry, 'startedAt' | 'runId'>): string {
+  return `${startedAt.replace(/[-:.]/g, '')}_${runId}`;
+}
+
+/** The mapping's latest run of those that are `wanted`, in one environment or in any. */
+export async function latestRun(
+  store: JournalStore,
+  environmentUrl: string | undefined,
+  wanted: (run: RunEntry) => boolean,
+): Promise<StoredRun | undefined> {
+  const isWanted = (run: RunEntry): boolean =>
+    run.environmentUrl === (environmentUrl ?? run.environmentUrl) && wanted(run);
+  for (const name of await latestFirst(store)) {
+    const run = await readRun(store, name, isWanted);
+    if (run) return run;
+  }
+  return undefined;
+}
+
+export async function readRun(
+  store: JournalStore,
+  name: string,
+  wanted: (run: RunEntry) => boolean = () => true,
+): Promise<StoredRun | undefined> {
+  let state: RunState | undefined;
+  for await (const entry of readEntries(store, name)) {
+    if (entry.type !== 'run') state?.add(entry);
+    else if (wanted(entry)) state = new RunState(entry);
+    else break;
+  }
+  return state && { name, state };
+}
+
+/** What differs between an earlier run and the one asked for now, if anything. */
+export function whatChanged(
+  run: RunEntry,
+  mapping: Mapping,
+  fingerprint: string,
+): 'mapping' | 'source' | undefined {
+  // Parsed again, so that a default added by a later release is no difference.
+  if (essence(parseMapping(run.mapping)) !== essence(mapping)) return 'mapping';
+  return run.source.fingerprint === fingerprint ? undefined : 'source';
+}
+
+function essence(mapping: Mapping): string {
+  const fields = Object.entries(mapping).filter(([field]) => !TUNING.includes(field));
+  return JSON.stringify(Object.fromEntries(fields));
+}
+
+export function describeRun({ run, settledRows }: RunState): string {
+  return `The run of ${run.source.name} that started at ${run.startedAt} stopped after ${settledRows} of ${run.source.total} rows`;
+}

@@ -1,0 +1,88 @@
+import type { LoadJob } from '../jobs/job.ts';
+import { journalName } from './earlier-run.ts';
+import { latestFirst, parseLine, type JournalFile, type JournalStore } from './store.ts';
+import type { LoadResult } from '../report/result.ts';
+import type { PlanStep } from '../run-plan/plan-file.ts';
+
+const FORMAT = { version: 1, tells: 'which steps have run' };
+
+export interface PlanRun {
+  readonly runId: string;
+  readonly startedAt: string;
+  /** What was said of unfinished runs when it began, which holds for the steps that begin later. */
+  readonly unfinished?: LoadJob['unfinished'];
+}
+
+/** A step is the same one only with the same files, in the same environment. */
+export function stepKey({ id, mapping, workbook }: PlanStep, environmentUrl: string): string {
+  return JSON.stringify([id, mapping, workbook, environmentUrl]);
+}
+
+type PlanEntry =
+  | ({ readonly type: 'plan'; readonly version: number; readonly environments: string } & PlanRun)
+  /** On disk before the step writes. `journal` is the name of the step's own. */
+  | { readonly type: 'started'; readonly step: string; readonly journal: string }
+  | { readonly type: 'finished'; readonly step: string; readonly result: LoadResult }
+  | { readonly type: 'end' };
+
+/** How far one run of a plan has come. Each step's rows are in that step's own journal. */
+export class PlanJournal {
+  readonly run: PlanRun;
+  /** By `stepKey`. */
+  readonly started = new Map<string, string>();
+  readonly finished = new Map<string, LoadResult>();
+  isFinished = false;
+  readonly #store: JournalStore;
+  /** Written with the first step, so that a plan that starts none leaves nothing behind. */
+  #unwritten: PlanEntry[] = [];
+  #file: Promise<JournalFile> | undefined;
+  #appended: Promise<void> = Promise.resolve();
+
+  private constructor(store: JournalStore, run: PlanRun) {
+    this.#store = store;
+    this.run = run;
+  }
+
+  static begin(store: JournalStore, run: PlanRun, environments: string): PlanJournal {
+    const journal = new PlanJournal(store, run);
+    journal.#unwritten = [{ type: 'plan', version: FORMAT.version, environments, ...run }];
+    return journal;
+  }
+
+  /** The plan's latest run in these environments. */
+  static async latest(store: JournalStore, environments: string): Promise<PlanJournal | undefined> {
+    for (const name of await latestFirst(store)) {
+      let journal: PlanJournal | undefined;
+      for await (const line of store.read(name)) {
+        const entry = parseLine<PlanEntry>(line, name, FORMAT);
+        if (journal) journal.#add(entry);
+        else if (entry.type === 'plan' && entry.environments === environments) {
+          journal = new PlanJournal(store, entry);
+        } else break;
+      }
+      if (journal) return journal;
+    }
+    return undefined;
+  }
+
+  record(entry: Exclude<PlanEntry, { type: 'plan' }>): Promise<void> {
+    this.#add(entry);
+    const lines = [...this.#unwritten.splice(0), entry].map((each) => JSON.stringify(each));
+    const file = (this.#file ??= this.#store.open(journalName(this.run)));
+    return (this.#appended = Promise.all([file, this.#appended]).then(([it]) => it.append(lines)));
+  }
+
+  async close(): Promise<void> {
+    await this.#appended.catch(() => undefined);
+    await this.#file?.then(
+      (file) => file.close(),
+      () => undefined,
+    );
+  }
+
+  #add(entry: PlanEntry): void {
+    if (entry.type === 'started') this.started.set(entry.step, entry.journal);
+    else if (entry.type === 'finished') this.finished.set(entry.step, entry.result);
+    this.isFinished = entry.type === 'end';
+  }
+}

@@ -1,0 +1,91 @@
+import { WIDEST, type Column, type ColumnType } from '../../dataverse/metadata/table.ts';
+import type { BoundColumn } from '../../mapping/bind-mapping.ts';
+import { mappingRefusal } from '../../mapping/mapping-problem.ts';
+import { columnLabel, type ColumnMapping, type Mapping } from '../../mapping/mapping.ts';
+import { evenBlocks } from '../../source/grid.ts';
+import { isBlank, type Cell, type SourceFile } from '../../source/source.ts';
+import { Converter } from '../convert.ts';
+import type { FailedRow } from '../../journal/run-state.ts';
+import type { LookupReading } from '../lookups/read-lookup.ts';
+import { openMappedSource } from '../open-source.ts';
+import { surveySource, type SurveyedMapping } from '../survey.ts';
+
+const ANY_TEXT: ColumnType = { type: 'memo', maxLength: Infinity };
+const ROWS_AT_ONCE = 1000;
+const NOT_LOOKED_UP: LookupReading = { kind: 'reference', reference: { id: '' } };
+
+export interface CellCheck {
+  readonly total: number;
+  readonly failedRows: readonly FailedRow[];
+}
+
+/** Finds the rows whose cells their columns cannot take. Lookups are not looked up, and pass. */
+export async function checkCells(
+  bound: SurveyedMapping,
+  file: SourceFile,
+  signal?: AbortSignal,
+): Promise<CellCheck> {
+  const source = await openMappedSource(bound.mapping, file);
+  const survey = await surveySource(source, bound, { signal });
+  const passes = (cell: Cell): LookupReading => (isBlank(cell) ? { kind: 'blank' } : NOT_LOOKED_UP);
+  const lookups = new Map(bound.columns.map(({ mapping }) => [mapping.target, passes]));
+  const converter = new Converter(bound, survey, lookups);
+  const constants = converter.constantProblems();
+  if (constants.length > 0) throw mappingRefusal(bound.mapping, constants);
+  const failedRows: FailedRow[] = [];
+  for await (const rows of evenBlocks(source, ROWS_AT_ONCE)) {
+    signal?.throwIfAborted();
+    for (const row of rows) {
+      const { problems } = converter.convert(row);
+      if (problems.length > 0) failedRows.push({ row, problems });
+    }
+  }
+  return { total: survey.total, failedRows };
+}
+
+/** The same with no metadata, so that choices and each column's own limits pass too. */
+export function checkCellsOffline(
+  mapping: Mapping,
+  file: SourceFile,
+  signal?: AbortSignal,
+): Promise<CellCheck> {
+  const columns = mapping.columns.map(bindWidely);
+  const keyTargets = mapping.conflictMode === 'insert' ? [] : (mapping.upsertKey ?? []);
+  const key = columns.map(({ column }) => column).filter(({ name }) => keyTargets.includes(name));
+  return checkCells({ mapping, columns, key }, file, signal);
+}
+
+function bindWidely(mapping: ColumnMapping): BoundColumn {
+  const type = widestType(mapping);
+  const column: Column = {
+    ...(type ?? ANY_TEXT),
+    name: mapping.target,
+    displayName: mapping.target,
+    creatable: true,
+    updatable: true,
+    required: 'none',
+    hasDefault: false,
+  };
+  const label = columnLabel(mapping);
+  return { mapping: type ? mapping : { ...mapping, kind: 'memo' }, label, column };
+}
+
+function widestType({ kind, lookupResolution }: ColumnMapping): ColumnType | undefined {
+  switch (kind) {
+    case 'integer':
+      return { type: 'bigint', ...WIDEST.bigint };
+    case 'decimal':
+    case 'double':
+    case 'money':
+      return { type: 'money', ...WIDEST.money };
+    case 'datetime':
+    case 'dateonly':
+      return { type: 'datetime', behavior: 'TimeZoneIndependent', showsTime: true };
+    case 'uniqueidentifier':
+      return { type: 'uniqueidentifier' };
+    case 'lookup':
+      return lookupResolution === 'guid' ? { type: 'uniqueidentifier' } : undefined;
+    default:
+      return undefined;
+  }
+}

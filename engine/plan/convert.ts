@@ -1,0 +1,248 @@
+import { problemMessage, type Problem } from '../changes/problem.ts';
+import type { Column } from '../dataverse/metadata/table.ts';
+import { KeyList } from '../dataverse/records/key-list.ts';
+import type { Key } from '../dataverse/records/key.ts';
+import { isReference, keyOf, type Field, type Fields } from '../dataverse/records/record.ts';
+import { visitAll } from '../event-loop.ts';
+import { sidesOf } from '../mapping/bind-mapping.ts';
+import type { MappingProblem } from '../refusal.ts';
+import type { Cell, SourceRow } from '../source/source.ts';
+import { cellText } from '../values/cell-text.ts';
+import { isInexact } from '../values/value.ts';
+import { quote } from '../wording.ts';
+import type { Parent } from './dependency-order.ts';
+import type { Lookups } from './lookups/lookups.ts';
+import type { MissingRecord } from './lookups/read-lookup.ts';
+import type { Notice } from './notices.ts';
+import type { Input, Survey, SurveyedMapping } from './survey.ts';
+
+/** A row's cells as column values. A column that is to be left alone has no field. */
+export interface ConvertedRow {
+  readonly row: SourceRow;
+  readonly fields: Fields;
+  /** Absent when the mapping has no key, or a part of this row's is blank or unreadable. */
+  readonly key?: Key;
+  /** All of them, so that the user can mend a row in one go. */
+  readonly problems: readonly Problem[];
+  readonly notices: readonly Notice[];
+  readonly missing: readonly MissingRecord[];
+  /** Lookups that point at rows of the file whose records do not exist yet. */
+  readonly awaited: readonly AwaitedLink[];
+}
+
+export interface AwaitedLink extends Parent {
+  readonly input: Input;
+}
+
+/** The key of every row, by row index. */
+export interface SourceKeys {
+  readonly keys: KeyList;
+  /** The first row whose key is there but cannot be read, so that it might name any record. */
+  readonly unreadable?: { readonly rowNumber: number; readonly problem: Problem };
+}
+
+class Conversion {
+  readonly fields: Record<string, Field> = {};
+  readonly problems: Problem[] = [];
+  readonly notices: Notice[] = [];
+  readonly missing: MissingRecord[] = [];
+  readonly awaited: AwaitedLink[] = [];
+  /** The first problem that leaves a cell's meaning in doubt. */
+  unclear: Problem | undefined;
+
+  /** Returns `undefined`, the field of a cell that has a problem. */
+  fail(problem: Problem, understood = false): undefined {
+    this.problems.push(problem);
+    if (!understood) this.unclear ??= problem;
+  }
+
+  /** Names the mapped column of the latest problem. */
+  blame(target: string): void {
+    const latest = this.problems.pop();
+    if (latest) this.problems.push({ ...latest, target });
+  }
+}
+
+/** Turns cells into values that have been checked against the table's metadata. */
+export class Converter {
+  readonly #bound: SurveyedMapping;
+  readonly #survey: Survey;
+  readonly #lookups: Lookups;
+  readonly #keyInputs: readonly Input[];
+
+  constructor(bound: SurveyedMapping, survey: Survey, lookups: Lookups) {
+    this.#bound = bound;
+    this.#survey = survey;
+    this.#lookups = lookups;
+    this.#keyInputs = survey.inputs.filter(({ column }) => bound.key.includes(column));
+  }
+
+  /** @param only The columns to read besides the key, where that is not all of them. */
+  convert(row: SourceRow, only?: readonly Input[]): ConvertedRow {
+    if (row.malformed) {
+      const problems = [malformed(row.malformed)];
+      return { row, fields: {}, problems, notices: [], missing: [], awaited: [] };
+    }
+    const { inputs, exported } = this.#survey;
+    const conversion = this.#read(only ? [...this.#keyInputs, ...only] : inputs, (input) =>
+      input.mapping.target === exported?.idTarget
+        ? (exported.ids[row.index] ?? null)
+        : input.cellOf(row.cells),
+    );
+    const { fields, problems, notices, missing, awaited } = conversion;
+    const key = this.#keyOf(fields);
+    if (!key && this.#bound.mapping.conflictMode !== 'insert') {
+      problems.push(...this.#blankKeyProblems(conversion));
+    }
+    return { row, fields, key, problems, notices, missing, awaited };
+  }
+
+  /** For each row, the rows that must create their records first. Absent where none can be. */
+  get parentsOf(): ((index: number) => readonly Parent[]) | undefined {
+    const { inputs, keyCells, malformed: malformedRows } = this.#survey;
+    const links = inputs.filter(
+      (input) =>
+        keyCells.has(input.mapping.target) &&
+        sidesOf(input).some(({ table }) => table === this.#bound.table),
+    );
+    if (links.length === 0) return undefined;
+    return (index) =>
+      malformedRows.has(index) ? [] : this.#read(links, this.#keptCell(index)).awaited;
+  }
+
+  async sourceKeys(): Promise<SourceKeys> {
+    const { rowNumbers, malformed: malformedRows } = this.#survey;
+    const keys = new KeyList(this.#bound.key.length);
+    if (this.#keyInputs.length === 0) return { keys };
+    let unreadable: SourceKeys['unreadable'];
+    const keyAt = (rowNumber: number, index: number): Key | undefined => {
+      const fault = malformedRows.get(index);
+      if (fault) {
+        unreadable ??= { rowNumber, problem: malformed(fault) };
+        return undefined;
+      }
+      const { fields, unclear } = this.#read(this.#keyInputs, this.#keptCell(index));
+      if (unclear) unreadable ??= { rowNumber, problem: unclear };
+      return this.#keyOf(fields);
+    };
+    await visitAll(rowNumbers, (rowNumber, index) => keys.push(keyAt(rowNumber, index)));
+    return { keys, unreadable };
+  }
+
+  /** The ids that rows give, where the primary id is mapped and is not the key. */
+  sourceIds(): string[] {
+    const input = this.#survey.inputs.find(({ column }) => column === this.#bound.idBesideKey);
+    if (!input) return [];
+    return (this.#survey.keyCells.get(input.mapping.target) ?? []).flatMap((cell) => {
+      const reading = input.read(cell);
+      return reading.kind === 'value' ? String(reading.value) : [];
+    });
+  }
+
+  /** A constant that is wrong is wrong in every row. */
+  constantProblems(): MappingProblem[] {
+    if (this.#survey.total === this.#survey.malformed.size) return [];
+    return this.#survey.inputs.flatMap((input, column) => {
+      if (input.mapping.constant === undefined) return [];
+      const { problems } = this.#read([input], ({ cellOf }) => cellOf([]));
+      return problems.map((problem) => ({
+        column,
+        message: `The constant ${problemMessage(problem)}`,
+      }));
+    });
+  }
+
+  #keptCell(index: number): (input: Input) => Cell {
+    return ({ mapping }) => this.#survey.keyCells.get(mapping.target)?.[index] ?? null;
+  }
+
+  #keyOf(fields: Fields): Key | undefined {
+    return this.#bound.key.length === 0 ? undefined : keyOf(this.#bound.key, fields);
+  }
+
+  #blankKeyProblems({ fields, problems }: Conversion): Problem[] {
+    return this.#bound.key.flatMap((column) => {
+      const inputs = this.#keyInputs.filter((input) => input.column === column);
+      const reported = inputs.some(({ label }) => problems.some((p) => p.column === label));
+      if (reported || (fields[column.name] ?? null) !== null) return [];
+      const cause = `upsertKey attribute ${quote(column.name)} is blank in source row, so no record can be matched. Fill in the cell.`;
+      return [{ code: 'KEY', column: inputs[0]?.label, cause }];
+    });
+  }
+
+  #read(inputs: readonly Input[], cellOf: (input: Input) => Cell): Conversion {
+    const conversion = new Conversion();
+    for (const input of inputs) {
+      const cell = cellOf(input);
+      const field = input.lookup
+        ? this.#readLookup(input, cell, conversion)
+        : readValue(input, cell, conversion, this.#keyInputs.includes(input));
+      const { name } = input.column;
+      if (field === undefined) conversion.blame(input.mapping.target);
+      else if (field === null) {
+        // Where two columns feed one lookup, the blank one must not undo the other.
+        if (input.mapping.treatEmptyAsNull && canBeCleared(input.column)) {
+          conversion.fields[name] ??= null;
+        }
+      } else conversion.fields[name] = field;
+    }
+    return conversion;
+  }
+
+  #readLookup(input: Input, cell: Cell, conversion: Conversion): Field | undefined {
+    const reading = this.#lookups.get(input.mapping.target)?.(cell);
+    if (!reading || reading.kind === 'blank') return null;
+    if (reading.kind === 'problem') return conversion.fail(reading.problem, reading.understood);
+    const { name } = input.column;
+    if (isReference(conversion.fields[name])) {
+      return conversion.fail({
+        code: 'LOOKUP',
+        column: input.label,
+        value: cellText(cell),
+        cause: `is a second value for ${name}, which holds one record. Fill only one of its columns.`,
+      });
+    }
+    if (reading.missing) conversion.missing.push(reading.missing);
+    if (reading.awaits !== undefined) {
+      const { column } = input;
+      const canWait =
+        column.updatable && column.required !== 'system' && !this.#bound.key.includes(column);
+      conversion.awaited.push({ input, row: reading.awaits, canWait });
+    }
+    return reading.reference;
+  }
+}
+
+/** `null` for a blank, and `undefined` once a problem has been noted. */
+function readValue(
+  input: Input,
+  cell: Cell,
+  conversion: Conversion,
+  isKey: boolean,
+): Field | undefined {
+  const reading = input.read(cell);
+  if (reading.kind === 'blank') return null;
+  const column = input.label;
+  if (reading.kind === 'problem') {
+    const problem = { code: 'COERCE', column, value: cellText(cell), cause: reading.cause };
+    return conversion.fail(problem, reading.understood);
+  }
+  if (isKey && isInexact(reading, input.column)) {
+    const cause =
+      'is not exactly a value of this column, and as a key could name the wrong record. Fix the cell.';
+    return conversion.fail({ code: 'KEY', column, value: cellText(cell), cause });
+  }
+  if (reading.caution) {
+    conversion.notices.push({ column, value: cellText(cell), text: reading.caution });
+  }
+  return reading.value;
+}
+
+/** An owner, a state or an autonumber is never empty: a blank leaves it to Dataverse. */
+function canBeCleared({ hasDefault, required, type }: Column): boolean {
+  return !hasDefault || (required !== 'system' && (type === 'boolean' || type === 'choice'));
+}
+
+function malformed(cause: string): Problem {
+  return { code: 'MALFORMED', cause };
+}

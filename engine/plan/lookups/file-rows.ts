@@ -1,0 +1,51 @@
+import { visitAll } from '../../event-loop.ts';
+import { addTo } from '../../collections.ts';
+import type { Column } from '../../dataverse/metadata/table.ts';
+import { looseToken, sureToken } from '../../dataverse/records/key.ts';
+import { isInexact, type Value } from '../../values/value.ts';
+import type { Survey } from '../survey.ts';
+
+/** The record that a row of the file stands for. */
+export interface RowRecord {
+  readonly id: string;
+  /** The index of the row that creates it, where it does not exist yet. */
+  readonly createdBy?: number;
+}
+
+/** The rows of the file by their value in one column, for lookups that point at the loaded table. */
+export class FileRows {
+  readonly #byToken = new Map<string, number[]>();
+  /** One row for each value whose loose form is not its own. */
+  readonly #byLooseToken = new Map<string, number>();
+
+  /** `undefined` when the file does not give that column. */
+  static async by(survey: Survey, column: Column): Promise<FileRows | undefined> {
+    const input = survey.inputs.find((mapped) => mapped.column === column && !mapped.lookup);
+    const cells = input && survey.keyCells.get(input.mapping.target);
+    if (!input || !cells) return undefined;
+    const rows = new FileRows();
+    await visitAll(cells, (cell, index) => {
+      const reading = input.read(cell);
+      if (reading.kind !== 'value' || isInexact(reading, column)) return;
+      if (!survey.malformed.has(index)) rows.#add(reading.value, index);
+    });
+    return rows;
+  }
+
+  /** In file order. Case and the spaces around a value make no difference. */
+  with(value: NonNullable<Value>): readonly number[] {
+    return this.#byToken.get(sureToken([value]).trim()) ?? [];
+  }
+
+  /** A row whose value only some collations hold equal to this one. */
+  like(value: NonNullable<Value>): number | undefined {
+    const token = looseToken([value]).trim();
+    return this.#byLooseToken.get(token) ?? this.#byToken.get(token)?.[0];
+  }
+
+  #add(value: NonNullable<Value>, index: number): void {
+    const [sure, loose] = [sureToken([value]).trim(), looseToken([value]).trim()];
+    addTo(this.#byToken, sure, index);
+    if (loose !== sure) this.#byLooseToken.set(loose, index);
+  }
+}

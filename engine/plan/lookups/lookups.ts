@@ -1,0 +1,77 @@
+import { visitAll } from '../../event-loop.ts';
+import type { DataverseClient } from '../../dataverse/client.ts';
+import type { Table } from '../../dataverse/metadata/table.ts';
+import { primaryIdColumn } from '../../dataverse/records/record.ts';
+import type { LookupSide } from '../../mapping/bind-mapping.ts';
+import type { Cell } from '../../source/source.ts';
+import { cellText } from '../../values/cell-text.ts';
+import { isGuid } from '../../values/guid.ts';
+import type { Reading } from '../../values/value.ts';
+import type { RecordIds } from '../record-ids.ts';
+import type { Input, Survey } from '../survey.ts';
+import { FileRows } from './file-rows.ts';
+import { LookupIndex } from './lookup-index.ts';
+import { entriesFor, readLookup, type LookupReading, type LookupPlace } from './read-lookup.ts';
+import type { RowRecords } from './row-records.ts';
+
+/** Readers of lookup cells, by their column's target. */
+export type Lookups = ReadonlyMap<string, (cell: Cell) => LookupReading>;
+
+export interface LookupOptions {
+  readonly survey: Survey;
+  readonly client: DataverseClient;
+  readonly ids: RecordIds;
+  /** The table that is loaded. */
+  readonly table: Table;
+  readonly records: RowRecords;
+}
+
+/** Finds the records behind every distinct lookup value, in set queries. */
+export async function resolveLookups(options: LookupOptions): Promise<Lookups> {
+  const { survey, client, ids, table, records } = options;
+  const places = new Map<string, Pick<LookupPlace, 'index' | 'fileRows'>>();
+  async function placeFor(side: LookupSide, read: LookupPlace['read']): Promise<LookupPlace> {
+    const name = `${side.table.logicalName}.${side.keyColumn.name}`;
+    const series = places.size + 1;
+    const shared = places.get(name) ?? {
+      index: new LookupIndex(client, side, (at) => ids(series, at)),
+      fileRows: side.table === table ? await FileRows.by(survey, side.keyColumn) : undefined,
+    };
+    places.set(name, shared);
+    return { ...side, ...shared, read };
+  }
+
+  const readers = new Map<string, (cell: Cell) => LookupReading>();
+  for (const input of survey.inputs) {
+    if (!input.lookup) continue;
+    const picked = pickedIds(input);
+    const [byValue, byId]: [LookupPlace[], LookupPlace[]] = [[], []];
+    for (const side of [{ ...input.lookup, read: input.read }, ...input.otherSides]) {
+      byValue.push(await placeFor(side, side.read));
+      if (picked.size === 0) continue;
+      byId.push(await placeFor({ ...side, keyColumn: primaryIdColumn(side.table) }, readId));
+    }
+    const asPicked = { ...input, mapping: { ...input.mapping, createIfMissing: false } };
+    await visitAll(survey.lookupCells.get(input.mapping.target) ?? [], (cell) => {
+      for (const place of picked.has(cell) ? byId : byValue) entriesFor(place, cell);
+    });
+    const context = { records, rowNumbers: survey.rowNumbers };
+    readers.set(input.mapping.target, (cell) =>
+      picked.has(cell)
+        ? readLookup(asPicked, byId, cell, context)
+        : readLookup(input, byValue, cell, context),
+    );
+  }
+  for (const { index } of places.values()) await index.resolve();
+  return readers;
+}
+
+/** A GUID in `valueMap` names one record, where the cell's own text might match several. */
+function pickedIds({ mapping, lookup }: Input): ReadonlySet<Cell> {
+  if (lookup?.keyColumn.type === 'uniqueidentifier') return new Set();
+  return new Set(Object.values(mapping.valueMap ?? {}).filter((id) => isGuid(String(id))));
+}
+
+function readId(cell: Cell): Reading {
+  return { kind: 'value', value: cellText(cell).toLowerCase() };
+}

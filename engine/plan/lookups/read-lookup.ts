@@ -1,0 +1,158 @@
+import type { Reference } from '../../dataverse/records/record.ts';
+import type { BoundColumn, LookupSide } from '../../mapping/bind-mapping.ts';
+import type { Cell } from '../../source/source.ts';
+import { cellText } from '../../values/cell-text.ts';
+import { isInexact, type Reading } from '../../values/value.ts';
+import { listSome } from '../../wording.ts';
+import type { Problem } from '../../changes/problem.ts';
+import type { FileRows, RowRecord } from './file-rows.ts';
+import type { LookupEntry, LookupIndex } from './lookup-index.ts';
+import type { RowRecords } from './row-records.ts';
+
+/** A record that a row points at and that `createIfMissing` has yet to make. */
+export interface MissingRecord {
+  readonly index: LookupIndex;
+  readonly entry: LookupEntry;
+}
+
+export type LookupReading =
+  | {
+      readonly kind: 'reference';
+      readonly reference: Reference;
+      readonly missing?: MissingRecord;
+      /** The index of the row that has yet to create the record. */
+      readonly awaits?: number;
+    }
+  | { readonly kind: 'blank' }
+  /** `understood`: no record has this value, as opposed to not knowing which record is meant. */
+  | { readonly kind: 'problem'; readonly problem: Problem; readonly understood?: boolean };
+
+/** One place where a lookup's cell is looked for. */
+export interface LookupPlace extends LookupSide {
+  readonly read: (cell: Cell) => Reading;
+  readonly index: LookupIndex;
+  /** Present where the file's own rows can be meant. */
+  readonly fileRows?: FileRows;
+}
+
+interface Context {
+  readonly records: RowRecords;
+  readonly rowNumbers: readonly number[];
+}
+
+interface Candidate extends RowRecord {
+  readonly place: LookupPlace;
+}
+
+/** The cell as it stands, and then without the spaces around it, which are rarely meant. */
+export function entriesFor({ read, index, keyColumn }: LookupPlace, cell: Cell): LookupEntry[] {
+  const forms = typeof cell === 'string' && cell !== cell.trim() ? [cell, cell.trim()] : [cell];
+  return forms.flatMap((form) => {
+    const reading = read(form);
+    // A value that had to be cut to fit the column is not the one that the cell names.
+    const isUsable = reading.kind === 'value' && !isInexact(reading, keyColumn);
+    return isUsable ? [index.entry(reading.value)] : [];
+  });
+}
+
+function entryFor(place: LookupPlace, cell: Cell): LookupEntry | undefined {
+  const entries = entriesFor(place, cell);
+  return entries.find(({ ids }) => ids.length > 0) ?? entries.at(-1);
+}
+
+/** The one record that a cell means, among those in Dataverse and those that the file brings. */
+export function readLookup(
+  { mapping, label }: BoundColumn,
+  places: readonly LookupPlace[],
+  cell: Cell,
+  context: Context,
+): LookupReading {
+  const name = cellText(cell);
+  const fail = (problem: Problem, understood?: boolean): LookupReading => ({
+    kind: 'problem',
+    problem: { code: 'LOOKUP', column: label, value: name, ...problem },
+    understood,
+  });
+  const candidates = places.flatMap((place) => candidatesIn(place, cell, context));
+  const [first] = candidates;
+  if (first) {
+    const takesFirst = mapping.duplicateBehavior === 'first' && mapping.lookupResolution === 'text';
+    const tables = [...new Set(candidates.map(({ place }) => place))];
+    if (tables.length > 1 || (candidates.length > 1 && !takesFirst)) {
+      return fail(ambiguity(tables, candidates, context));
+    }
+    const { id, place, createdBy } = first;
+    if (createdBy !== undefined && context.records.hasFailed(createdBy)) {
+      const cause = 'is a row of this file that failed. Fix that row, and load both again.';
+      return fail({ cause, detail: `It is row ${context.rowNumbers[createdBy]}.` }, true);
+    }
+    const reference = { table: place.table.logicalName, id, name };
+    return { kind: 'reference', reference, awaits: createdBy };
+  }
+
+  const [place] = places;
+  const reading = place?.read(cell);
+  if (!place || !reading || reading.kind === 'blank') return { kind: 'blank' };
+  const similar = similarRow(places, cell);
+  if (similar !== undefined) {
+    const cause =
+      'differs from a row of this file by its accents alone, so it may or may not mean that row. Spell both alike.';
+    return fail({ cause, detail: `It is row ${context.rowNumbers[similar]}.` });
+  }
+  if (reading.kind === 'problem' && (!reading.understood || mapping.createIfMissing)) {
+    return fail({ code: 'COERCE', cause: reading.cause }, reading.understood);
+  }
+  const entry = mapping.createIfMissing ? entryFor(place, cell) : undefined;
+  if (!entry) {
+    const cause = `matches nothing in ${places.map(placeOf).join(' or ')} (lookup unresolved). Fix the cell, or create the record first.`;
+    return fail({ cause }, true);
+  }
+  if (entry.refusal) {
+    const cause = `is not in ${placeOf(place)}, and Dataverse refused to create it: ${entry.refusal.cause}`;
+    return fail({ ...entry.refusal, cause }, true);
+  }
+  const reference = { table: place.table.logicalName, id: entry.plannedId, name };
+  return { kind: 'reference', reference, missing: { index: place.index, entry } };
+}
+
+function candidatesIn(place: LookupPlace, cell: Cell, { records }: Context): Candidate[] {
+  const entry = entryFor(place, cell);
+  const stored = (entry?.ids ?? []).map((id): Candidate => ({ place, id }));
+  if (!entry || !place.fileRows) return stored;
+  const rows = place.fileRows.with(entry.value);
+  // Only a key is read before rows are matched. It is read again, in full, when its row is planned.
+  const known = records.matches ? rows : rows.slice(0, stored.length > 0 ? 0 : 1);
+  const candidates = new Map(stored.map((candidate) => [candidate.id, candidate]));
+  for (const record of known.flatMap((row) => records.of(row) ?? [])) {
+    if (!candidates.has(record.id)) candidates.set(record.id, { place, ...record });
+  }
+  return [...candidates.values()];
+}
+
+function similarRow(places: readonly LookupPlace[], cell: Cell): number | undefined {
+  const place = places.find(({ fileRows }) => fileRows);
+  const value = place && entryFor(place, cell)?.value;
+  if (value === undefined || place?.fileRows?.with(value).length) return undefined;
+  return place?.fileRows?.like(value);
+}
+
+function ambiguity(
+  places: readonly LookupPlace[],
+  found: readonly Candidate[],
+  context: Context,
+): Problem {
+  const names = found.map(({ place, id, createdBy }) => {
+    if (createdBy !== undefined) return `row ${context.rowNumbers[createdBy]} of this file`;
+    return places.length > 1 ? `${place.table.logicalName} ${id}` : id;
+  });
+  const where = places.map(placeOf).join(' and ');
+  const cause =
+    places.length > 1
+      ? `is in both ${where} (ambiguous lookup). Give the id of the one that is meant in "valueMap".`
+      : `matches several records in ${where} (ambiguous text lookup). Match on a key, or set "duplicateBehavior": "first".`;
+  return { cause, detail: `They are ${listSome(names, 3)}.` };
+}
+
+function placeOf({ table, keyColumn }: LookupSide): string {
+  return `${table.entitySet}.${keyColumn.name}`;
+}

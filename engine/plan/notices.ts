@@ -1,0 +1,42 @@
+import { isReference } from '../dataverse/records/record.ts';
+import { count, quote } from '../wording.ts';
+import type { Decision } from '../changes/change.ts';
+
+/** Something worth knowing about a row that loads all the same. */
+export interface Notice {
+  readonly column: string;
+  /** Completes a sentence that starts with the quoted `value`, when there is one. */
+  readonly text: string;
+  readonly value?: string;
+}
+
+export const NEW_OWNER: Notice = {
+  column: 'Owner',
+  text: 'the record gets a new owner. Dataverse may hand its related records over too, which the preview does not show and undo does not take back.',
+};
+
+export function changesOwner(decision: Decision): boolean {
+  if (decision.kind !== 'write') return false;
+  const [before, after] = [decision.change.old?.ownerid, decision.change.values.ownerid];
+  return isReference(before) && isReference(after) && before.id !== after.id;
+}
+
+/** Turns any number of like notices into one warning. */
+export class NoticeTally {
+  readonly #tallies = new Map<string, { first: Notice; rowNumber: number; rows: number }>();
+
+  add(notice: Notice, rowNumber: number): void {
+    const key = `${notice.column}\0${notice.text}`;
+    const tally = this.#tallies.get(key);
+    if (tally) tally.rows++;
+    else this.#tallies.set(key, { first: notice, rowNumber, rows: 1 });
+  }
+
+  warnings(): string[] {
+    return [...this.#tallies.values()].map(({ first, rowNumber, rows }) => {
+      const others = rows > 1 ? ` and ${count(rows - 1, 'other')}` : '';
+      const value = first.value === undefined ? '' : `${quote(first.value)} `;
+      return `Row ${rowNumber}${others}, ${first.column}: ${value}${first.text}`;
+    });
+  }
+}

@@ -1,0 +1,58 @@
+import { headersRead, type Mapping } from '../mapping/mapping.ts';
+import { Refusal, type MappingProblem } from '../refusal.ts';
+import { findHeader } from '../source/headers.ts';
+import type { Source, SourceFile } from '../source/source.ts';
+import { listFaults, listSome, nearestHint, quote } from '../wording.ts';
+
+/** A source that has every header that its mapping reads. */
+export interface MappedSource extends Source {
+  /** The position among the cells of each mapped header, as the mapping spells it. */
+  readonly positions: ReadonlyMap<string, number>;
+}
+
+/** A header that is missing would read as blank, and clear its column everywhere. */
+export async function openMappedSource(mapping: Mapping, file: SourceFile): Promise<MappedSource> {
+  const wanted = headersRead(mapping);
+  const source = await file.open({
+    table: mapping.sourceTable || undefined,
+    sheet: mapping.sourceSheet || undefined,
+    headerRow: mapping.headerRow,
+    encoding: mapping.encoding,
+    delimiter: mapping.delimiter,
+    expectedHeaders: wanted,
+  });
+  const { name, layout, headers, mark, exportNote } = source;
+  const positions = new Map<string, number>();
+  const faults = new Map<string, string>();
+  const unmapped = headers.filter((header) => !wanted.includes(header));
+  for (const header of wanted) {
+    const field = header === mapping.exportModifiedOn ? 'exportModifiedOn' : 'source';
+    const match = findHeader(headers, header);
+    if (match.kind === 'found') positions.set(header, match.index);
+    else if (match.kind === 'missing') {
+      faults.set(
+        header,
+        `There is no column ${quote(header)}.${nearestHint(header, unmapped)} Change the header, or "${field}" in the mapping.`,
+      );
+    } else {
+      const columns = listSome(match.indexes.map((index) => index + 1));
+      faults.set(
+        header,
+        `The header ${quote(header)} occurs more than once, in columns ${columns}. Rename all but one.`,
+      );
+    }
+  }
+  if (faults.size > 0) {
+    const problems: MappingProblem[] = mapping.columns.flatMap(
+      ({ source: header = '' }, column) => {
+        const message = faults.get(header);
+        return message ? { column, message } : [];
+      },
+    );
+    const ofExport = faults.get(mapping.exportModifiedOn ?? '');
+    if (ofExport) problems.push({ message: ofExport });
+    const message = listFaults(`${name} does not fit the mapping`, [...faults.values()]);
+    throw new Refusal('SOURCE', message, { problems });
+  }
+  return { name, layout, headers, mark, exportNote, positions, rows: () => source.rows() };
+}

@@ -1,0 +1,160 @@
+import { visitAll } from '../event-loop.ts';
+import type { Cell, SourceRow } from '../source/source.ts';
+import type { Conflict } from '../changes/conflict.ts';
+import type { FailedRow, RunState } from '../journal/run-state.ts';
+import { problemMessage, type Problem } from '../changes/problem.ts';
+import type { Stop } from '../apply/run-control.ts';
+
+/** One problem. A row with several has an entry for each. */
+export interface RowError {
+  /** Counts kept rows from 0; -1 for one of sync's removals. */
+  readonly rowIndex: number;
+  /** The row that Excel shows; -1 for a removal. */
+  readonly rowNumber: number;
+  readonly column?: string;
+  readonly message: string;
+  readonly code?: string;
+  readonly httpStatus?: number;
+  /** With the code `CONFLICT`: the record, and both values of each cell that differs. */
+  readonly conflict?: Conflict;
+  readonly sourceRow: Readonly<Record<string, Cell>>;
+}
+
+/** `total = succeeded + failed + skipped + unknown`, however the run ends. */
+export interface LoadResult {
+  readonly runId: string;
+  readonly dryRun: boolean;
+  readonly total: number;
+  readonly succeeded: number;
+  readonly created: number;
+  readonly updated: number;
+  /** Rows that needed no write, and rows that a stopped run did not reach. */
+  readonly skipped: number;
+  readonly unchanged: number;
+  readonly removed: number;
+  readonly failed: number;
+  /** Sent and never answered. */
+  readonly unknown: number;
+  readonly removalsFailed: number;
+  readonly cancelled: boolean;
+  /** Why the run is unfinished; `null` when it is not. */
+  readonly stopped: Stop | null;
+  readonly retries: number;
+  readonly startedAt: string;
+  readonly finishedAt: string;
+  readonly warnings: readonly string[];
+  readonly errors: readonly RowError[];
+}
+
+const KILLED: Stop = { reason: 'fault', message: 'The program was ended in mid-run.' };
+const UNANSWERED_REMOVAL: Problem = {
+  cause: 'The removal was sent and never answered. A resume will check it.',
+};
+
+export function hasErrors({
+  failed,
+  removalsFailed,
+  stopped,
+}: Pick<LoadResult, 'failed' | 'removalsFailed' | 'stopped'>): boolean {
+  return failed + removalsFailed > 0 || stopped !== null;
+}
+
+export function sourceRowOf({ run }: RunState, { cells }: SourceRow): Record<string, Cell> {
+  return Object.fromEntries(run.source.headers.map((header, at) => [header, cells[at] ?? null]));
+}
+
+/** In file order, which parallel requests do not keep. */
+export function failedRowsOf(state: RunState): FailedRow[] {
+  return state.failedRows.toSorted((a, b) => a.row.index - b.row.index);
+}
+
+/** By record id. */
+export function failedRemovalsOf({ failedRemovals, inDoubt }: RunState): Map<string, Problem> {
+  const unanswered = [...inDoubt.values()].filter(({ purpose }) => purpose === 'removal');
+  return new Map([
+    ...failedRemovals,
+    ...unanswered.map(({ id }): [string, Problem] => [id, UNANSWERED_REMOVAL]),
+  ]);
+}
+
+export const COUNT_NAMES = [
+  'total',
+  'succeeded',
+  'created',
+  'updated',
+  'skipped',
+  'unchanged',
+  'removed',
+  'failed',
+  'unknown',
+  'removalsFailed',
+] as const;
+export type Counts = Pick<LoadResult, (typeof COUNT_NAMES)[number]>;
+
+export function tallyOf(state: RunState): Counts {
+  const { total } = state.run.source;
+  const { created, updated, deleted, unchanged, removed } = state.counts;
+  const failed = state.failedRows.length;
+  const unknown = [...state.inDoubt.values()].filter(({ purpose }) => purpose === 'row').length;
+  const succeeded = created + updated + deleted;
+  return {
+    total,
+    succeeded,
+    created,
+    updated,
+    skipped: total - succeeded - failed - unknown,
+    unchanged,
+    removed: removed + deleted,
+    failed,
+    unknown,
+    removalsFailed: failedRemovalsOf(state).size,
+  };
+}
+
+export async function loadResult(
+  state: RunState,
+  given: Pick<LoadResult, 'dryRun' | 'warnings' | 'finishedAt'>,
+): Promise<LoadResult> {
+  const { runId, startedAt, primaryId } = state.run;
+  const removals = failedRemovalsOf(state);
+  const stopped = state.end ? (state.end.stop ?? null) : KILLED;
+  const errors: RowError[] = [];
+  await visitAll(failedRowsOf(state), ({ row, problems }) => {
+    const sourceRow = sourceRowOf(state, row);
+    for (const problem of problems)
+      errors.push(rowError(row.index, row.number, problem, sourceRow));
+  });
+  for (const [id, problem] of removals) errors.push(rowError(-1, -1, problem, { [primaryId]: id }));
+  return {
+    runId,
+    dryRun: given.dryRun,
+    ...tallyOf(state),
+    cancelled: stopped?.reason === 'cancelled',
+    stopped,
+    retries: state.retries,
+    startedAt,
+    finishedAt: given.finishedAt,
+    warnings: given.warnings,
+    errors,
+  };
+}
+
+function rowError(
+  rowIndex: number,
+  rowNumber: number,
+  problem: Problem,
+  sourceRow: RowError['sourceRow'],
+): RowError {
+  const { column, code, httpStatus, conflict } = problem;
+  const message = problemMessage(problem);
+  return {
+    rowIndex,
+    rowNumber,
+    column,
+    message,
+    code,
+    httpStatus,
+    ...(conflict && { conflict }),
+    sourceRow,
+  };
+}
