@@ -1,32 +1,174 @@
-import { webApiEnvironment } from '../engine/dataverse/web-api/web-api-gateway.ts';
+import { cpSync, existsSync, rmSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+import { changeSetOf } from '../engine/changes/change-set.ts';
+import { Pacer } from '../engine/dataverse/pacer.ts';
+import { WebApiGateway } from '../engine/dataverse/web-api/web-api-gateway.ts';
+import { applyPlan } from '../engine/jobs/apply-plan.ts';
+import { previewPlan, runPlan } from '../engine/jobs/run-plan.ts';
+import { previewUndo, runUndo } from '../engine/jobs/undo.ts';
+import { withLimits } from '../engine/mapping/mapping.ts';
 import { describeFailure } from '../sidecar/failure.ts';
-import { readMappingFile } from '../sidecar/files/input-files.ts';
-import { executeRun, exitCodeOf } from '../sidecar/jobs/execute-run.ts';
+import {
+  journalsOfSaved,
+  openChangeSetAt,
+  saveIfAsked,
+} from '../sidecar/files/change-set-files.ts';
+import { readMappingFile, readPlanFile } from '../sidecar/files/input-files.ts';
+import { planJournals } from '../sidecar/files/journal-folder.ts';
+import { executeApply, executeRun, unfinishedChoice } from '../sidecar/jobs/execute-run.ts';
+import { runsOf } from '../sidecar/jobs/runs-of.ts';
+import { stepFiles, stepHost } from '../sidecar/jobs/step-files.ts';
 import { MAPPING, workspace } from './workspace.testing.ts';
 
+const SWITCHES = ['dry-run', 'resume', 'restart', 'allow-cascade', 'overwrite-conflicts', 'yes'];
+const NUMBERS = ['allow-removals', 'max-errors', 'max-attempts', 'concurrency'];
+const PATHS = ['save', 'changes'];
+const OPTIONS = Object.fromEntries([
+  ...SWITCHES.map((name) => [name, { type: 'boolean' }]),
+  ...[...NUMBERS, ...PATHS, 'run'].map((name) => [name, { type: 'string' }]),
+]);
+
+/** Waits take no time, and still let everything else have its turn. */
+function hastyClock() {
+  let skipped = 0;
+  const waits = [];
+  const now = () => Date.now() + skipped;
+  const sleep = async (ms) => {
+    const until = now() + ms;
+    waits.push(ms);
+    await new Promise(setImmediate);
+    skipped += Math.max(0, until - now());
+  };
+  return { now, sleep, waits };
+}
+
 /**
- * A workspace for tests of what a load does, as opposed to what the program prints. A plain run or
- * dry run does the command's work in this process, over the same HTTP and files, which is several
- * times quicker than starting the program. Any other flag starts it.
+ * A workspace for tests of what a job does, as opposed to what the program prints. Its `run`,
+ * `runAll`, `apply` and `undo` take the commands' flags and do the commands' work with real files,
+ * but in this process and straight against the sandbox's core. `dvload` still starts the program.
  */
 export async function loadWorkspace(t, sandboxOptions = {}) {
   const w = await workspace(t, sandboxOptions);
-  const inProgram = w.run;
-  w.run = async (file, ...flags) => {
-    if (flags.some((flag) => flag !== '--dry-run')) return inProgram(file, ...flags);
+  const clock = hastyClock();
+  /** The job that is under way. Once it is killed, it reaches Dataverse no more. */
+  let life;
+
+  function environmentFor(own) {
+    async function fetch(address, init) {
+      const reply =
+        own.isDead || (await Promise.race([w.sandbox.fetch(new Request(address, init)), own.died]));
+      if (own.isDead) throw new TypeError('fetch failed');
+      return reply;
+    }
+    const token = async () => w.env.DVLOAD_ACCESS_TOKEN;
+    const connect = (asked) => new WebApiGateway({ ...asked, url: w.url, token, fetch, clock });
+    return { url: w.url, pacer: new Pacer(clock), connect };
+  }
+
+  /** Gives what the program would: its exit code and its JSON. A job that is killed has neither. */
+  async function command(flags, work) {
+    const { values } = parseArgs({ args: flags, options: OPTIONS });
+    const given = Object.entries(values).map(([name, value]) => [
+      name.replace(/-(.)/g, (_, letter) => letter.toUpperCase()),
+      NUMBERS.includes(name) ? Number(value) : PATHS.includes(name) ? w.path(value) : value,
+    ]);
+    const options = Object.fromEntries(given);
+    const own = (life = { cancel: new AbortController(), isDead: false });
+    own.died = new Promise((resolve) => (own.die = resolve));
+    const job = { ...options, environment: environmentFor(own), signal: own.cancel.signal };
     try {
-      const { result } = await executeRun({
-        mappingFile: w.path(MAPPING),
-        mapping: await readMappingFile(w.path(MAPPING)),
-        workbook: w.path(file),
-        environment: webApiEnvironment(w.url, async () => w.env.DVLOAD_ACCESS_TOKEN),
-        dryRun: flags.length > 0,
-      });
-      return { code: exitCodeOf(result), json: JSON.parse(JSON.stringify(result)) };
+      const result = await work({ ...job, unfinished: unfinishedChoice(options) });
+      const failed = result.failed + (result.removalsFailed ?? 0) > 0 || result.stopped;
+      return own.isDead ? {} : { code: failed ? 1 : 0, json: JSON.parse(JSON.stringify(result)) };
     } catch (thrown) {
       const { exitCode, ...error } = describeFailure(thrown);
-      return { code: exitCode, json: { error } };
+      return own.isDead ? {} : { code: exitCode, json: { error } };
+    } finally {
+      if (own.isDead) {
+        rmSync(w.path('logs'), { recursive: true });
+        cpSync(w.path('at-kill'), w.path('logs'), { recursive: true, preserveTimestamps: true });
+        rmSync(w.path('at-kill'), { recursive: true });
+      }
     }
-  };
-  return w;
+  }
+
+  return Object.assign(w, {
+    clock,
+
+    run: (file, ...flags) => w.runWith(MAPPING, file, ...flags),
+
+    runWith: (name, file, ...flags) =>
+      command(flags, async (job) => {
+        const mappingFile = w.path(name);
+        const mapping = withLimits(await readMappingFile(mappingFile), job);
+        const { result, load } = await executeRun({
+          ...job,
+          mappingFile,
+          mapping,
+          workbook: w.path(file),
+        });
+        await saveIfAsked(job.save, load && changeSetOf(load), mappingFile);
+        return result;
+      }),
+
+    runAll: (name, ...flags) =>
+      command(flags, async (options) => {
+        const file = w.path(name);
+        const inputsOf = stepFiles(file, options, async () => options.environment);
+        const job = {
+          ...options,
+          plan: await readPlanFile(file),
+          journals: planJournals(file),
+          inputsOf,
+        };
+        if (!job.dryRun) return runPlan(job);
+        const { result, changeSet } = await previewPlan(job);
+        await saveIfAsked(job.save, changeSet, file);
+        return result;
+      }),
+
+    apply: (name, ...flags) =>
+      command(flags, async (job) => {
+        const changeSet = await openChangeSetAt(w.path(name));
+        const journalsOf = (load) => journalsOfSaved(w.path(name), changeSet, load);
+        const hostOf = async (load) => stepHost(await journalsOf(load), job.environment, job);
+        if (changeSet.plan) return applyPlan({ ...job, hostOf }, changeSet, job.dryRun);
+        const [load] = changeSet.loads;
+        return (await executeApply({ ...job, journals: await journalsOf(load) }, load)).result;
+      }),
+
+    undo: (...flags) => w.undoWith(MAPPING, ...flags),
+
+    undoWith: (name, ...flags) =>
+      command(flags, async (job) => {
+        const [{ journals, reviewed }] = await runsOf(w.path(name));
+        const undo = job.dryRun ? previewUndo : runUndo;
+        return (await undo({ ...job, journals, reviewed, runId: job.run })).result;
+      }),
+
+    cancel: () => life.cancel.abort(),
+
+    /** Ends the job under way as a crash would: the disk stays as it is now, less the job's locks. */
+    kill() {
+      if (life.isDead) return;
+      const filter = (file) => !/\.lock$/.test(file) && existsSync(file);
+      cpSync(w.path('logs'), w.path('at-kill'), { recursive: true, filter });
+      life.isDead = true;
+      life.cancel.abort();
+      life.die();
+    },
+
+    /** Does a job, and kills it once its write request of that number has been carried out. */
+    async killedAfter(last, job) {
+      w.onWrite(async (proceed, position) => {
+        const reply = await proceed();
+        if (position === last) w.kill();
+        return reply;
+      });
+      const ended = await job();
+      w.sandbox.hooks.intercept = undefined;
+      if (ended.json)
+        throw new Error(`The job ended before that write: ${JSON.stringify(ended.json)}`);
+    },
+  });
 }

@@ -55,9 +55,9 @@ test('delete mode deletes each match once, skips the rest, and guards a cascade'
   assert.match(refused.json.error.message, /1 record of contact.*--allow-cascade/);
   assert.equal(refused.code, 2);
   for (const flags of [['--dry-run'], []]) {
-    const { json, stderr } = await w.run('rows.csv', '--allow-cascade', ...flags);
+    const { json } = await w.run('rows.csv', '--allow-cascade', ...flags);
     assertCounts(json, { removed: 2, succeeded: 2, skipped: 2 });
-    assert.match(stderr, /cannot be undone/);
+    assert.match(json.warnings.join(), /cannot be undone/);
   }
   assert.deepEqual([w.held('accounts', 'name'), w.held('contacts')], [[['C']], []]);
 });

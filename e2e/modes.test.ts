@@ -37,7 +37,7 @@ for (const table of TABLES) {
     w.sandbox.seed(table, [{ dv_code: 'C1', dv_name: 'Old' }]);
     const { json } = await w.load(byCode(table, 'insert'), numbered(3));
     assertCounts(json, { created: 2, failed: 1 });
-    assert.deepEqual([json.errors[0].rowNumber, json.errors[0].httpStatus], [3, 412]);
+    assert.deepEqual([json.errors[0].rowNumber, json.errors[0].code], [3, 'KEY']);
     assert.deepEqual(w.held(table, 'dv_name').flat(), ['Item 0', 'Item 2', 'Old']);
   });
 

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { appendFile, readdir, stat } from 'node:fs/promises';
 import { test } from 'node:test';
+import { loadWorkspace } from './in-process.testing.ts';
 import { NEEDS_CTRL_C } from './program.testing.ts';
 import {
   asRecords,
@@ -12,7 +13,6 @@ import {
   NAME,
   numbered,
   TABLES,
-  workspace,
 } from './workspace.testing.ts';
 
 const ROWS = numbered(400);
@@ -25,29 +25,13 @@ const insert = (targetEntitySet, more = {}) => ({
   ...more,
 });
 
-/** Runs the saved mapping, and has `interrupt` see to one of its write requests. */
-async function interrupted(w, atWrite, interrupt, ...flags) {
-  const program = w.start('run', MAPPING, '-w', 'rows.csv', '--json', ...flags);
-  w.onWrite((proceed, position) =>
-    position === atWrite ? interrupt(program, proceed) : proceed(),
-  );
-  const ended = await program.exited;
-  w.sandbox.hooks.intercept = undefined;
-  return ended;
-}
-
-async function killAfterCommit(program, proceed) {
-  const reply = await proceed();
-  program.child.kill('SIGKILL');
-  await program.exited;
-  return reply;
-}
+const resume = (w) => w.run('rows.csv', '--resume');
 
 async function killedHalfway(t, mapping, rows = ROWS) {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   await w.mapping(mapping);
   await w.csv(rows);
-  await interrupted(w, 9, killAfterCommit);
+  await w.killedAfter(9, () => w.run('rows.csv'));
   return w;
 }
 
@@ -62,7 +46,7 @@ for (const table of TABLES) {
     const written = w.sandbox.records(table).length;
     assert.ok(written > 0 && written < ROWS.length, `${written} written`);
 
-    await interrupted(w, 3, killAfterCommit, '--resume');
+    await w.killedAfter(3, () => resume(w));
     const { code, json } = await w.run('rows.csv', '--resume');
 
     assert.equal(code, 0);
@@ -73,18 +57,20 @@ for (const table of TABLES) {
   });
 
   test(`${table}: a request of the killed run that lands late doubles nothing`, async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     await w.mapping(insert(table, { concurrency: 1 }));
     await w.csv(ROWS);
     let land;
-    await interrupted(w, 4, (program, proceed) => {
+    w.onWrite((proceed, position) => {
+      if (position !== 4) return proceed();
       land = proceed;
-      program.child.kill('SIGKILL');
+      w.kill();
       return new Promise(() => undefined);
     });
+    await w.run('rows.csv');
 
-    const landsFirst = async (_, proceed) => land().then(proceed);
-    const { json } = await interrupted(w, 0, landsFirst, '--resume');
+    w.onWrite((proceed, position) => (position === 0 ? land().then(proceed) : proceed()));
+    const { json } = await resume(w);
     assertCounts(json, { created: ROWS.length });
     assert.deepEqual(w.held(table, 'dv_name').flat(), NAMES);
   });
@@ -128,7 +114,7 @@ test('resume refuses a changed source or mapping, but not new tuning', async (t)
 });
 
 test('resuming an insert that has finished writes nothing', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const first = await w.load(insert('dv_items'), numbered(3));
   const again = await w.run('rows.csv', '--resume');
   assert.deepEqual([again.code, again.json.runId], [0, first.json.runId]);
@@ -146,11 +132,11 @@ test('a last journal line that was cut short is dropped, and the journal is priv
 });
 
 test('a resumed upsert counts each row once, and keeps the old values journalled first', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   w.sandbox.seed('dv_items', asRecords(ROWS.map(({ Code }) => ({ Code, Name: 'Before' }))));
   await w.mapping(byCode('dv_items', 'upsert', { batchSize: 20, skipUnchanged: true }));
   await w.csv(ROWS);
-  await interrupted(w, 9, killAfterCommit);
+  await w.killedAfter(9, () => w.run('rows.csv'));
 
   assertCounts((await w.run('rows.csv', '--resume')).json, { updated: ROWS.length });
   const entries = (await w.read((await journalsIn(w))[0])).trim().split('\n');
@@ -178,14 +164,18 @@ test(
   'Ctrl+C sees the requests under way through, and the run can be resumed',
   NEEDS_CTRL_C,
   async (t) => {
-    const w = await workspace(t);
+    const w = await loadWorkspace(t);
     await w.mapping(insert('dv_items'));
     await w.csv(ROWS);
-    const { code, json } = await interrupted(w, 5, async (program, proceed) => {
+    const program = w.start('run', MAPPING, '-w', 'rows.csv', '--json');
+    w.onWrite(async (proceed, position) => {
+      if (position !== 5) return proceed();
       program.child.kill('SIGINT');
       await program.printed('stderr', /Cancelling/);
       return proceed();
     });
+    const { code, json } = await program.exited;
+    w.sandbox.hooks.intercept = undefined;
 
     assert.deepEqual([code, json.cancelled], [1, true]);
     const written = w.sandbox.records('dv_items').length;
@@ -200,14 +190,16 @@ test(
 );
 
 test('a second run of a mapping is refused while the first is under way', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   await w.mapping(insert('dv_items'));
   await w.csv(ROWS);
   let second;
-  const first = await interrupted(w, 0, async (_, proceed) => {
-    second = await w.run('rows.csv', '--restart');
+  w.onWrite(async (proceed, position) => {
+    if (position === 0)
+      second = await w.dvload('run', MAPPING, '-w', 'rows.csv', '--restart', '--json');
     return proceed();
   });
+  const first = await w.run('rows.csv');
 
   assert.deepEqual([second.code, second.json.error.code], [2, 'LOCKED']);
   assertCounts(first.json, { created: ROWS.length });
@@ -215,7 +207,7 @@ test('a second run of a mapping is refused while the first is under way', async 
 });
 
 test('loading the failed rows of a stopped insert leaves the run to be resumed', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   w.sandbox.hooks.plugin = ({ values }) => (values.dv_name === 'Item 3' ? 'Not yet.' : undefined);
   const stopped = await w.load(insert('dv_items', { concurrency: 1 }), ROWS, '--max-errors', '1');
   w.sandbox.hooks.plugin = undefined;
@@ -230,11 +222,11 @@ test('loading the failed rows of a stopped insert leaves the run to be resumed',
 });
 
 test('skip-if-exists does not start over on records that are half written', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const columns = [CODE, { constant: 'Inactive', target: 'statecode', kind: 'state' }];
   await w.mapping(byCode('dv_items', 'skip-if-exists', { columns }));
   await w.csv(numbered(3));
-  await interrupted(w, 0, killAfterCommit);
+  await w.killedAfter(0, () => w.run('rows.csv'));
 
   assert.match((await w.run('rows.csv')).json.error.message, /half written/);
   assertCounts((await w.run('rows.csv', '--resume')).json, { created: 3 });

@@ -3,14 +3,15 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
+import { loadWorkspace } from './in-process.testing.ts';
 import { family, familyIn, LINK, PLAN, step, writePlan } from './plan.testing.ts';
-import { byCode, NAME, numbered, pick, workspace } from './workspace.testing.ts';
+import { byCode, NAME, numbered, pick } from './workspace.testing.ts';
 
-const runAll = (w, ...flags) => w.dvload('run-all', PLAN, '--json', ...flags);
+const runAll = (w, ...flags) => w.runAll(PLAN, ...flags);
 const statuses = ({ steps }) => Object.fromEntries(steps.map(({ id, status }) => [id, status]));
 
 test('a dry run counts on the parents that the plan would create, and the run does as it said', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const expected = await family(w);
   const posted = [];
   const hook = createServer(async (request, reply) =>
@@ -21,7 +22,7 @@ test('a dry run counts on the parents that the plan would create, and the run do
   const notify = ['--notify-url', `http://127.0.0.1:${hook.address().port}/`];
   const writes = w.countWrites();
 
-  const preview = await runAll(w, '--dry-run', ...notify);
+  const preview = await w.dvload('run-all', PLAN, '--json', '--dry-run', ...notify);
   assert.equal(preview.code, 0);
   assert.deepEqual(pick(preview.json, 'created', 'failed'), { created: 40, failed: 0 });
   assert.deepEqual([writes, posted], [[], []]);
@@ -35,15 +36,15 @@ test('a dry run counts on the parents that the plan would create, and the run do
 });
 
 test('a plan that is killed among its children resumes without repeating a row or a step', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const expected = await family(w, 200);
-  const program = w.start('run-all', PLAN);
+
   w.onWrite(async (proceed) => {
     const reply = await proceed();
-    if (w.sandbox.records('dv_items').length >= 60) program.child.kill('SIGKILL');
+    if (w.sandbox.records('dv_items').length >= 60) w.kill();
     return reply;
   });
-  await program.exited;
+  await runAll(w);
   const writes = w.countWrites();
   assert.ok(w.sandbox.records('dv_items').length < 200);
 
@@ -59,7 +60,7 @@ test('a plan that is killed among its children resumes without repeating a row o
 });
 
 test('every mapping, file and link is checked before the first write', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   await family(w);
   await w.csv([{ Title: 'Anvil' }], 'other.csv');
   const writes = w.countWrites();
@@ -78,7 +79,7 @@ test('every mapping, file and link is checked before the first write', async (t)
 });
 
 test('stopOnError holds back later steps, which a resume then runs', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   await family(w);
   await w.mapping({ targetEntitySet: 'dv_plainitems', columns: [NAME] }, 'first.dvmap.json');
   await w.csv([{ Name: 'Fits' }, { Name: 'x'.repeat(101) }], 'first.csv');
@@ -97,7 +98,7 @@ test('stopOnError holds back later steps, which a resume then runs', async (t) =
 });
 
 test('without stopOnError, only the steps that need an unfinished one are left out', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   await family(w);
   await w.csv([{ Code: 'X', Name: 'x'.repeat(101) }, ...numbered(2000)], 'parents.csv');
   for (const id of ['free', 'shown']) {
@@ -125,7 +126,7 @@ test('without stopOnError, only the steps that need an unfinished one are left o
 });
 
 test('a step that only previews is not counted on by one that will write', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   await family(w);
   await writePlan(w, [step('parents', { overrides: { dryRun: true } }), step('children')]);
   const { json } = await runAll(w, '--dry-run');

@@ -1,14 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { loadWorkspace } from './in-process.testing.ts';
-import { NEEDS_CTRL_C } from './program.testing.ts';
 import {
   asRecords,
   assertCounts,
   byCode,
   CODE,
   column,
-  MAPPING,
   NAME,
   numbered,
   TABLES,
@@ -208,20 +206,15 @@ test('a removal that Dataverse refuses is no source row, and exits 1', async (t)
   assert.equal(json.failedRowsFile, null);
 });
 
-test('a run that is stopped or cancelled removes nothing', NEEDS_CTRL_C, async (t) => {
+test('a run that is stopped or cancelled removes nothing', async (t) => {
   const { w } = await seeded(t, 5);
   const rows = [{ Code: 'C0', Name: 'x'.repeat(101) }, ...numbered(3, 1)];
   const stopped = await w.load(sync('dv_items'), rows, '--max-errors', '1');
   assert.equal(stopped.json.stopped.reason, 'max-errors');
 
   await w.csv([...numbered(4), ...numbered(1, 9)]);
-  const program = w.start('run', MAPPING, '-w', 'rows.csv', '--json');
-  w.onWrite(async (proceed) => {
-    program.child.kill('SIGINT');
-    await program.printed('stderr', /Cancelling/);
-    return proceed();
-  });
-  const { code, json } = await program.exited;
+  w.onWrite((proceed) => (w.cancel(), proceed()));
+  const { code, json } = await w.run('rows.csv');
   assert.deepEqual([code, json.cancelled], [1, true]);
   assert.deepEqual(inactive(w), []);
 });

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdir, stat } from 'node:fs/promises';
 import { test } from 'node:test';
+import { loadWorkspace } from './in-process.testing.ts';
 import {
   asRecords,
   assertCounts,
@@ -12,10 +13,9 @@ import {
   NAME,
   numbered,
   pick,
-  workspace,
 } from './workspace.testing.ts';
 
-const undo = (w, ...flags) => w.dvload('undo', MAPPING, '--json', ...flags);
+const undo = (w, ...flags) => w.undo(...flags);
 const history = async (w, ...flags) =>
   (await w.dvload('history', MAPPING, '--json', ...flags)).json;
 const counts = ({ json }) =>
@@ -23,7 +23,7 @@ const counts = ({ json }) =>
 const idOf = (w, code) => w.sandbox.records('dv_items').find((it) => it.dv_code === code).dv_itemid;
 
 test('undo previews, asks, and takes back creates, updates, clears and changes of state', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   w.sandbox.seed('dv_items', [
     { dv_code: 'Renamed', dv_name: 'Old name' },
     { dv_code: 'Cleared', dv_name: 'Has a name' },
@@ -75,7 +75,7 @@ test('undo previews, asks, and takes back creates, updates, clears and changes o
 });
 
 test('undo leaves later work, and what it would take along, with the reason', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   const [kept, touched] = w.sandbox.seed('contacts', [
     { lastname: 'Kept', firstname: 'A' },
     { lastname: 'Touched', firstname: 'A' },
@@ -123,7 +123,7 @@ test('undo leaves later work, and what it would take along, with the reason', as
 });
 
 test('an edit between the check and the write is kept', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   w.sandbox.seed('dv_items', [{ dv_code: 'C0', dv_name: 'Old' }]);
   await w.load(byCode('dv_items', 'upsert'), numbered(3));
   w.onWrite(async (proceed, position) => {
@@ -139,23 +139,13 @@ test('an edit between the check and the write is kept', async (t) => {
 });
 
 test('a killed run is undone, by an undo that is killed too, and cannot be resumed', async (t) => {
-  const w = await workspace(t);
+  const w = await loadWorkspace(t);
   await w.mapping(byCode('dv_plainitems', 'insert', { batchSize: 10, concurrency: 1 }));
   await w.csv(numbered(60));
-  async function killAt(last, ...args) {
-    const program = w.start(...args);
-    w.onWrite(async (proceed, position) => {
-      const reply = await proceed();
-      if (position === last) program.child.kill('SIGKILL');
-      return reply;
-    });
-    await program.exited;
-    w.onWrite((proceed) => proceed());
-  }
-  await killAt(2, 'run', MAPPING, '-w', 'rows.csv');
+  await w.killedAfter(2, () => w.run('rows.csv'));
   const written = w.sandbox.records('dv_plainitems').length;
   assert.ok(written > 10 && written < 60, `${written} records`);
-  await killAt(0, 'undo', MAPPING, '--yes');
+  await w.killedAfter(0, () => w.undo());
   assert.equal((await history(w)).runs[0].status, 'undo unfinished');
   const resumed = await w.run('rows.csv', '--resume');
   assert.match(resumed.json.error.message, /undo/);
@@ -166,7 +156,7 @@ test('a killed run is undone, by an undo that is killed too, and cannot be resum
 });
 
 test('history lists runs and their files; undo takes one by id, in its own environment', async (t) => {
-  const [w, elsewhere] = [await workspace(t), await workspace(t)];
+  const [w, elsewhere] = [await loadWorkspace(t), await loadWorkspace(t)];
   w.sandbox.seed('dv_items', asRecords(numbered(1, 7)));
   const first = (await w.load(byCode('dv_items', 'upsert'), [...numbered(2), { Name: 'No key' }]))
     .json;
@@ -188,7 +178,7 @@ test('history lists runs and their files; undo takes one by id, in its own envir
     /deleted it, which cannot be undone/,
   );
 
-  const refused = await undo(w, '--yes', '--env', elsewhere.url);
+  const refused = await w.dvload('undo', MAPPING, '--json', '--yes', '--env', elsewhere.url);
   assert.deepEqual([refused.code, refused.json.error.code], [2, 'UNDO']);
   assert.deepEqual(counts(await undo(w, '--yes', '--run', first.runId.slice(0, 8))), [2, 0, 0, 0]);
   const { stdout } = await w.dvload('history', MAPPING);

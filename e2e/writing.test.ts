@@ -114,7 +114,7 @@ test('no request starts during a Retry-After, and throttling fails no row', asyn
   const w = await loadWorkspace(t);
   const starts = [];
   w.onWrite((proceed, position) => {
-    starts.push(Date.now());
+    starts.push(w.clock.now());
     if (position !== 1) return proceed();
     const error = { code: '0x80072322', message: 'Too many requests.' };
     return Response.json({ error }, { status: 429, headers: { 'Retry-After': '1' } });

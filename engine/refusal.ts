@@ -12,6 +12,7 @@ export const REFUSAL_CODES = [
   'UNFINISHED_RUN',
   'RESUME',
   'UNDO',
+  'CHANGE_SET',
 ] as const;
 export type RefusalCode = (typeof REFUSAL_CODES)[number];
 
@@ -29,6 +30,8 @@ export interface RefusalDetails extends ErrorOptions {
   readonly reason?: string;
   /** Allowing this many removals would lift it. */
   readonly removals?: number;
+  /** The id of the step of a run plan that it is about. */
+  readonly step?: string;
 }
 
 /**

@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import manifest from '../package.json';
 import { addinCommand } from './commands/addin.ts';
 import { appLoginCommand, appLogoutCommand } from './commands/app-login.ts';
+import { applyCommand } from './commands/apply.ts';
 import { createTableCommand } from './commands/create-table.ts';
 import { dataflowsCommand, importDataflowCommand } from './commands/dataflows.ts';
 import { demoCommand } from './commands/demo.ts';
@@ -34,6 +35,7 @@ const COMMANDS = {
   'Commands:': [
     runCommand,
     runAllCommand,
+    applyCommand,
     validateCommand,
     historyCommand,
     undoCommand,

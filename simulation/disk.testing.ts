@@ -14,6 +14,7 @@ export class Disk {
     return {
       lock: async () => async () => undefined,
       list: async () => [...texts.keys()],
+      remove: async (name) => void texts.delete(name),
       async *read(name) {
         yield* whole(name).split('\n').slice(0, -1);
       },

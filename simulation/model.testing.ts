@@ -25,7 +25,7 @@ function loadRow({ mode, mapsState, mapsCategory, skipUnchanged, syncAction }, r
   const isSame = ['name', 'inactive', 'category'].every(
     (column) => loaded[column] === record[column],
   );
-  return [isSame && skipUnchanged ? 'Unchanged' : 'Updated', loaded];
+  return [isSame && (skipUnchanged || row.isLeftOut) ? 'Unchanged' : 'Updated', loaded];
 }
 
 function removeLeftOut({ mode, syncAction }, record) {
@@ -57,14 +57,22 @@ function meddle(deed, record) {
 export function allowedEnds(scenario, rows, before, deed) {
   const steps = rows.length > 0 ? rows : ['removal'];
   const places = deed ? [...steps.keys(), steps.length] : [-1];
-  return places.map((place) => {
-    let record = before;
-    const statuses = [];
-    steps.forEach((step, at) => {
-      if (at === place) record = meddle(deed, record);
-      if (step === 'removal') record = removeLeftOut(scenario, record);
-      else [statuses[at], record] = loadRow(scenario, step, record);
-    });
-    return { record: place === steps.length ? meddle(deed, record) : record, statuses };
-  });
+  // A row that has drifted is unwritten, or else its reply was lost and their work may lie on top.
+  const landings = [undefined, ...(deed ? rows.filter(({ hasDrifted }) => hasDrifted) : [])];
+  return places.flatMap((place) =>
+    landings.map((landed) => {
+      let record = before;
+      const statuses = [];
+      steps.forEach((step, at) => {
+        if (at === place) record = meddle(deed, record);
+        if (step === 'removal') record = removeLeftOut(scenario, record);
+        else if (!step.hasDrifted) [statuses[at], record] = loadRow(scenario, step, record);
+        else {
+          statuses[at] = 'Failed';
+          if (step === landed && at < place) [, record] = loadRow(scenario, step, record);
+        }
+      });
+      return { record: place === steps.length ? meddle(deed, record) : record, statuses };
+    }),
+  );
 }

@@ -134,6 +134,6 @@ class Process {
     const isWrite = address.endsWith('$batch')
       ? /^(POST|PATCH|DELETE) /m.test(body)
       : method !== 'GET';
-    return world.carry(request, isWrite).finally(this.step);
+    return world.carry(request, isWrite, body).finally(this.step);
   }
 }

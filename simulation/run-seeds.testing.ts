@@ -1,9 +1,10 @@
-// Usage: npm run simulate -- [--seeds 10000] [--from 1] [--without ownIds|writesAhead] [--kill]
+// Usage: npm run simulate -- [--seeds 10000] [--from 1] [--without <safeguard>] [--kill]
 import { parseArgs } from 'node:util';
 import { killAndResume } from './kill.testing.ts';
 import { simulate } from './simulate.testing.ts';
 
 const MOST_SHOWN = 20;
+const SAFEGUARDS = ['ownIds', 'writesAhead', 'checksFirst'];
 
 const { values } = parseArgs({
   options: {
@@ -14,8 +15,10 @@ const { values } = parseArgs({
   },
 });
 const [from, seeds] = [Number(values.from), Number(values.seeds ?? (values.kill ? 50 : 10_000))];
-if (!(seeds >= 1 && from >= 0) || ![undefined, 'ownIds', 'writesAhead'].includes(values.without)) {
-  throw new Error('--seeds and --from are numbers, and --without is ownIds or writesAhead.');
+if (!(seeds >= 1 && from >= 0) || ![undefined, ...SAFEGUARDS].includes(values.without)) {
+  throw new Error(
+    `--seeds and --from are numbers, and --without is one of ${SAFEGUARDS.join(', ')}.`,
+  );
 }
 
 async function play(seed) {

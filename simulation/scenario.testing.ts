@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { ITEMS_PER_BLOCK } from '../engine/changes/blocks.ts';
 
 export const REFUSED = 'Refused';
 export const IN_SCOPE = 'North';
@@ -20,6 +21,21 @@ const meddling = fc.uniqueArray(
     deed: fc.constantFrom('create', 'edit', 'delete', 'move'),
   }),
   { selector: (deed) => deed.key, maxLength: 5 },
+);
+/** What that user does while nothing runs: after a review, and before a resume. */
+const idleMeddling = fc.uniqueArray(
+  fc.record({ key, deed: fc.constantFrom('create', 'edit', 'edit', 'delete', 'move') }),
+  { selector: (deed) => deed.key, maxLength: 4 },
+);
+/** A child or a many-to-many link that the user gives a record, at a write or while nothing runs. */
+const relating = list(
+  fc.record({
+    key,
+    atWrite: fc.option(fc.nat(6), { freq: 2 }),
+    kind: fc.constantFrom('child', 'link'),
+  }),
+  0,
+  4,
 );
 const interruptions = list(
   fc.record({
@@ -88,7 +104,15 @@ const scenarios = fc.noBias(
     meddling,
     /** How each attempt but the last ends, at its step of that number: a request, a reply or an append. */
     interruptions,
+    /** The load is reviewed first, and its change set applied after a pause. */
+    reviews: chance(45),
+    idleMeddling,
+    relating,
+    /** More plain rows: enough for bulk updates, or more than a block of a change set holds. */
+    moreRows: fc.nat(199).map((roll) => (roll === 0 ? ITEMS_PER_BLOCK + 50 : roll < 30 ? 48 : 0)),
     undoes: chance(60),
+    undoReviews: fc.boolean(),
+    undoRelating: relating,
     undoMeddling: meddling,
     undoInterruptions: interruptions,
   }),
@@ -103,12 +127,40 @@ function linkable(drawn) {
     return { ...drawn, linksRows: false };
   }
   const rows = new Map(drawn.rows.map((row) => [row.key, { ...row, kind: 'new' }]));
-  return { ...drawn, rows: [...rows.values()], meddling: [], maxAttempts: 30 };
+  return { ...drawn, rows: [...rows.values()], meddling: [], idleMeddling: [], maxAttempts: 30 };
+}
+
+/** The drawn rows come on both sides of the plain ones, of which every other has a record. */
+function withMoreRows(drawn) {
+  const { moreRows, rows, stored, faults } = drawn;
+  const keys = Array.from({ length: moreRows }, (_, at) => KEYS + at);
+  const plain = keys.map((key) => ({
+    key,
+    kind: 'new',
+    inactive: key % 9 === 0,
+    category: '',
+    parentAt: key % 17,
+  }));
+  const theirs = keys
+    .filter((key) => key % 2 && drawn.mode !== 'insert')
+    .map((key) => ({ key, inactive: false, inScope: true }));
+  const half = rows.length >> 1;
+  // At the usual rates, hardly any request of hundreds of writes would get through.
+  const rarer = Object.entries(faults).map(([name, rate]) => [name, rate < 1 ? rate / 10 : rate]);
+  return {
+    ...drawn,
+    rows: [...rows.slice(0, half), ...plain, ...rows.slice(half)],
+    stored: [...stored, ...theirs],
+    ...(moreRows > 0 && { maxAttempts: 30 }),
+    ...(moreRows > ITEMS_PER_BLOCK && { batchSize: 1000, faults: Object.fromEntries(rarer) }),
+  };
 }
 
 /** Everything that a seed decides before the run starts, but for what is `fixed`. */
 export function scenarioOf(seed, fixed = {}) {
-  const drawn = linkable({ ...fc.sample(scenarios, { seed, numRuns: 1 })[0], ...fixed });
+  const drawn = linkable(
+    withMoreRows({ ...fc.sample(scenarios, { seed, numRuns: 1 })[0], ...fixed }),
+  );
   const rows = drawn.rows.map((row, at) => ({
     ...row,
     parent: `Row ${row.parentAt % drawn.rows.length}`,

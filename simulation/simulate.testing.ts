@@ -2,19 +2,26 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { VirtualClock } from '../bench/virtual-clock.ts';
-import { latestRun } from '../engine/journal/earlier-run.ts';
-import { rowOutcomes } from '../engine/report/row-outcomes.ts';
+import { ITEMS_PER_BLOCK } from '../engine/changes/blocks.ts';
+import { applyLoad } from '../engine/jobs/apply.ts';
 import { runLoad } from '../engine/jobs/load.ts';
+import { latestRun } from '../engine/journal/earlier-run.ts';
 import { parseMapping } from '../engine/mapping/parse-mapping.ts';
+import { rowOutcomes } from '../engine/report/row-outcomes.ts';
 import { Disk } from './disk.testing.ts';
 import { allowedEnds, folded, storedRecord } from './model.testing.ts';
 import { untilFinished } from './process.testing.ts';
+import { checkReviewed, review, withoutChecks } from './review.testing.ts';
 import { mappingOf, scenarioOf, sourceOf } from './scenario.testing.ts';
 import { snapshot, undoAndCheck } from './undo.testing.ts';
 import { URL_OF_WORLD, World } from './world.testing.ts';
 
 /** What a write is told when it has run out of tries by bad luck alone. */
 const BAD_LUCK = /SQL (error|timeout)|kept changing/;
+
+/** What a change is told when its record, or one that it counts on, is not as was planned. */
+const DRIFTED =
+  /since this change was planned|did not count on|counts on an earlier change|no longer matches the syncFilter/i;
 
 const sha256 = (data) => createHash('sha256').update(data).digest();
 
@@ -31,18 +38,18 @@ function seededRandom(seed) {
 }
 
 /** Runs the load, and resumes it, until it is finished. */
-function runToTheEnd(world, disk, switches) {
+async function runToTheEnd(world, disk, switches) {
   const { scenario } = world;
   const mapping = parseMapping(mappingOf(scenario, URL_OF_WORLD));
-  return untilFinished(world, disk, scenario.interruptions, switches, {
-    start: (job, attempt) =>
-      runLoad({
-        ...job,
-        mapping,
-        file: sourceOf(scenario),
-        unfinished: attempt === 0 ? undefined : 'resume',
-        allowRemovals: Infinity,
-      }),
+  const files = { mapping, file: sourceOf(scenario), allowRemovals: Infinity };
+  const load = scenario.reviews && (await review(world, disk, files, switches));
+  if (load) await world.idle();
+  const idleDeeds = new Map(world.deeds);
+  const ending = await untilFinished(world, disk, scenario.interruptions, switches, {
+    start(given, attempt) {
+      const job = { ...given, unfinished: attempt === 0 ? undefined : 'resume' };
+      return load ? applyLoad(job, load) : runLoad({ ...job, ...files });
+    },
     async finished(outcome, journals) {
       if (outcome) {
         const { total, succeeded, failed, skipped, unknown } = outcome.result;
@@ -52,10 +59,16 @@ function runToTheEnd(world, disk, switches) {
         );
       }
       const stored = await latestRun(journals, URL_OF_WORLD, () => true);
-      if (!stored?.state.finished) return undefined;
-      return { state: stored.state, outcomes: await rowOutcomes(journals, stored) };
+      if (stored?.state.finished)
+        return { state: stored.state, outcomes: await rowOutcomes(journals, stored) };
+      if (stored) await world.idle();
+      return undefined;
     },
   });
+  await world.clock.drive(Promise.all(world.lateRequests));
+
+  if (load) await checkReviewed(world, load, idleDeeds);
+  return ending;
 }
 
 function checkLinks({ scenario, sandbox, idColumn }) {
@@ -85,6 +98,9 @@ function checkRecords(world, outcomes, failedRemovals) {
     ...row,
     index,
     ...(BAD_LUCK.test(outcomes.get(index).message) && { kind: 'bad', unlucky: true }),
+    hasDrifted: DRIFTED.test(outcomes.get(index).message),
+    // A write that would alter nothing is left out once someone has written to its record.
+    isLeftOut: deeds.has(row.key) && outcomes.get(index).status === 'Unchanged',
   }));
   const keys = new Set([
     ...[...indexed, ...scenario.stored].map(({ key }) => key),
@@ -105,8 +121,21 @@ function checkRecords(world, outcomes, failedRemovals) {
 
     const stored = scenario.stored.find((record) => record.key === key);
     const before = stored && storedRecord(stored);
-    const removal = failedRemovals.get(found?.id);
-    if (removal) assert.match(removal.cause, BAD_LUCK);
+    const removal = failedRemovals.get(found?.id)?.problem;
+    const isTouched = meddled || world.related.some((related) => related.key === key);
+    if (removal)
+      assert.match(removal.cause, isTouched && removal.code === 'DRIFT' ? DRIFTED : BAD_LUCK);
+    // A reviewed row cannot be planned again, so it also fails with an earlier row of its key.
+    const needless = rows.find(({ hasDrifted }, at) => {
+      const follows =
+        scenario.reviews &&
+        rows.slice(0, at).some(({ index }) => outcomes.get(index).status === 'Failed');
+      return hasDrifted && !isTouched && !follows;
+    });
+    assert.ok(
+      !needless,
+      `Record ${key} drifted for no reason: ${outcomes.get(needless?.index)?.message}`,
+    );
     let ends = allowedEnds(removal ? { mode: 'upsert' } : scenario, rows, before, meddled?.deed);
     // Moved out of scope before its removal had landed, it is no longer sync's to remove.
     const movedInTime =
@@ -118,7 +147,7 @@ function checkRecords(world, outcomes, failedRemovals) {
     };
     assert.ok(
       ends.some((allowed) => isDeepStrictEqual(allowed, end)),
-      `Record ${key} ended as ${JSON.stringify(end)} after ${JSON.stringify(meddled)}; the model allows ${JSON.stringify(ends)}.`,
+      `Record ${key} ended as ${JSON.stringify(end)} after ${JSON.stringify(meddled)}; the model allows ${JSON.stringify(ends)}. ${rows.map(({ index }) => outcomes.get(index).message ?? '').join(' ')}`,
     );
   }
   const categories = world.sandbox.records('dv_categories').map(({ dv_name }) => folded(dv_name));
@@ -127,20 +156,27 @@ function checkRecords(world, outcomes, failedRemovals) {
 
 /**
  * Plays one seed, a load and perhaps its undo, and throws if the records or the counts end wrong. `switches` can turn off
- * `ownIds` or `writesAhead`, to show that the checks notice. Gives a trace of what happened.
+ * `ownIds`, `writesAhead` or `checksFirst`, to show that the checks notice. Gives a trace of what happened.
  */
-export async function simulate(seed, switches = {}, fixed = {}) {
+export function simulate(seed, switches = {}, fixed = {}) {
+  const work = () => play(seed, switches, fixed);
+  return switches.checksFirst === false ? withoutChecks(work) : work();
+}
+
+async function play(seed, switches, fixed) {
   const scenario = scenarioOf(seed, fixed);
   const clock = new VirtualClock();
   const world = new World(scenario, clock, seededRandom(seed));
   const [disk, before] = [new Disk(), snapshot(world)];
   try {
     const { state, outcomes } = await runToTheEnd(world, disk, switches);
-    await clock.drive(Promise.all(world.stragglers));
+    assert.deepEqual(world.lostRelated(), [], "The run destroyed another user's related record.");
     checkRecords(world, outcomes, state.failedRemovals);
     assert.deepEqual([state.settledRows, state.inDoubt.size], [scenario.rows.length, 0]);
     if (scenario.linksRows) checkLinks(world);
     const undone = scenario.undoes && (await undoAndCheck(world, disk, before, switches));
+    if (scenario.reviews) world.count('reviewed run');
+    if (scenario.rows.length > ITEMS_PER_BLOCK) world.count('run of several blocks');
     return { endedAt: clock.now(), outcomes, undone, met: world.met };
   } catch (cause) {
     throw new Error(

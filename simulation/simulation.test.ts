@@ -15,6 +15,9 @@ test('with no fault and no delete, a load and its undo leave each record as it b
     faults: {},
     landsLate: 0,
     meddling: [],
+    idleMeddling: [],
+    relating: [],
+    undoRelating: [],
     interruptions: [],
     syncAction: 'deactivate',
   };
@@ -28,9 +31,11 @@ test('with no fault and no delete, a load and its undo leave each record as it b
 
 for (const [safeguard, damage] of [
   ['ownIds', /Record \d+ is doubled/],
+  ['checksFirst', /The run wrote over the edit of record \d+, unreviewed/],
+  ['checksFirst', /destroyed another user's related record/],
   ['writesAhead', /"statuses":\["(Unchanged|Skipped|Failed)".*the model allows.*"Created"/],
 ]) {
-  test(`without ${safeguard}, the simulation finds the damage`, async () => {
+  test(`without ${safeguard}, the simulation finds the damage: ${damage.source.slice(0, 40)}`, async () => {
     for (let seed = 1; seed <= 200; seed++) {
       const error = await simulate(seed, { [safeguard]: false }).catch((thrown) => thrown);
       if (damage.test(error.message)) return;
@@ -43,7 +48,8 @@ const row = (key) => ({ key, kind: 'new', inactive: false, category: '' });
 const stored = (key) => ({ key, inactive: false, inScope: true });
 const CALM = {
   ...{ gateway: 'web', mode: 'upsert', matchesById: false, mapsCategory: false, batchSize: 1 },
-  ...{ maxAttempts: 30, linksRows: false, undoes: false },
+  ...{ maxAttempts: 30, linksRows: false, undoes: false, reviews: false, moreRows: 0 },
+  ...{ idleMeddling: [], relating: [], undoRelating: [] },
   ...{ stored: [], faults: {}, landsLate: 0, tokenLifeMs: 1e9, meddling: [], interruptions: [] },
 };
 const REPEATED = { rows: [1, 1, 1, 1].map(row), stored: [stored(1)], landsLate: 0.5 };

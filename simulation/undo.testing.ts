@@ -1,6 +1,6 @@
 // Undoes a simulated run under the same faults, and checks what that leaves.
 import assert from 'node:assert/strict';
-import { runUndo } from '../engine/jobs/undo.ts';
+import { applyUndo, previewUndo, runUndo } from '../engine/jobs/undo.ts';
 import { untilFinished } from './process.testing.ts';
 
 const LOADED = [
@@ -24,30 +24,49 @@ export async function undoAndCheck(world, disk, before, switches) {
   const { scenario, clock } = world;
   const loaded = snapshot(world);
   // ToolBox sends no ETag, and says that an edit during an undo may be lost.
-  world.meddleAgain(scenario.gateway === 'toolbox' ? [] : scenario.undoMeddling);
-  const undo = () =>
-    untilFinished(world, disk, scenario.undoInterruptions, switches, {
-      start: (job) => runUndo(job),
+  world.meddleAgain(
+    scenario.gateway === 'toolbox' ? [] : scenario.undoMeddling,
+    scenario.undoRelating,
+  );
+  const preview = () =>
+    untilFinished(world, disk, [], switches, {
+      start: (job) => previewUndo(job),
+      finished: (outcome) => outcome,
+    });
+  async function undo() {
+    const previewed = scenario.undoReviews && (await preview());
+    if (previewed) await world.idle();
+    return untilFinished(world, disk, scenario.undoInterruptions, switches, {
+      start: (job) => (previewed ? applyUndo(job, previewed) : runUndo(job)),
       finished: ({ result } = {}) => result?.stopped === null && result,
     });
+  }
   let result = await undo();
   // A write can run out of tries by bad luck, and the next undo takes it up.
   for (let again = 0; result.failed > 0 && again < 20; again++) result = await undo();
-  await clock.drive(Promise.all(world.stragglers));
+  await clock.drive(Promise.all(world.lateRequests));
   assert.deepEqual(result.errors, []);
+  assert.deepEqual(world.lostRelated(), [], "Undo destroyed another user's related record.");
   checkUndone(world, { before, loaded, after: snapshot(world) }, result.left);
   return result;
 }
 
-function checkUndone({ meddledIds, editedIds, stragglers }, { before, loaded, after }, left) {
+function checkUndone(
+  { meddledIds, editedIds, lateRequests, related },
+  { before, loaded, after },
+  left,
+) {
   const loadedPart = (record) => record && LOADED.map((name) => record[name]);
   for (const id of editedIds) {
     assert.equal(after.get(id)?.dv_name, 'Edited', `Undo destroyed the later edit of ${id}.`);
   }
   // A record that someone else has worked on may stay as loaded, and keep those that it points at.
-  const mayStay = new Set(meddledIds.keys());
+  const mayStay = new Set([
+    ...meddledIds.keys(),
+    ...related.map(({ parent }) => parent).filter((id) => !before.has(id)),
+  ]);
   // A request that lands twice moves the ETag, and that may be all that undo has to go by.
-  for (const { id, reason } of stragglers.length > 0 ? left : []) {
+  for (const { id, reason } of lateRequests.length > 0 ? left : []) {
     if (reason === 'It has been edited since the run.') mayStay.add(id);
   }
   for (const [id, record] of loaded) {

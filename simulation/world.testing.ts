@@ -3,6 +3,7 @@ import { folded } from './model.testing.ts';
 import { codeOf, idOf, IN_SCOPE, REFUSED } from './scenario.testing.ts';
 
 export const URL_OF_WORLD = 'https://simulation.invalid';
+const API = `${URL_OF_WORLD}/api/data/v9.2/`;
 /** Dataverse ends any operation after two minutes, so no request lands later than that. */
 const LATEST_LANDING_MS = 110_000;
 
@@ -15,14 +16,23 @@ export class World {
   deeds = new Map();
   /** By id, the latest thing that the other user did to a record. */
   meddledIds = new Map();
+  deletedIds = new Set();
   /** Records that the other user edited after the load. */
   editedIds = [];
+  /** The children and links that the other user added, by their entity set and id. */
+  related = [];
+  /** What dvload has written: the plug-in sees each record's message. */
+  written = [];
   /** Requests that have yet to land, though their sender has given up on them. */
-  stragglers = [];
+  lateRequests = [];
   /** How often each kind of trouble struck, so that a run of seeds can show that it was no calm one. */
   met = {};
   #writes = 0;
   #laterMeddling;
+  #relating;
+  #isOtherUser = false;
+  /** The text of every request that deletes. */
+  #deletesSent = '';
 
   constructor(scenario, clock, random) {
     Object.assign(this, { scenario, clock, random });
@@ -38,8 +48,11 @@ export class World {
         ...(inactive && { statecode: 1, statuscode: 2 }),
       })),
     ]);
-    this.sandbox.hooks.plugin = ({ values }) =>
-      values.dv_name?.startsWith(REFUSED) ? 'Not allowed.' : undefined;
+    this.#relating = scenario.relating;
+    this.sandbox.hooks.plugin = (write) => {
+      if (!this.#isOtherUser) this.written.push(write);
+      return write.values.dv_name?.startsWith(REFUSED) ? 'Not allowed.' : undefined;
+    };
   }
 
   /** The records by the key that they stand for, in the model's terms. */
@@ -65,9 +78,23 @@ export class World {
   }
 
   /** What the other user does from now on, with writes counted afresh. */
-  meddleAgain(meddling) {
+  meddleAgain(meddling, relating) {
     this.#laterMeddling = meddling;
+    this.#relating = relating;
     this.#writes = 0;
+  }
+
+  /** Lets the other user work while nothing runs. Each deed is done once. */
+  async idle() {
+    await this.clock.drive(this.#idle(), 0);
+  }
+
+  async #idle() {
+    for (const { key, deed } of this.#laterMeddling ? [] : this.scenario.idleMeddling) {
+      if (!this.deeds.has(key)) await this.#do(key, deed, true);
+    }
+    await this.#relate(this.#relating.filter(({ atWrite }) => atWrite === null));
+    this.#relating = this.#relating.filter(({ atWrite }) => atWrite !== null);
   }
 
   count(trouble) {
@@ -75,14 +102,16 @@ export class World {
   }
 
   /** Carries a request to Dataverse and its reply back, or fails to. */
-  async carry(request, isWrite) {
+  async carry(request, isWrite, text) {
     const { clock, random, scenario } = this;
+    const deletes = request.method === 'DELETE' || /^DELETE /m.test(text);
+    if (deletes) this.#deletesSent += request.url + text;
     await clock.sleep(1 + random() * 80);
-    if (isWrite) await this.#meddle(this.#writes++);
+    if (isWrite) await this.#meddle(this.#writes++, deletes);
     if (isWrite && random() < scenario.landsLate) {
       this.count('late request');
       const delay = random() ** 6 * LATEST_LANDING_MS;
-      this.stragglers.push(
+      this.lateRequests.push(
         clock.sleep(delay).then(() => this.sandbox.fetch(request).catch(() => undefined)),
       );
       if (random() < 0.5) throw new TypeError('fetch failed');
@@ -108,35 +137,84 @@ export class World {
     return new Response(...metadata.get(key));
   }
 
-  async #meddle(write) {
+  async #meddle(write, deletes) {
     const meddling = this.#laterMeddling ?? this.scenario.meddling;
     for (const { key, deed } of meddling.filter(({ atWrite }) => atWrite === write)) {
-      const [found] = this.records().get(key) ?? [];
-      if (Boolean(found) === (deed === 'create')) continue;
-      const [method, body] = {
-        create: [
-          'POST',
-          { ...this.#bodyOf(key), dv_name: 'Theirs', dv_region: IN_SCOPE, dv_notes: 'Theirs' },
-        ],
-        edit: ['PATCH', { dv_name: 'Edited', dv_notes: 'Theirs' }],
-        move: ['PATCH', { dv_region: null }],
-        delete: ['DELETE'],
-      }[deed];
-      const address = `${URL_OF_WORLD}/api/data/v9.2/${this.scenario.table}${found ? `(${found.id})` : ''}`;
-      const headers = {
-        Authorization: `Bearer ${this.sandbox.token}`,
-        'Content-Type': 'application/json',
-        MSCRMCallerID: this.sandbox.records('systemusers')[1].systemuserid,
-      };
-      const request = new Request(address, { method, headers, body: JSON.stringify(body) });
-      const reply = await this.#withoutFaults(() => this.sandbox.fetch(request));
-      if (!reply.ok) throw new Error(`The other user was refused: ${await reply.text()}`);
-      this.count(`other user's ${deed}`);
-      this.deeds.set(key, { deed, found: found?.seen });
-      const { id } = found ?? this.records().get(key)[0];
-      this.meddledIds.set(id, deed);
-      if (this.#laterMeddling && deed === 'edit') this.editedIds.push(id);
+      if (this.#laterMeddling || !this.deeds.has(key)) await this.#do(key, deed, false);
     }
+    // Nothing can save a child that comes between a delete's check and its request.
+    const { concurrency, gateway, batchSize } = this.scenario;
+    if (deletes && (concurrency > 1 || (gateway === 'toolbox' && batchSize > 1))) return;
+    await this.#relate(this.#relating.filter(({ atWrite }) => atWrite === write));
+  }
+
+  async #relate(deeds) {
+    const { table } = this.scenario;
+    const singular = table.slice(0, -1);
+    for (const { key, kind } of deeds) {
+      const [found] = this.records().get(key) ?? [];
+      if (!found || this.#deletesSent.includes(found.id)) continue;
+      if (this.related.some(({ parent }) => parent === found.id)) continue;
+      const navigation = table === 'dv_items' ? 'dv_ItemId' : 'dv_PlainItemId';
+      const [{ dv_categoryid: tools }] = this.sandbox.records('dv_categories');
+      if (kind === 'child') {
+        await this.#send('POST', 'dv_lines', {
+          dv_name: 'Theirs',
+          [`${navigation}@odata.bind`]: `/${table}(${found.id})`,
+        });
+      } else {
+        const category = { '@odata.id': `${API}dv_categories(${tools})` };
+        await this.#send('POST', `${table}(${found.id})/${singular}_category/$ref`, category);
+      }
+      this.count(`other user's ${kind}`);
+      this.related.push({ key, parent: found.id, kind });
+    }
+  }
+
+  /** The children and links that are gone, though that user did not delete their parent. */
+  lostRelated() {
+    const singular = this.scenario.table.slice(0, -1);
+    const parents = new Set([
+      ...this.sandbox.records('dv_lines').map((line) => line[`_${singular}id_value`]),
+      ...this.sandbox.records(`${singular}_categoryset`).map((link) => link[this.idColumn]),
+    ]);
+    return this.related.filter(
+      ({ parent }) => !parents.has(parent) && !this.deletedIds.has(parent),
+    );
+  }
+
+  async #send(method, path, body) {
+    const headers = {
+      Authorization: `Bearer ${this.sandbox.token}`,
+      'Content-Type': 'application/json',
+      MSCRMCallerID: this.sandbox.records('systemusers')[1].systemuserid,
+    };
+    const request = new Request(API + path, { method, headers, body: JSON.stringify(body) });
+    this.#isOtherUser = true;
+    const reply = await this.#withoutFaults(() => this.sandbox.fetch(request));
+    this.#isOtherUser = false;
+    if (!reply.ok) throw new Error(`The other user was refused: ${await reply.text()}`);
+  }
+
+  async #do(key, deed, isIdle) {
+    const [found] = this.records().get(key) ?? [];
+    if (Boolean(found) === (deed === 'create')) return;
+    const [method, body] = {
+      create: [
+        'POST',
+        { ...this.#bodyOf(key), dv_name: 'Theirs', dv_region: IN_SCOPE, dv_notes: 'Theirs' },
+      ],
+      edit: ['PATCH', { dv_name: 'Edited', dv_notes: 'Theirs' }],
+      move: ['PATCH', { dv_region: null }],
+      delete: ['DELETE'],
+    }[deed];
+    await this.#send(method, `${this.scenario.table}${found ? `(${found.id})` : ''}`, body);
+    this.count(`other user's ${deed}`);
+    this.deeds.set(key, { deed, found: found?.seen, isIdle });
+    const { id } = found ?? this.records().get(key)[0];
+    this.meddledIds.set(id, deed);
+    if (deed === 'delete') this.deletedIds.add(id);
+    if (this.#laterMeddling && deed === 'edit') this.editedIds.push(id);
   }
 
   /** The clock stands still meanwhile, so no other request is spared. */

@@ -1,8 +1,8 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import type { Counts } from '../../engine/report/result.ts';
-import type { UndoResult } from '../../engine/jobs/undo.ts';
+import type { Counts } from '../../engine/journal/entry.ts';
+import type { UndoResult } from '../../engine/report/undo-report.ts';
 import type { Sandbox } from '../../sidecar/sandbox/sandbox.ts';
 import { startSandbox } from '../../sidecar/sandbox/server.ts';
 import { runProgram, type RealRun } from './real.ts';

@@ -1,187 +1,205 @@
+import type { Action, Change, Settled, WriteOutcome } from '../changes/change.ts';
+import type { Drifted, Finding, Operation } from '../changes/operations/operation.ts';
+import { OPERATIONS } from '../changes/operations/operations.ts';
+import { serverProblem } from '../changes/problem.ts';
 import type { DataverseClient } from '../dataverse/client.ts';
 import type { DataverseError } from '../dataverse/dataverse-error.ts';
 import { runPrivilege } from '../dataverse/explain-fault.ts';
 import { takesEtags, type Write } from '../dataverse/gateway.ts';
-import { columnsNamed, type Table } from '../dataverse/metadata/table.ts';
-import { readByIds } from '../dataverse/records/find-records.ts';
-import { bodyEncoder } from '../dataverse/records/record.ts';
+import type { LiveCatalog } from '../dataverse/metadata/catalog.ts';
+import type { Table } from '../dataverse/metadata/table.ts';
+import { bodyEncoder, type StoredRecord } from '../dataverse/records/record.ts';
 import { PARTITION } from '../dataverse/request-parts.ts';
-import type { Change, Fate } from '../changes/change.ts';
-import { serverProblem } from '../changes/problem.ts';
+import type { Journal } from '../journal/journal.ts';
 import type { RunControl } from './run-control.ts';
 import { Sender, type Answer } from './sender.ts';
-import { findLanded } from './verify.ts';
 
-/** One change on its way to a fate. */
-interface Parcel {
-  readonly change: Change;
-  fate?: Fate;
+/** One change on its way to an outcome. */
+interface PendingWrite {
+  change: Change;
+  /** The record as the latest check found it. */
+  record?: StoredRecord;
+  outcome?: WriteOutcome;
   /** An earlier request may have written it, or may yet. */
-  doubted: boolean;
+  maybeWritten: boolean;
   /** One such request got no answer at all, so it may still be on its way. */
-  straggles: boolean;
-  /** Dataverse is to be asked about it before anything else is done. */
-  check: boolean;
-  /** Its fate if the check finds that it was not written. Without one it is sent again. */
-  otherwise?: Fate;
-  /** That fate is only bad luck, which a request on its way may not share. */
-  unlucky?: boolean;
-  /** Its tries are used up: unless the check finds it written, this fault ends the run. */
+  maybeInFlight: boolean;
+  /** Dataverse has answered that the record is not as the change expects. */
+  wasRejected: boolean;
+  /** Dataverse is to be asked about it, even if it will not be sent again. */
+  mustCheck: boolean;
+  /** Its outcome if the check finds nothing in its way. Without one it is sent again. */
+  otherwise?: WriteOutcome;
+  /** That outcome comes from a temporary error, which a request on its way may not share. */
+  transientFailure?: boolean;
+  /** Its tries are used up: unless the check settles it, this fault ends the run. */
   lastFault?: DataverseError;
   failures: number;
 }
 
-export interface CourierOptions {
+export interface WriterOptions {
   readonly client: DataverseClient;
+  readonly catalog: LiveCatalog;
   readonly control: RunControl;
-  /** By logical name: the table written to, and those that its lookups point at. */
+  readonly journal: Journal;
+  /** By logical name: the tables written to, and those that their lookups point at. */
   readonly tables: ReadonlyMap<string, Table>;
   readonly batchSize?: number;
-  /** Whether the caller can do anything about a change that was overtaken. */
-  readonly plansAgain: boolean;
+  readonly isReviewed: boolean;
+  /** Whether a change that has drifted fails, or is left open for the caller. */
+  outcomeOfDrift(change: Change, drift: Drifted): WriteOutcome;
+}
+
+export interface WriteOptions {
+  /** Says which changes an interrupted run may have sent. */
+  readonly maybeWritten: (change: Change) => boolean;
+  /** They finish creates that are journalled and made, so a halt lets them go out once. */
+  readonly areFollowUps?: boolean;
 }
 
 /** Once some rows have been written, it takes this many to show that the privilege has gone. */
 const MOST_FORBIDDEN_IN_A_ROW = 100;
+/** For a record whose ETag moves on between each check and its write, whatever `maxAttempts` is. */
+const FEWEST_TRIES_WHEN_STALE = 3;
 
 /**
- * Sees one table's creates, updates or deletes through to their fates, exactly once: nothing that
- * may have been written is sent again, or reported as failed, before Dataverse has been asked.
+ * Sees one table's creates, updates or deletes through to their outcomes. Each request is checked
+ * and journalled just before it is sent. Nothing that may have been written is sent again, or
+ * reported as failed, before Dataverse has been asked.
  */
-export class Courier {
-  readonly #client: DataverseClient;
-  readonly #control: RunControl;
+export class RetryingWriter {
+  readonly #options: WriterOptions;
   readonly #table: Table;
+  readonly #operation: Operation;
   readonly #sender: Sender;
-  readonly #plansAgain: boolean;
   readonly #takesEtags: boolean;
   readonly #encode: ReturnType<typeof bodyEncoder>;
   #forbiddenInARow = 0;
   #hasWritten = false;
 
-  /** @param conditional Its changes go with an ETag, which no bulk message can carry. */
-  constructor(
-    table: Table,
-    action: Change['action'],
-    conditional: boolean,
-    options: CourierOptions,
-  ) {
-    this.#client = options.client;
-    this.#control = options.control;
+  /** @param withEtags Its changes must go with their ETags, which no bulk message can carry. */
+  constructor(table: Table, action: Action, withEtags: boolean, options: WriterOptions) {
+    const { client, batchSize, tables } = options;
+    this.#options = options;
     this.#table = table;
-    this.#plansAgain = options.plansAgain;
-    this.#takesEtags = takesEtags(table, options.client.gateway.flaws);
-    const bulk = conditional ? { create: false, update: false } : table.bulk;
-    this.#sender = new Sender(options.client, { ...table, bulk }, action, options.batchSize);
-    this.#encode = bodyEncoder(table, options.tables);
+    this.#operation = OPERATIONS[action];
+    this.#takesEtags = takesEtags(table, client.gateway.flaws);
+    const hasBulk = !withEtags && this.#operation.hasBulk(table);
+    this.#sender = new Sender(client, table, hasBulk, batchSize);
+    this.#encode = bodyEncoder(table, tables);
   }
 
-  /** How many changes to give `deliver` next. */
+  /** How many changes to give `write` next. */
   get size(): number {
     return this.#sender.size;
   }
 
-  /**
-   * Never throws: whatever goes wrong halts the run and leaves honest fates.
-   *
-   * @param doubted An interrupted run may have sent these changes.
-   * @param underWay They finish rows that have been started, so a halt lets them go out once.
-   */
-  async deliver(
-    changes: readonly Change[],
-    { doubted = false, underWay = false }: { doubted?: boolean; underWay?: boolean },
-  ): Promise<Fate[]> {
-    const parcels = changes.map((change): Parcel => {
-      return { change, doubted, straggles: doubted, check: doubted, failures: 0 };
+  /** Never throws: whatever goes wrong halts the run and leaves honest outcomes. */
+  async write(changes: readonly Change[], options: WriteOptions): Promise<Settled[]> {
+    const { client, control, journal } = this.#options;
+    const writes = changes.map((change): PendingWrite => {
+      const sent = options.maybeWritten(change);
+      const doubts = { maybeWritten: sent, maybeInFlight: sent, mustCheck: sent };
+      return { change, ...doubts, wasRejected: false, failures: 0 };
     });
-    const open = (): Parcel[] => parcels.filter(({ fate }) => !fate);
+    const isOpen = ({ outcome }: PendingWrite): boolean => !outcome;
+    let hasSent = false;
     try {
-      for (let round = 0; open().length > 0; round++) {
-        await this.#check(open().filter(({ check }) => check));
-        if (this.#control.halted && !(underWay && round === 0)) break;
-        if (round > 0 && open().length > 0) this.#client.retries++;
-        await this.#send(round === 0 ? open() : open().slice(0, this.size));
+      for (let round = 0; writes.some(isOpen); round++) {
+        const isStopped = (): boolean => control.halted && !(options.areFollowUps && round === 0);
+        const most = isStopped() ? 0 : round === 0 ? Infinity : this.size;
+        const checked = writes.filter(isOpen).filter((it, at) => at < most || it.mustCheck);
+        await this.#check(checked);
+        const checkedAt = client.clock.now();
+        if (isStopped()) break;
+        const ready = checked.filter(isOpen).slice(0, most);
+        if (ready.length === 0) continue;
+        if (!options.areFollowUps) await journal.intend(ready.map(({ change }) => change));
+        const isSent = await this.#send(ready, checkedAt);
+        if (isSent && hasSent) client.retries++;
+        hasSent ||= isSent;
       }
     } catch (error) {
-      this.#control.fail(error);
+      control.fail(error);
     }
-    await this.#waitOutLateRequests(parcels);
-    return parcels.map(
-      ({ fate, doubted: sent }) => fate ?? { kind: sent ? 'unknown' : 'withdrawn' },
-    );
+    await this.#waitOutLateRequests(writes);
+    return writes.map(({ change, outcome, maybeWritten }) => ({
+      change,
+      outcome: outcome ?? { kind: maybeWritten ? 'unknown' : 'notSent' },
+    }));
   }
 
-  /** With no ETag to stop a request that lands late, the record's next row has to wait it out. */
-  async #waitOutLateRequests(parcels: readonly Parcel[]): Promise<void> {
+  /** With no ETag to stop a request that lands late, the record's next change has to wait for it. */
+  async #waitOutLateRequests(writes: readonly PendingWrite[]): Promise<void> {
     if (this.#takesEtags) return;
-    const exposed = parcels.filter(({ change, straggles }) => straggles && mustNotLandLate(change));
+    const exposed = writes.filter((it) => it.maybeInFlight && mustNotLandLate(it.change));
     if (exposed.length === 0) return;
-    await this.#client.waitOutLateRequests().catch(() => {
-      for (const parcel of exposed) parcel.fate = undefined;
+    await this.#options.client.waitOutLateRequests().catch(() => {
+      for (const write of exposed) write.outcome = undefined;
     });
   }
 
-  async #writesFor(changes: readonly Change[]): Promise<Write[]> {
-    const [client, table, withEtags] = [this.#client, this.#table, this.#takesEtags];
-    const columns = table.elastic ? columnsNamed(table, [PARTITION]) : [];
-    const needsEtag = (change: Change): boolean => withEtags && mustNotLandLate(change);
-    const needsPartition = ({ action }: Change): boolean =>
-      columns.length > 0 && action !== 'create';
-    const current = await readByIds(
-      { client, table, columns, withEtags },
-      changes.filter((change) => needsEtag(change) || needsPartition(change)).map(({ id }) => id),
-    );
-    return changes.map((change) => {
-      const { action, id, values, old } = change;
-      const record = current.get(id);
-      const etag = change.etag ?? (needsEtag(change) ? record?.etag : undefined);
-      return {
-        action,
-        table,
-        id,
-        body: this.#encode(values, old),
-        etag: withEtags ? etag : undefined,
-        partition: (record?.fields[PARTITION] as string | null) ?? undefined,
-      };
+  async #check(writes: readonly PendingWrite[]): Promise<void> {
+    if (writes.length === 0) return;
+    const options = this.#options;
+    if (writes.some(({ maybeInFlight, transientFailure }) => maybeInFlight && transientFailure)) {
+      await options.client.waitOutLateRequests();
+    }
+    const findings = await this.#operation.check(writes, { ...options, table: this.#table });
+    writes.forEach((write, position) => {
+      const finding = findings[position] as Finding;
+      write.mustCheck = false;
+      if (finding.kind === 'drifted') write.outcome = options.outcomeOfDrift(write.change, finding);
+      else if (finding.kind !== 'ready') write.outcome = finding;
+      else {
+        write.change = finding.change;
+        write.record = finding.record;
+        write.outcome = write.otherwise;
+        if (!write.outcome && write.lastFault) options.control.fail(write.lastFault);
+      }
     });
   }
 
-  async #check(parcels: readonly Parcel[]): Promise<void> {
-    if (parcels.length === 0) return;
-    if (parcels.some(({ straggles, unlucky }) => straggles && unlucky)) {
-      await this.#client.waitOutLateRequests();
-    }
-    const changes = parcels.map(({ change }) => change);
-    const landed = await findLanded(this.#client, this.#table, changes);
-    for (const parcel of parcels) {
-      parcel.check = false;
-      parcel.fate = landed.has(parcel.change) ? { kind: 'written' } : parcel.otherwise;
-      if (!parcel.fate && parcel.lastFault) this.#control.fail(parcel.lastFault);
-    }
+  #request({ change: { action, id, values, old }, record }: PendingWrite): Write {
+    const partition = this.#table.elastic ? record?.fields[PARTITION] : undefined;
+    return {
+      action,
+      table: this.#table,
+      id,
+      body: this.#encode(values, old),
+      etag: this.#takesEtags ? record?.etag : undefined,
+      partition: typeof partition === 'string' ? partition : undefined,
+    };
   }
 
-  async #send(parcels: readonly Parcel[]): Promise<void> {
-    if (parcels.length === 0) return;
-    const writes = await this.#writesFor(parcels.map(({ change }) => change));
-    // A fault that keeps coming back may be one row's, and a bulk message would hide whose.
-    const apart = parcels.some(({ failures }) => failures > 1);
-    const wereDoubted = parcels.map(({ doubted }) => doubted);
-    // Should sending throw, the request may have left all the same.
-    for (const parcel of parcels) parcel.doubted = true;
-    const answers = await this.#sender.send(writes, apart);
+  /** Says whether a request was made. */
+  async #send(writes: readonly PendingWrite[], checkedAt: number): Promise<boolean> {
+    const { client, control } = this.#options;
+    const requests = writes.map((write) => this.#request(write));
+    const wereInDoubt = writes.map(({ maybeWritten }) => maybeWritten);
+    const countsOnCheck = writes.some(({ record, change }) => record ?? change.key);
+    // Should sending throw, the request may still have left.
+    for (const write of writes) write.maybeWritten = true;
+    const answers = await this.#sender.send(requests, {
+      // A fault that keeps coming back may be one row's, and a bulk message would hide whose.
+      apart: writes.some(({ failures }) => failures > 1),
+      // Dataverse can ask for a pause of minutes, which the check must not have to bridge.
+      isOutdated: () => countsOnCheck && client.pausedUntil > checkedAt,
+    });
     const lacksPrivilege = this.#lacksPrivilege(answers);
     this.#hasWritten ||= answers.some(({ kind }) => kind === 'written');
-    const failuresBefore = mostFailures(parcels);
-    parcels.forEach((parcel, position) => {
+    const failuresBefore = mostFailures(writes);
+    writes.forEach((write, position) => {
       const answer = answers[position] ?? { kind: 'unsent' };
-      parcel.doubted = wereDoubted[position] ?? true;
-      if (answer.kind === 'written') parcel.fate = answer;
+      write.maybeWritten = wereInDoubt[position] ?? true;
+      if (answer.kind === 'written') write.outcome = answer;
       else if (answer.kind === 'unsent') return;
-      else if (lacksPrivilege || runPrivilege(answer.error)) this.#control.fail(answer.error);
-      else this.#failed(parcel, answer.error, answer.own);
+      else if (lacksPrivilege || runPrivilege(answer.error)) control.fail(answer.error);
+      else this.#failed(write, answer.error, answer.own);
     });
-    const failures = mostFailures(parcels.filter(({ fate, otherwise }) => !fate && !otherwise));
-    if (failures > failuresBefore && !this.#control.halted) await this.#client.backOff(failures);
+    const failures = mostFailures(writes.filter((it) => !it.outcome && !it.otherwise));
+    if (failures > failuresBefore && !control.halted) await client.backOff(failures);
+    return answers.some(({ kind }) => kind !== 'unsent');
   }
 
   /** One forbidden row may be special. Several, with none written between, speak for them all. */
@@ -190,45 +208,37 @@ export class Courier {
     return this.#forbiddenInARow > (this.#hasWritten ? MOST_FORBIDDEN_IN_A_ROW : 1);
   }
 
-  #failed(parcel: Parcel, error: DataverseError, own: boolean): void {
+  #failed(write: PendingWrite, error: DataverseError, own: boolean): void {
+    const { client, control } = this.#options;
     // The pacer is waiting already, and throttling never counts against a row.
     if (error.kind === 'throttled') return;
-    if (error.kind === 'stale') return this.#outdated(parcel, error);
-    if (error.kind === 'unanswered') parcel.straggles = true;
-    if (error.mayHaveWritten) parcel.doubted = parcel.check = true;
-    const attempts = own && error.kind === 'unexpected' ? 2 : this.#client.maxAttempts;
-    if (error.isTemporary && ++parcel.failures < Math.min(attempts, this.#client.maxAttempts))
-      return;
+    if (error.kind === 'stale') return this.#outdated(write, error);
+    if (error.kind === 'unanswered') write.maybeInFlight = true;
+    if (error.mayHaveWritten) write.maybeWritten = write.mustCheck = true;
+    const attempts = own && error.kind === 'unexpected' ? 2 : client.maxAttempts;
+    if (error.isTemporary && ++write.failures < Math.min(attempts, client.maxAttempts)) return;
     if (!own || error.kind === 'unanswered' || error.kind === 'unauthorized') {
-      if (parcel.check) parcel.lastFault = error;
-      else this.#control.fail(error);
+      if (write.mustCheck) write.lastFault = error;
+      else control.fail(error);
       return;
     }
-    const { action, provedBy, purpose } = parcel.change;
-    const overtaken = error.kind === (action === 'create' ? 'duplicate' : 'missing');
-    const kind = overtaken && this.#plansAgain ? 'overtaken' : 'refused';
-    const fate: Fate = { kind, problem: serverProblem(error) };
+    const refused: WriteOutcome = { kind: 'refused', problem: serverProblem(error) };
+    write.wasRejected = error.kind === this.#operation.conflictFault;
     // An earlier request may have landed meanwhile, and be the very reason for this refusal.
-    const removes = purpose === 'removal' || action === 'delete';
-    const mayBeDone = overtaken && (removes || (action === 'create' && !provedBy));
-    if (parcel.doubted || mayBeDone) {
-      parcel.check = true;
-      parcel.otherwise = fate;
-      parcel.unlucky = error.kind === 'busy' || error.kind === 'timeout';
-    } else parcel.fate = fate;
+    if (write.maybeWritten || write.wasRejected) {
+      write.mustCheck = true;
+      write.otherwise = refused;
+      write.transientFailure = error.kind === 'busy' || error.kind === 'timeout';
+    } else write.outcome = refused;
   }
 
-  /** The record has changed, perhaps through an earlier request of ours. */
-  #outdated(parcel: Parcel, error: DataverseError): void {
-    parcel.check = parcel.doubted;
-    // An ETag that was read only for sending is simply read again.
-    if (!parcel.change.etag && ++parcel.failures < this.#client.maxAttempts) return;
-    const kind = parcel.change.etag && this.#plansAgain ? 'overtaken' : 'refused';
+  /** The record has changed since the check, perhaps through an earlier request of ours. */
+  #outdated(write: PendingWrite, error: DataverseError): void {
+    write.mustCheck = true;
+    const tries = Math.max(this.#options.client.maxAttempts, FEWEST_TRIES_WHEN_STALE);
+    if (++write.failures < tries) return;
     const cause = 'The record kept changing while dvload was writing it, and was left as it is.';
-    parcel[parcel.check ? 'otherwise' : 'fate'] = {
-      kind,
-      problem: { ...serverProblem(error), cause },
-    };
+    write.otherwise = { kind: 'refused', problem: { ...serverProblem(error), cause } };
   }
 }
 
@@ -241,6 +251,6 @@ function isForbidden(answer: Answer): boolean {
   return answer.kind === 'failed' && answer.error.kind === 'forbidden';
 }
 
-function mostFailures(parcels: readonly Parcel[]): number {
-  return parcels.reduce((most, { failures }) => Math.max(most, failures), 0);
+function mostFailures(writes: readonly PendingWrite[]): number {
+  return writes.reduce((most, { failures }) => Math.max(most, failures), 0);
 }

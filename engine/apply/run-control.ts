@@ -1,10 +1,5 @@
 import { explainFault } from '../dataverse/explain-fault.ts';
-
-/** Why a run ended before its work was done. */
-export interface Stop {
-  readonly reason: 'cancelled' | 'max-errors' | 'fault';
-  readonly message: string;
-}
+import type { Stop } from '../journal/entry.ts';
 
 /** The one place where a run is told to stop. The first reason given is the one reported. */
 export class RunControl {
@@ -26,7 +21,7 @@ export class RunControl {
     return this.signal.aborted;
   }
 
-  /** Plan no more rows, but write those that have been planned. */
+  /** Take no more changes, but write those that have been taken. */
   windDown(stop: Stop): void {
     this.stop ??= stop;
   }

@@ -8,10 +8,20 @@ import { RequestSize } from './request-size.ts';
 
 /** What one write was answered. */
 export type Answer =
-  | { readonly kind: 'written' }
+  | { readonly kind: 'written'; readonly etag?: string }
   | { readonly kind: 'failed'; readonly error: DataverseError; readonly own: boolean }
-  /** The run was stopped while the write waited for its turn. */
+  /** The run was stopped, or the write's check got old, while the write waited for its turn. */
   | { readonly kind: 'unsent' };
+
+export interface SendOptions {
+  /** Rules out a bulk message, for writes among which one is suspect. */
+  readonly apart: boolean;
+  /** Asked just before each request, which stays unsent if so. */
+  readonly isOutdated: () => boolean;
+}
+
+/** For each write of a request: its error, a new record's ETag, or nothing. */
+type Parts = readonly (DataverseError | string | void)[];
 
 const WRITTEN: Answer = { kind: 'written' };
 /** A longer batch would save a few parts in a thousand, and leave workers idle at the end. */
@@ -34,10 +44,10 @@ export class Sender {
   #hasBulk: boolean;
   #falseAlarms = 0;
 
-  constructor(client: DataverseClient, table: Table, action: Write['action'], batchSize?: number) {
+  constructor(client: DataverseClient, table: Table, hasBulk: boolean, batchSize?: number) {
     this.#client = client;
     this.#elastic = table.elastic;
-    this.#hasBulk = action !== 'delete' && table.bulk[action];
+    this.#hasBulk = hasBulk;
     this.#sizes = {
       bulk: new RequestSize(FIRST_SIZE.bulk, batchSize ?? MOST_PER_REQUEST.bulk),
       batch: new RequestSize(FIRST_SIZE.batch, batchSize ?? MOST_PER_REQUEST.batch),
@@ -57,9 +67,8 @@ export class Sender {
     return this.#hasBulk && (this.#refusals.bulkPays || !this.#client.gateway.batch);
   }
 
-  /** `apart` rules out a bulk message, for writes among which one is suspect. */
-  async send(writes: readonly Write[], apart = false): Promise<Answer[]> {
-    const answers = await this.#send(writes, apart);
+  async send(writes: readonly Write[], options: SendOptions): Promise<Answer[]> {
+    const answers = await this.#send(writes, options);
     for (const answer of answers) {
       if (answer.kind === 'written') this.#refusals.written();
       else if (answer.kind === 'failed' && answer.own && blamesRow(answer.error)) {
@@ -69,13 +78,13 @@ export class Sender {
     return answers;
   }
 
-  #send(writes: readonly Write[], apart = false): Promise<Answer[]> {
-    const inBulk = this.#bulkPays && !apart && writes.length > 1;
-    return inBulk ? this.#sendBulk(writes) : this.#sendApart(writes);
+  #send(writes: readonly Write[], options: SendOptions): Promise<Answer[]> {
+    const inBulk = this.#bulkPays && !options.apart && writes.length > 1;
+    return inBulk ? this.#sendBulk(writes, options) : this.#sendApart(writes, options);
   }
 
-  async #sendBulk(writes: readonly Write[]): Promise<Answer[]> {
-    const answers = await this.#request(writes, 'bulk', async () => {
+  async #sendBulk(writes: readonly Write[], options: SendOptions): Promise<Answer[]> {
+    const answers = await this.#request(writes, 'bulk', options, async () => {
       await this.#client.gateway.writeBulk(writes);
       return writes.map(() => undefined);
     });
@@ -87,14 +96,14 @@ export class Sender {
       return writes.map(() => ({ kind: 'failed', error, own: false }));
     }
     // Nothing was written, and Dataverse does not say which row it refused.
-    if (!this.#client.gateway.batch) return this.#inHalves(writes, (half) => this.#send(half));
-    const isolated = await this.#sendApart(writes);
+    if (!this.#client.gateway.batch) return this.#inHalves(writes, options);
+    const isolated = await this.#sendApart(writes, options);
     const allWritten = isolated.every(({ kind }) => kind === 'written');
     if (allWritten && ++this.#falseAlarms >= MOST_FALSE_ALARMS) this.#hasBulk = false;
     return isolated;
   }
 
-  async #sendApart(writes: readonly Write[]): Promise<Answer[]> {
+  async #sendApart(writes: readonly Write[], options: SendOptions): Promise<Answer[]> {
     const { gateway } = this.#client;
     const { batch } = gateway;
     if (batch && writes.length > 1) {
@@ -102,55 +111,59 @@ export class Sender {
       const answers: Answer[] = [];
       while (answers.length < writes.length) {
         const some = writes.slice(answers.length, answers.length + this.#sizes.batch.current);
-        answers.push(...(await this.#request(some, 'batch', () => batch.write(some))));
+        answers.push(...(await this.#request(some, 'batch', options, () => batch.write(some))));
       }
       return answers;
     }
     const singles = writes.map((write) =>
-      this.#request([write], 'batch', () => gateway.write(write).then(() => [undefined], asPart)),
+      this.#request([write], 'batch', options, () =>
+        gateway.write(write).then((etag) => [etag], asPart),
+      ),
     );
     return (await Promise.all(singles)).flat();
   }
 
   async #request(
     writes: readonly Write[],
-    way: 'bulk' | 'batch',
-    request: () => Promise<(DataverseError | undefined)[]>,
+    form: 'bulk' | 'batch',
+    options: SendOptions,
+    request: () => Promise<Parts>,
   ): Promise<Answer[]> {
-    const size = this.#sizes[way];
+    const size = this.#sizes[form];
     const { clock } = this.#client;
     let startedAt: number | undefined;
     try {
       const parts = await this.#client.send(
         () => {
+          if (options.isOutdated()) throw new Error('The check is out of date.');
           startedAt = clock.now();
           return request();
         },
         (errors) => errors,
       );
       // Parts that were turned away took no time, and would make the server look fast.
-      if (!parts.some((error) => error?.kind === 'throttled')) {
+      if (!parts.some((part) => part instanceof DataverseError && part.kind === 'throttled')) {
         size.answered(writes.length, clock.now() - (startedAt ?? 0));
       }
-      return parts.map((error) => (error ? { kind: 'failed', error, own: true } : WRITTEN));
+      return parts.map((part): Answer => {
+        if (part instanceof DataverseError) return { kind: 'failed', error: part, own: true };
+        return part ? { kind: 'written', etag: part } : WRITTEN;
+      });
     } catch (error) {
       if (startedAt === undefined) return writes.map(() => ({ kind: 'unsent' }));
       if (!(error instanceof DataverseError)) throw error;
       if (error.kind === 'too-large') {
         size.cap(writes.length);
-        return this.#inHalves(writes, (half) => this.#send(half, way === 'batch'));
+        return this.#inHalves(writes, { ...options, apart: form === 'batch' });
       }
       if (error.kind === 'timeout' || error.details.httpStatus === 504) size.shrink(writes.length);
       return writes.map(() => ({ kind: 'failed', error, own: false }));
     }
   }
 
-  async #inHalves(
-    writes: readonly Write[],
-    send: (half: readonly Write[]) => Promise<Answer[]>,
-  ): Promise<Answer[]> {
+  async #inHalves(writes: readonly Write[], options: SendOptions): Promise<Answer[]> {
     const answers: Answer[] = [];
-    for (const half of halve(writes)) answers.push(...(await send(half)));
+    for (const half of halve(writes)) answers.push(...(await this.#send(half, options)));
     return answers;
   }
 }

@@ -1,20 +1,19 @@
+import type { Change, Settled } from '../changes/change.ts';
 import { addTo } from '../collections.ts';
 import type { DataverseClient } from '../dataverse/client.ts';
-import { columnsNamed, type Table } from '../dataverse/metadata/table.ts';
+import { columnsNamed, editableColumns, type Table } from '../dataverse/metadata/table.ts';
+import { AUTHORS, otherEditor } from '../dataverse/records/authors.ts';
 import { readByIds } from '../dataverse/records/find-records.ts';
 import type { Fields } from '../dataverse/records/record.ts';
-import type { Change } from '../changes/change.ts';
 import type { Journal } from '../journal/journal.ts';
-import { AUTHORS, editableColumns, otherEditor } from '../undo/edits.ts';
-import type { Settled } from './write-queue.ts';
 
 /** Read this often, a version leaves little time for someone's edit to be taken for our write. */
 const RECORDS_PER_READ = 1000;
 
 /**
  * Journals the ETag of each record that a run creates, by which undo knows that nobody has edited
- * it since. No write's reply gives that for many records, so they are read back. A load needs none
- * of this, and goes on without it when a read fails.
+ * it since. Only the reply to a single create gives that, so the others are read back. A load needs
+ * none of this, and goes on without it when a read fails.
  */
 export class VersionRecorder {
   readonly #client: DataverseClient;
@@ -23,7 +22,9 @@ export class VersionRecorder {
   readonly #due = new Map<string, string[]>();
   /** Records that the run will write to again. */
   readonly #atEnd = new Map<string, string[]>();
-  /** A table's first new record that takes one write, until it has been read in full. */
+  /** By table and id, the ETags that replies have given. */
+  readonly #known = new Map<string, Map<string, string>>();
+  /** A table's first new record that only one row writes, until it has been read in full. */
   readonly #samples = new Map<string, Change | undefined>();
   #reading = Promise.resolve();
 
@@ -34,15 +35,22 @@ export class VersionRecorder {
   }
 
   note(settled: readonly Settled[]): void {
-    for (const { change, fate } of settled) {
-      const { table, id, action, purpose, isFollowed, afterwards, awaitsRows } = change;
-      if (action === 'update' && this.#samples.get(table)?.id === id) this.#samples.delete(table);
-      const exists = fate.kind === 'written' || (fate.kind === 'refused' && fate.incomplete);
+    for (const { change, outcome } of settled) {
+      const { table, id, action, purpose, isFollowed, awaitsRows } = change;
+      const exists =
+        outcome.kind === 'written' || (outcome.kind === 'refused' && outcome.incomplete);
       if (!exists || (action !== 'create' && purpose !== 'link')) continue;
-      if (action === 'create' && !isFollowed && !afterwards && !this.#samples.has(table)) {
+      if (action === 'create' && !isFollowed && !this.#samples.has(table)) {
         this.#samples.set(table, change);
       }
-      addTo(isFollowed || awaitsRows || purpose === 'link' ? this.#atEnd : this.#due, table, id);
+      const isRewritten = isFollowed || awaitsRows || purpose === 'link';
+      if (!isRewritten && outcome.kind === 'written' && outcome.etag) {
+        this.#known.set(
+          table,
+          (this.#known.get(table) ?? new Map<string, string>()).set(id, outcome.etag),
+        );
+      }
+      addTo(isRewritten ? this.#atEnd : this.#due, table, id);
     }
     for (const [table, ids] of this.#due) {
       if (ids.length >= RECORDS_PER_READ) this.#queue(table, ids.splice(0));
@@ -58,11 +66,15 @@ export class VersionRecorder {
   }
 
   /** Reads and journals these records' ETags, but for those that another user has changed. */
-  async record(table: Table, ids: readonly string[]): Promise<Map<string, string>> {
+  async #record(table: Table, ids: readonly string[]): Promise<void> {
     const client = this.#client;
+    const etags = this.#known.get(table.logicalName) ?? new Map<string, string>();
+    this.#known.delete(table.logicalName);
     const columns = columnsNamed(table, AUTHORS);
-    const records = await readByIds({ client, table, columns, withEtags: true, plain: true }, ids);
-    const etags = new Map<string, string>();
+    const records = await readByIds(
+      { client, table, columns, withEtags: true, plain: true },
+      ids.filter((id) => !etags.has(id)),
+    );
     for (const record of records.values()) {
       if (record.etag && !otherEditor(record)) etags.set(record.id, record.etag);
     }
@@ -73,14 +85,13 @@ export class VersionRecorder {
       etags: [...etags.values()],
       untouched: await this.#sample(table).catch(() => undefined),
     });
-    return etags;
   }
 
   #queue(name: string, ids: readonly string[]): void {
     const table = this.#tables.get(name);
     if (!table || ids.length === 0) return;
     this.#reading = this.#reading
-      .then(() => this.record(table, ids))
+      .then(() => this.#record(table, ids))
       .then(
         () => undefined,
         () => undefined,
@@ -92,7 +103,8 @@ export class VersionRecorder {
     const change = this.#samples.get(table.logicalName);
     if (!change) return undefined;
     this.#samples.set(table.logicalName, undefined);
-    const columns = editableColumns(table).filter(({ name }) => !(name in change.values));
+    const given = { ...change.values, ...change.afterwards };
+    const columns = editableColumns(table).filter(({ name }) => !(name in given));
     const authors = columnsNamed(table, AUTHORS);
     const query = { client: this.#client, table, columns: [...columns, ...authors], whole: true };
     const record = (await readByIds(query, [change.id])).get(change.id);

@@ -1,24 +1,73 @@
+import type { Relationship } from '../dataverse/metadata/catalog.ts';
 import type { Fields } from '../dataverse/records/record.ts';
 import type { SourceRow } from '../source/source.ts';
 import type { Conflict } from './conflict.ts';
 import type { Problem } from './problem.ts';
 
-/** One record's write, as plain data: the plan makes it, the journal keeps it, apply sends it. */
-export interface Change {
+/** Names a write that the gateway can send. Each has a module in `operations/`. */
+export type Action = 'create' | 'update' | 'delete';
+
+/** A match that only Dataverse can make, once the changes before it have landed. */
+export interface DeferredMatch {
+  /** The logical name. */
+  readonly table: string;
+  readonly key: Fields;
+  /** The record that the key is to find. Without one, it must find none. */
+  readonly id?: string;
+  /** `id` only stands for the record, and is replaced with the one that is found. */
+  readonly isPlaceholder?: boolean;
+  /** The key may find other records too. */
+  readonly allowsOthers?: boolean;
+  /** The header of the lookup that asks, if it is not the row's own key. */
+  readonly label?: string;
+}
+
+/** What a change, or a row that needs none, counts on. */
+export interface Dependent {
+  /** The ids of records whose earlier changes must have landed first. */
+  readonly after?: readonly string[];
+  readonly matches?: readonly DeferredMatch[];
+}
+
+/** Records that a delete takes along or unlinks through one relationship. */
+export interface RelatedGroup extends Pick<Relationship, 'table' | 'lookup' | 'onDelete'> {
+  readonly ids: readonly string[];
+}
+
+/** One record's write, as plain data: planning makes it, apply sends it, the journal keeps it. */
+export interface Change extends Dependent {
   /**
-   * A source row, a row's second write that had to wait for other rows, a record that
+   * A source row, a row's second write that has to wait for other rows, a record that
    * `createIfMissing` needs, or a record that sync removes. In an undo: a record that is taken
    * back, or a link that is cleared so that it can be.
    */
   readonly purpose: 'row' | 'link' | 'lookup' | 'removal' | 'undo' | 'unlink';
   readonly row?: SourceRow;
-  readonly action: 'create' | 'update' | 'delete';
+  readonly action: Action;
   /** The logical name. */
   readonly table: string;
   readonly id: string;
   readonly values: Fields;
-  /** What the record held: in the columns that an update writes, or before it is deleted. */
+  /**
+   * What the record is expected to hold, and in a journal what it did hold: in the columns that an
+   * update writes, or for a delete in every column that is not empty. An update leaves out a column
+   * whose value cannot be known yet.
+   */
   readonly old?: Fields;
+  /** Those of an update's columns that get another value. */
+  readonly altered?: readonly string[];
+  /** The key that the record must still have, or for a create that no record may have. */
+  readonly key?: Fields;
+  /** An OData filter that the record must still match. */
+  readonly within?: string;
+  /** The version of the record that it was planned for, where an edit of any column matters. */
+  readonly etag?: string;
+  /** All that a delete may take along. */
+  readonly related?: readonly RelatedGroup[];
+  /** Related tables that could not be searched, and that the delete goes ahead without. */
+  readonly uncounted?: readonly string[];
+  /** Records that cascade to each other go together, so another delete may take this one along. */
+  readonly inCycle?: boolean;
   /** What Dataverse takes only in an update, written once the record has been created. */
   readonly afterwards?: Fields;
   /** `afterwards` points at rows that come later, so it is left to a `link` change. */
@@ -28,41 +77,62 @@ export interface Change {
    * the columns that must hold our values before a record with that id counts as ours.
    */
   readonly provedBy?: readonly string[];
-  /** The version of the record that it was planned for. Any other version overtakes it. */
-  readonly etag?: string;
   /** A later change is made to this record too, and a request that lands late must not undo that. */
   readonly isFollowed?: boolean;
+  /** A conflict of an export that the user has chosen to write over. */
+  readonly overwrites?: Conflict;
+  /** Why it cannot be made. It is reported as failed, and never sent. */
+  readonly problem?: Problem;
 }
 
-/** What the plan says of one source row. Doing nothing is a decision too. */
-export type Decision =
-  | {
-      readonly kind: 'write';
-      readonly row: SourceRow;
-      readonly change: Change;
-      readonly overwrites?: Conflict;
-    }
-  /** `exists`: left alone. In delete mode that is a row with no record, whose `id` is empty. */
-  | { readonly kind: 'unchanged' | 'exists'; readonly row: SourceRow; readonly id: string }
-  | {
-      readonly kind: 'failed';
-      readonly row: SourceRow;
-      readonly problems: readonly Problem[];
-    };
+/** A source row that writes nothing. */
+export interface UnwrittenRow extends Dependent {
+  /** `exists`: left alone. In delete mode, that is a row with no record. */
+  readonly action: 'unchanged' | 'exists' | 'failed';
+  readonly row: SourceRow;
+  /** Empty for a row that has no record. */
+  readonly id: string;
+  readonly problems?: readonly Problem[];
+}
+
+/** What a change set lists. */
+export type Item = Change | UnwrittenRow;
+
+export function isChange(item: Item): item is Change {
+  return 'values' in item;
+}
+
+export function isRemoval(item: Item): item is Change {
+  return isChange(item) && item.purpose === 'removal';
+}
+
+export function failedRow(row: SourceRow, problems: readonly Problem[]): UnwrittenRow {
+  return { action: 'failed', row, id: '', problems };
+}
 
 /** What became of a change. */
-export type Fate =
-  | { readonly kind: 'written' }
+export type WriteOutcome =
+  /** `etag` is a new record's, where the reply gave it. */
+  | { readonly kind: 'written'; readonly etag?: string }
+  /** Not written, as the record is as the change would leave it. */
+  | { readonly kind: 'unneeded' }
   /** `incomplete`: the record was created, and it is the write after that which was refused. */
   | { readonly kind: 'refused'; readonly problem: Problem; readonly incomplete?: boolean }
-  /** Not written. Someone may have created, changed or deleted the record since it was planned. */
-  | { readonly kind: 'overtaken'; readonly problem: Problem }
+  /** Not written, as the record is not as the change expects. Its row stays open. */
+  | { readonly kind: 'drifted'; readonly problem: Problem }
   /** Not written, because the run stopped. */
-  | { readonly kind: 'withdrawn' }
+  | { readonly kind: 'notSent' }
   /** Sent and never answered. */
   | { readonly kind: 'unknown' };
 
+export interface Settled {
+  readonly change: Change;
+  readonly outcome: WriteOutcome;
+}
+
+export type ChangeKey = number | string;
+
 /** Tells a run's changes apart. A row has one change under way at a time. */
-export function changeKey({ row, id }: Change): number | string {
+export function changeKey({ row, id }: Item): ChangeKey {
   return row ? row.index : id;
 }

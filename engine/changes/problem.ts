@@ -1,14 +1,15 @@
 import type { DataverseError } from '../dataverse/dataverse-error.ts';
 import { quote } from '../wording.ts';
 import type { Conflict } from './conflict.ts';
+import type { Drift } from './drift.ts';
 
 /** One reason why a row, or a removal, failed. */
 export interface Problem {
-  /** `COERCE`, `LOOKUP`, `KEY`, `REQUIRED`, `MALFORMED`, `CONFLICT`, `DELETED`, or Dataverse's own code. */
+  /** One of the codes that docs/results.md lists, such as `LOOKUP` or `DRIFT`, or Dataverse's own. */
   readonly code?: string;
   /** The source's header. */
   readonly column?: string;
-  /** The mapped column whose `valueMap` could mend it. */
+  /** The mapped column whose `valueMap` could fix it. */
   readonly target?: string;
   /** The cell's text. With it, `cause` completes a sentence that starts with the quoted cell. */
   readonly value?: string;
@@ -18,6 +19,7 @@ export interface Problem {
   readonly detail?: string;
   readonly httpStatus?: number;
   readonly conflict?: Conflict;
+  readonly drift?: Drift;
 }
 
 export function problemMessage({ value, cause, detail }: Problem): string {

@@ -3,7 +3,6 @@ import { chunk } from '../collections.ts';
 import { DataverseError } from './dataverse-error.ts';
 import type { DataverseGateway, GatewayOptions, Json, ReadOptions } from './gateway.ts';
 import type { Pacer } from './pacer.ts';
-import type { Foresight } from './records/foresight.ts';
 
 /** One environment, as a host offers it to the engine. */
 export interface Environment {
@@ -18,8 +17,7 @@ export interface ClientOptions {
   /** Tries for a request that meets a temporary error. Throttling uses up none. */
   readonly maxAttempts?: number;
   readonly signal?: AbortSignal;
-  /** Records are read as if these writes had been made. */
-  readonly foresight?: Foresight;
+
   /** The user whom the gateway impersonates. */
   readonly actsAs?: string;
   /** Dataverse asked for a wait, which ends at this time on the clock. */
@@ -70,8 +68,9 @@ export class DataverseClient {
     return this.#pacer.clock;
   }
 
-  get foresight(): Foresight | undefined {
-    return this.#options.foresight;
+  /** When the latest pause that Dataverse asked for ends, on the clock. */
+  get pausedUntil(): number {
+    return this.#pacer.pausedUntil;
   }
 
   get parallelism(): number {
@@ -113,6 +112,11 @@ export class DataverseClient {
   backOff(failures: number): Promise<void> {
     const ms = Math.min(BACKOFF.firstMs * 2 ** (failures - 1), BACKOFF.longestMs);
     return this.clock.sleep(ms, this.#options.signal);
+  }
+
+  /** A good first request: its reply carries the recommended parallelism, and a bad token fails. */
+  async organizationId(): Promise<string | undefined> {
+    return ((await this.read('WhoAmI')).OrganizationId as string | undefined)?.toLowerCase();
   }
 
   /** The user in whose name records are written. */

@@ -14,7 +14,7 @@ export interface Write {
   readonly id: string;
   /** Without the id. */
   readonly body: Body;
-  /** The write is `stale` unless the record still has this ETag. A bulk message cannot carry one. */
+  /** The write is `stale` unless the record still has this ETag. A bulk message leaves it out. */
   readonly etag?: string;
   /** An elastic table's existing record is found by its id together with this, where it has one. */
   readonly partition?: string;
@@ -64,7 +64,8 @@ export interface DataverseGateway {
   /** `path` is below the Web API's root, or is an `@odata.nextLink`. */
   read(path: string, options?: ReadOptions): Promise<Json>;
 
-  write(write: Write): Promise<void>;
+  /** Gives the ETag of a record that it has created, where the host can see that. */
+  write(write: Write): Promise<string | void>;
 
   /** All the writes have one table and one action, create or update. They succeed or fail as one. */
   writeBulk(writes: readonly Write[]): Promise<void>;

@@ -1,16 +1,21 @@
-import { Refusal } from '../refusal.ts';
-import { count } from '../wording.ts';
-import { countsInWords, undoInWords } from '../report/counts-in-words.ts';
-import { tallyOf, type Counts } from '../report/result.ts';
 import { readRun } from '../journal/earlier-run.ts';
-import { readEntries, type EndEntry, type RunEntry, type UndoEndEntry } from '../journal/entry.ts';
-import { latestFirst, type JournalStore } from '../journal/store.ts';
+import type { Counts, UndoEndEntry } from '../journal/entry.ts';
+import { dropChanges } from '../journal/kept-changes.ts';
+import { replay } from '../journal/replay.ts';
+import type { RunState } from '../journal/run-state.ts';
+import { latestFirst, locked, type JournalStore } from '../journal/store.ts';
+import { Refusal } from '../refusal.ts';
+import { countsInWords, undoInWords } from '../report/counts-in-words.ts';
+import { tallyOf } from '../report/result.ts';
+import { count } from '../wording.ts';
 
 /** One past run, in brief. */
 export interface PastRun extends Counts {
   readonly runId: string;
   /** Its name in the store. */
   readonly journal: string;
+  /** The id of the reviewed load that it applied, if it applied one. */
+  readonly reviewed?: string;
   readonly environmentUrl: string;
   readonly mapping: string;
   readonly table: string;
@@ -56,45 +61,34 @@ export function runInWords(run: PastRun): string {
 
 /** Refused while the mapping is running, or being undone. */
 export async function deleteJournals(store: JournalStore, names: readonly string[]): Promise<void> {
-  const unlock = await store.lock();
-  try {
-    for (const name of names) await store.remove(name);
-  } finally {
-    await unlock();
-  }
+  await locked(store, async () => {
+    for (const name of names) {
+      await dropChanges(store, name);
+      await store.remove(name);
+    }
+  });
 }
 
 async function describe(store: JournalStore, name: string): Promise<PastRun | undefined> {
-  let run: RunEntry | undefined;
-  let end: EndEntry | undefined;
+  let state: RunState | undefined;
   let undo: PastRun['undo'] = null;
-  let status: PastRun['status'] = 'unfinished';
-  for await (const entry of readEntries(store, name, [
-    'run',
-    'resume',
-    'end',
-    'undo',
-    'undo-end',
-  ])) {
-    if (entry.type === 'run') run = entry;
-    else if (entry.type === 'undo') status = 'undo unfinished';
-    else if (entry.type === 'undo-end') {
-      const { finishedAt, deleted, restored, left, failed } = entry;
-      undo = { finishedAt, deleted, restored, left, failed };
-      if (!entry.stop) status = 'undone';
-    } else {
-      end = entry.type === 'end' ? entry : undefined;
-      status = end && !end.stop ? 'finished' : 'unfinished';
-    }
+  for await (const step of replay(store, name, ['resume', 'end', 'undo', 'undo-end'])) {
+    state = step.state;
+    if (step.entry.type !== 'undo-end') continue;
+    const { finishedAt, deleted, restored, left, failed } = step.entry;
+    undo = { finishedAt, deleted, restored, left, failed };
   }
+  if (!state) return undefined;
+  const { run, end } = state;
   // Only a run with no end has to be added up from its rows.
   const stored = end?.counts ? undefined : await readRun(store, name);
   const counts = end?.counts ?? (stored && tallyOf(stored.state));
-  if (!run || !counts) return undefined;
+  if (!counts) return undefined;
   const { runId, environmentUrl, mapping, source, startedAt } = run;
   return {
     runId,
     journal: name,
+    reviewed: run.reviewed,
     environmentUrl,
     mapping: String(mapping.name),
     table: String(mapping.targetEntitySet),
@@ -102,8 +96,13 @@ async function describe(store: JournalStore, name: string): Promise<PastRun | un
     source: source.name,
     startedAt,
     finishedAt: end?.finishedAt ?? null,
-    status,
+    status: statusOf(state),
     ...counts,
     undo,
   };
+}
+
+function statusOf({ undo, finished }: RunState): PastRun['status'] {
+  if (undo) return undo.finished ? 'undone' : 'undo unfinished';
+  return finished ? 'finished' : 'unfinished';
 }

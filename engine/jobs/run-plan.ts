@@ -1,170 +1,220 @@
-import { explainFault } from '../dataverse/explain-fault.ts';
-import { Foresight } from '../dataverse/records/foresight.ts';
-import type { Change } from '../changes/change.ts';
-import type { RunState } from '../journal/run-state.ts';
-import { ACTIVE } from '../dataverse/records/record-state.ts';
+import { blocksOf } from '../changes/blocks.ts';
+import type { ChangeSet, PlannedLoad, StepFacts } from '../changes/change-set.ts';
+import { isChange } from '../changes/change.ts';
+import { systemClock, timestamp } from '../clock.ts';
+import type { Table } from '../dataverse/metadata/table.ts';
+import type { PlanJournal, PlanRun } from '../journal/plan-journal.ts';
+import { tablesOf } from '../plan/layout-of.ts';
+import { PendingChanges } from '../plan/pending-changes.ts';
+import { watchFor, type Watch } from '../plan/watch.ts';
 import { Refusal } from '../refusal.ts';
-import { quote } from '../wording.ts';
-import { openSteps, refusalOfStep } from '../run-plan/check-plan.ts';
+import { planResult, type PlanResult, type StepReport } from '../report/plan-result.ts';
+import type { LoadResult } from '../report/result.ts';
+import { checkEach, openSteps } from '../run-plan/check-plan.ts';
 import { planWarnings } from '../run-plan/plan-file.ts';
-import type { PlanJob, StepOutcome, StepReport } from './plan-job.ts';
-import type { PlanJournal } from '../journal/plan-journal.ts';
-import { planResult, wentWrong, type PlanResult } from '../report/plan-result.ts';
-import { preparePlan, type PreparedStep } from '../run-plan/prepare-plan.ts';
 import { scheduleSteps } from '../run-plan/schedule.ts';
+import type { LoadOutcome } from './job.ts';
+import type { FreshLoad, OpenLoad } from './open-load.ts';
+import { openPlan, type OpenPlan, type PreparedStep } from './open-plan.ts';
+import type { PlanJob, StepHost } from './plan-job.ts';
+import { allLocked, runSteps, StepsContext, stopOnErrorWarnings, type StepTurn } from './steps.ts';
+
+/** What a plan would do, and the changes that do exactly that. Close them once they are spent. */
+export interface PlanPreview {
+  readonly result: PlanResult;
+  /** Absent when it was cancelled. */
+  readonly changeSet?: ChangeSet;
+}
+
+/** Plans every step and writes nothing. It throws as `runPlan` does. */
+export function previewPlan(job: PlanJob): Promise<PlanPreview> {
+  return withPlan(job, true);
+}
 
 /**
- * Runs a plan's steps, or with `dryRun` previews them. Like `runLoad`, it throws only while nothing
- * has been written, and gives a result from then on.
+ * Plans every step, and then runs them. Like `runLoad`, it throws only while nothing has been
+ * written, and gives a result from then on.
  */
 export async function runPlan(job: PlanJob): Promise<PlanResult> {
-  const warnings: string[] = [];
-  const warn = (warning: string): void => {
-    warnings.push(warning);
-    job.onWarning?.(warning);
-  };
-  planWarnings(job.plan).forEach(warn);
-  const scheduled = scheduleSteps(await openSteps(job));
-  const now = (): string =>
-    new Date(scheduled[0]?.inputs.environment.pacer.clock.now() ?? 0).toISOString();
-  const unlock = job.dryRun ? undefined : await job.journals.lock();
-  try {
-    const { journal, steps } = await preparePlan(job, scheduled, now(), warn);
-    const reports = await new StepRunner(job, journal, warn)
-      .run(steps)
-      .finally(() => journal.close());
-    const { runId, startedAt } = journal.run;
-    return planResult({
-      runId,
-      name: job.plan.name,
-      dryRun: job.dryRun ?? false,
-      cancelled:
-        job.signal?.aborted === true && reports.some(({ status }) => status !== 'finished'),
-      startedAt,
-      finishedAt: now(),
-      warnings,
-      steps: job.plan.steps.flatMap(({ id }) => reports.find((report) => report.id === id) ?? []),
+  return (await withPlan(job, false)).result;
+}
+
+async function withPlan(job: PlanJob, dryRun: boolean): Promise<PlanPreview> {
+  const { plan } = job;
+  const context = new StepsContext(job);
+  planWarnings(plan).forEach(context.warn);
+  const scheduled = scheduleSteps(await openSteps(plan, (step) => job.inputsOf(step)));
+  const hosts = scheduled.map(({ inputs }) => inputs);
+  const now = (): string => timestamp(hosts[0]?.environment.pacer.clock ?? systemClock);
+  const resultOf = (run: PlanRun, steps: readonly StepReport[]): PlanResult =>
+    planResult({
+      ...{ runId: run.runId, name: plan.name, dryRun, startedAt: run.startedAt, finishedAt: now() },
+      environmentUrls: hosts.map(({ environment }) => environment.url),
+      isAborted: job.signal?.aborted === true,
+      warnings: context.warnings,
+      steps,
     });
-  } finally {
-    await unlock?.();
+
+  const own = { journals: job.journals, journalsKey: '' };
+  const locks = dryRun
+    ? scheduled.filter(({ step }) => step.refresh).map((it) => it.inputs)
+    : [own, ...hosts];
+  return allLocked(locks, async () => {
+    const startedAt = now();
+    const loads = new Map<string, FreshLoad>();
+    let isKept = false;
+    let open: OpenPlan | undefined;
+    try {
+      try {
+        open = await openPlan(job, scheduled, context, { dryRun, startedAt });
+        await planSteps(job, open.steps, loads);
+      } catch (error) {
+        if (!job.signal?.aborted || error instanceof Refusal) throw error;
+        const steps = plan.steps.map(({ id, mapping, workbook }): StepReport => {
+          return {
+            id,
+            mapping,
+            workbook,
+            status: 'not-started',
+            reason: 'The plan was cancelled.',
+          };
+        });
+        return { result: resultOf({ runId: crypto.randomUUID(), startedAt }, steps) };
+      }
+      const { journal } = open;
+      const turns = open.steps.map((step) =>
+        turnOf(job, step, loads.get(step.step.id), journal, dryRun, context),
+      );
+      const stopOnError = plan.stopOnError && !dryRun;
+      const reports = await runSteps(turns, { ...job, stopOnError });
+      if (dryRun && plan.stopOnError) stopOnErrorWarnings(turns, reports).forEach(context.warn);
+      const isDone = reports.every(({ status }) => status === 'finished');
+      if (isDone && journal.started.size > 0 && !dryRun) {
+        await note(journal, { type: 'end' }, context);
+      }
+      isKept = dryRun && isDone;
+      const ofPlan = { name: plan.name, stopOnError: plan.stopOnError };
+      const changeSet = { id: journal.run.runId, plan: ofPlan, loads: [...loads.values()] };
+      return { result: resultOf(journal.run, reports), changeSet: isKept ? changeSet : undefined };
+    } finally {
+      await open?.journal.close();
+      if (!isKept) await Promise.all([...loads.values()].map((load) => load.close()));
+    }
+  });
+}
+
+/** Plans the steps in order, each as if the earlier ones had run. A guard refuses them all. */
+async function planSteps(
+  job: PlanJob,
+  steps: readonly PreparedStep[],
+  loads: Map<string, FreshLoad>,
+): Promise<void> {
+  // A step that will write must not count on one that only previews.
+  const overlays = new Map<string, PendingChanges>();
+  const overlayOf = ({ inputs }: PreparedStep, withPreviews: boolean): PendingChanges => {
+    const key = `${inputs.environment.url} ${withPreviews}`;
+    const overlay = overlays.get(key) ?? new PendingChanges();
+    overlays.set(key, overlay);
+    return overlay;
+  };
+  for (const [position, step] of steps.entries()) {
+    const { open, isPreview, inputs } = step;
+    if (!open || open.isFinished) continue;
+    const later = steps
+      .slice(position + 1)
+      .filter((it) => it.inputs.environment.url === inputs.environment.url);
+    const bounds = later.flatMap((it) => it.open?.bound ?? []);
+    const watch = bounds.length > 0 ? watchFor(bounds) : undefined;
+    const [load] = (await checkEach([step], () =>
+      open.plan({ pending: overlayOf(step, isPreview), watch, step: factsOf(job, step) }),
+    )) as [FreshLoad];
+    loads.set(step.step.id, load);
+    // What a reviewed run has left is read, not planned, and so is in no overlay yet.
+    const missing = [
+      ...(load.findings ? [] : [overlayOf(step, isPreview)]),
+      ...(!isPreview && later.some((it) => it.isPreview) ? [overlayOf(step, true)] : []),
+    ];
+    for (const overlay of watch ? missing : [])
+      await addLoad(overlay, load, tablesOf(open.bound), watch as Watch);
+    await job.onPlanned?.(load);
   }
 }
 
-type Ending = Omit<StepReport, 'id' | 'mapping' | 'workbook'> & {
-  state?: RunState;
-  error?: unknown;
-};
-
-/** Starts each step as soon as those that it waits for have ended. */
-class StepRunner {
-  readonly #job: PlanJob;
-  readonly #journal: PlanJournal;
-  readonly #warn: (warning: string) => void;
-  readonly #reports = new Map<string, StepReport>();
-  /** By environment. A step that will really write must not count on one that never will. */
-  readonly #foresights = new Map<string, Record<'real' | 'all', Foresight>>();
-  #stoppedBy: string | undefined;
-  #firstError: unknown;
-
-  constructor(job: PlanJob, journal: PlanJournal, warn: (warning: string) => void) {
-    this.#job = job;
-    this.#journal = journal;
-    this.#warn = warn;
-  }
-
-  /** `steps` come in an order in which each waits only for earlier ones. */
-  async run(steps: readonly PreparedStep[]): Promise<StepReport[]> {
-    const ended = new Map<string, Promise<void>>();
-    for (const step of steps) {
-      const turn = Promise.all(step.waits.flatMap((id) => ended.get(id) ?? []));
-      ended.set(
-        step.step.id,
-        turn.then(() => this.#take(step)),
-      );
+async function addLoad(
+  overlay: PendingChanges,
+  load: PlannedLoad,
+  tables: ReadonlyMap<string, Table>,
+  watch: Watch,
+): Promise<void> {
+  for await (const { items } of blocksOf(load)) {
+    for (const change of items.filter(isChange)) {
+      const table = tables.get(change.table);
+      const names = table && watch(table);
+      if (names && !change.problem) overlay.add(table, change, names);
     }
-    await Promise.all(ended.values());
-    const reports = [...this.#reports.values()];
-    if (this.#firstError instanceof Error && !reports.some(({ result }) => result))
-      throw this.#firstError;
-    const isDone = reports.every(({ status }) => status === 'finished');
-    if (isDone && this.#journal.started.size > 0 && !this.#job.dryRun)
-      await this.#note({ type: 'end' });
-    return reports;
   }
+}
 
-  async #take(prepared: PreparedStep): Promise<void> {
-    const { id, mapping, workbook } = prepared.step;
-    const { state, error, ...ending } =
-      this.#withoutLoading(prepared) ?? (await this.#load(prepared));
-    const report = { id, mapping, workbook, ...ending };
-    this.#reports.set(id, report);
-    const stops = this.#job.plan.stopOnError && !report.earlier && report.status !== 'not-started';
-    if (stops && wentWrong(report)) this.#stoppedBy ??= id;
-    this.#firstError ??= error instanceof Refusal ? refusalOfStep(report, error) : error;
-    this.#job.onStepEnd?.(report, state, error);
-  }
+function factsOf({ plan }: PlanJob, { step, waits, needs, countsOn }: PreparedStep): StepFacts {
+  const { id, mapping, workbook } = step;
+  const { dryRun, user, failedRows } = step.overrides ?? {};
+  const position = plan.steps.indexOf(step);
+  return { id, mapping, workbook, waits, needs, countsOn, position, dryRun, user, failedRows };
+}
 
-  #withoutLoading({ key, needs }: PreparedStep): Ending | undefined {
-    const result = this.#journal.finished.get(key);
-    if (result) return { status: 'finished', earlier: true, result };
-    const missed = needs.find((id) => this.#reports.get(id)?.status !== 'finished');
-    let reason: string | undefined;
-    if (this.#job.signal?.aborted) reason = 'The plan was cancelled.';
-    else if (missed) reason = `It needs step ${quote(missed)}, which did not finish.`;
-    else if (this.#stoppedBy)
-      reason = `Step ${quote(this.#stoppedBy)} had errors, and stopOnError is set. Turn it off to go on past them.`;
-    return reason === undefined ? undefined : { status: 'not-started', reason };
-  }
-
-  async #load(prepared: PreparedStep): Promise<Ending> {
-    let outcome: StepOutcome;
-    try {
-      outcome = await this.#loadStep(prepared);
-    } catch (error) {
-      return { status: 'refused', reason: explainFault(error), error };
-    }
-    const { result, state } = outcome;
-    if (result.stopped)
-      return { status: 'unfinished', reason: result.stopped.message, result, state };
-    if (!result.dryRun) {
-      await this.#note({ type: 'finished', step: prepared.key, result: { ...result, errors: [] } });
-    }
-    return { status: 'finished', result, state };
-  }
-
-  async #loadStep({ step, inputs, key, job, isWatched }: PreparedStep): Promise<StepOutcome> {
-    const { url } = inputs.environment;
-    const seen = this.#foresights.get(url) ?? { real: new Foresight(), all: new Foresight() };
-    this.#foresights.set(url, seen);
-    const neverWrites = step.overrides?.dryRun === true;
-    // Held back until the step has ended, or it would meet its own rows as records.
-    const foreseen: Change[] = [];
-    const outcome = await inputs.load({
-      ...job,
-      foresight: neverWrites ? seen.all : seen.real,
-      signal: this.#job.signal,
-      onForeseen: (changes) => {
-        if (isWatched) for (const change of changes) foreseen.push({ ...change, row: undefined });
-      },
-      onJournal: (journal) => this.#journal.record({ type: 'started', step: key, journal }),
-      onProgress: (progress) => this.#job.onProgress?.(step, progress),
-      onWarning: (warning) => this.#warn(`Step ${quote(step.id)}: ${warning}`),
-    });
-    for (const { table, id, action, values, afterwards } of foreseen) {
-      const born = action === 'create' ? { statecode: ACTIVE } : undefined;
-      for (const foresight of neverWrites ? [seen.all] : [seen.all, seen.real]) {
-        foresight.add(table, id, action, { ...born, ...values, ...afterwards });
+function turnOf(
+  job: PlanJob,
+  step: PreparedStep,
+  load: FreshLoad | undefined,
+  journal: PlanJournal,
+  dryRun: boolean,
+  context: StepsContext,
+): StepTurn {
+  const { open, key, inputs } = step;
+  const previews = dryRun || step.isPreview;
+  const host: StepHost = {
+    ...inputs,
+    async report(outcome) {
+      const result = (await inputs.report?.(outcome)) ?? outcome.result;
+      if (!result.stopped && !previews) {
+        await note(
+          journal,
+          { type: 'finished', step: key, result: { ...result, errors: [] } },
+          context,
+        );
       }
-    }
-    return outcome;
+      return result;
+    },
+  };
+  async function run(before: readonly (LoadOutcome | undefined)[]): Promise<LoadOutcome> {
+    if (!open || !load) return (open as OpenLoad).finished(previews) as Promise<LoadOutcome>;
+    if (previews) return open.preview(load);
+    const earlier = before.flatMap((outcome) => outcome?.state ?? []);
+    const hasDeviated = before.some((it) => !it || (!it.result.dryRun && it.isAsPlanned === false));
+    if (!load.findings || !(hasDeviated || load.findings.isProvisional))
+      return open.execute(load, earlier);
+    // The plan counted on what did not happen, or could not be known. Now it can be read.
+    const fresh = await open.plan({ related: load.findings.related });
+    return { ...(await open.execute(fresh).finally(() => fresh.close())), isAsPlanned: false };
   }
+  const finished = journal.finished.get(key);
+  const earlier = finished && withNewFields(finished, inputs.environment.url);
+  return { facts: factsOf(job, step), host, earlier, run };
+}
 
-  /** The step's own journal knows this too, so a failure here loses nothing. */
-  async #note(entry: Parameters<PlanJournal['record']>[0]): Promise<void> {
-    await this.#journal
-      .record(entry)
-      .catch((error: Error) =>
-        this.#warn(`The plan's journal cannot be written (${error.message}).`),
-      );
-  }
+/** A plan's journal of version 1 has results without these. */
+function withNewFields(result: LoadResult, environmentUrl: string): LoadResult {
+  const { cleared = 0, columns = [] } = result as Partial<LoadResult>;
+  return { ...result, environmentUrl, cleared, columns };
+}
+
+/** The step's own journal knows this too, so a failure here loses nothing. */
+async function note(
+  journal: PlanJournal,
+  entry: Parameters<PlanJournal['record']>[0],
+  { warn }: StepsContext,
+): Promise<void> {
+  await journal
+    .record(entry)
+    .catch((error: Error) => warn(`The plan's journal cannot be written (${error.message}).`));
 }

@@ -1,198 +1,221 @@
-import { timestamp } from '../clock.ts';
-import { LATEST_LANDING_MS, type Environment } from '../dataverse/client.ts';
-import type { RequestRecord } from '../dataverse/gateway.ts';
+import { LATEST_LANDING_MS, type DataverseClient } from '../dataverse/client.ts';
 import { LiveCatalog } from '../dataverse/metadata/catalog.ts';
 import type { Table } from '../dataverse/metadata/table.ts';
-import { parseMapping } from '../mapping/parse-mapping.ts';
-import { Refusal } from '../refusal.ts';
-import { listSome, quote } from '../wording.ts';
-import type { Change } from '../changes/change.ts';
-import { connectRun } from '../plan/connect-run.ts';
-import type { LoadJob } from './job.ts';
-import { latestRun, type StoredRun } from '../journal/earlier-run.ts';
+import { readRun, runIdIn, runsIn, type StoredRun } from '../journal/earlier-run.ts';
+import { JOURNAL_VERSION } from '../journal/entry.ts';
 import { Journal } from '../journal/journal.ts';
-import type { JournalStore } from '../journal/store.ts';
+import { dropChanges } from '../journal/kept-changes.ts';
+import type { RunState } from '../journal/run-state.ts';
+import { latestFirst, locked, spoolIn, type JournalStore } from '../journal/store.ts';
 import type { UndoState } from '../journal/undo-state.ts';
-import { problemMessage } from '../changes/problem.ts';
-import { RunControl, type Stop } from '../apply/run-control.ts';
-import { applyUndo } from '../undo/apply-undo.ts';
+import { parseMapping } from '../mapping/parse-mapping.ts';
+import { PendingChanges } from '../plan/pending-changes.ts';
+import { Refusal } from '../refusal.ts';
+import { undoResult, type UndoReport } from '../report/undo-report.ts';
 import { Effects } from '../undo/effects.ts';
-import type { Left } from '../undo/classify.ts';
-import { planUndo, type UndoPlan, type UndoPlanOptions } from '../undo/plan-undo.ts';
+import { laterRuns } from '../undo/later-runs.ts';
+import { planUndo, type UndoPlan } from '../undo/plan-undo.ts';
+import { listSome, quote } from '../wording.ts';
+import { JobContext } from './context.ts';
+import type { Job } from './job.ts';
+import { writeUndo } from './write-undo.ts';
 
-export interface UndoJob extends Pick<LoadJob, 'maxAttempts' | 'signal' | 'onProgress'> {
-  readonly environment: Environment;
-  readonly journals: JournalStore;
-  /** A run's id, or its start. Without one, the latest run. */
+export interface UndoJob extends Job {
+  /** A run's id, or its start. Without one, the latest run that wrote anything. */
   readonly runId?: string;
-  /** Plan the undo and write nothing. */
-  readonly dryRun?: boolean;
-  /** The ids of the records that a preview showed. No other is written to. */
-  readonly previewed?: ReadonlySet<string>;
+  /** Only a run that applied the reviewed load with this id. */
+  readonly reviewed?: string;
+  /** Journals that may tell of later runs, besides those that the store itself knows of. */
+  readonly otherJournals?: readonly JournalStore[];
 }
 
-export interface UndoResult {
-  /** The run that is taken back. */
-  readonly runId: string;
-  readonly dryRun: boolean;
-  readonly deleted: number;
-  readonly restored: number;
-  readonly left: readonly Pick<Left, 'id' | 'reason'>[];
-  /** Records whose delete or restore Dataverse refused. Each has an entry in `errors`. */
-  readonly failed: number;
-  readonly errors: readonly { readonly id: string; readonly message: string }[];
-  /** Why the undo is unfinished; `null` when it is not. */
-  readonly stopped: Stop | null;
-  readonly warnings: readonly string[];
+/** Undos that are planned one after another, and have not been applied. */
+export class UndoChain {
+  readonly pending = new PendingChanges();
+  readonly runIds: string[] = [];
 }
 
-export interface UndoOutcome {
-  readonly result: UndoResult;
+/** What an undo would do, and the changes that do exactly that. Close `plan` once it is spent. */
+export interface UndoOutcome extends UndoReport {
   readonly run: StoredRun;
-  readonly left: readonly Left[];
-  /** The restores and deletes: those planned in a dry run, else those written or refused. */
-  readonly changes: readonly Change[];
-  readonly tables: ReadonlyMap<string, Table>;
+  readonly plan: UndoPlan;
+}
+
+/** Plans how to take a run back, and writes nothing. */
+export function previewUndo(job: UndoJob, chain?: UndoChain): Promise<UndoOutcome> {
+  // A preview needs the lock too: a run that is under way has no end to go back from.
+  return withRun(job, (run, context) => preview(job, run, context, chain));
+}
+
+/** Writes what a preview showed, and nothing else. It throws only before any write. */
+export function applyUndo(job: UndoJob, previewed: UndoOutcome): Promise<UndoOutcome> {
+  const { runId, warnings } = previewed.result;
+  return withRun({ ...job, runId }, (run, context) => {
+    context.warnings.push(...warnings);
+    return write(job, run, context, previewed);
+  });
 }
 
 /**
- * Takes a run back, or with `dryRun` says what that would do. Calling it again carries on an undo
- * that was stopped, and tries once more what was left. It throws only before any write.
+ * Takes a run back. Calling it again carries on an undo that was stopped, and tries once more what
+ * was left. It throws only before any write.
  */
-export async function runUndo(job: UndoJob): Promise<UndoOutcome> {
-  // A preview needs the lock too: a run that is under way has no end to go back from.
-  const unlock = await job.journals.lock();
-  try {
-    return await undoRun(job, await runToUndo(job));
-  } catch (cause) {
-    if (!job.signal?.aborted) throw cause;
-    throw new Error('The undo was cancelled before it wrote anything.', { cause });
-  } finally {
-    await unlock();
-  }
+export function runUndo(job: UndoJob): Promise<UndoOutcome> {
+  return withRun(job, async (run, context) => {
+    const previewed = await preview(job, run, context);
+    return write(job, run, context, previewed);
+  });
 }
 
-async function runToUndo({ journals, environment, runId }: UndoJob): Promise<StoredRun> {
-  const wanted = runId?.toLowerCase();
-  const run = await latestRun(journals, undefined, (it) => it.runId.startsWith(wanted ?? ''));
-  if (!run || wanted === '') {
-    const which = runId === undefined ? 'no run' : `no run ${quote(runId)}`;
+function withRun(
+  job: UndoJob,
+  work: (run: StoredRun, context: JobContext) => Promise<UndoOutcome>,
+): Promise<UndoOutcome> {
+  return locked(job.journals, async () => {
+    try {
+      const run = await runToUndo(job);
+      return await work(run, new JobContext(job, parseMapping(run.state.run.mapping)));
+    } catch (cause) {
+      if (!job.signal?.aborted) throw cause;
+      throw new Error('The undo was cancelled before it wrote anything.', { cause });
+    }
+  });
+}
+
+async function runToUndo(job: UndoJob): Promise<StoredRun> {
+  const run = await (job.runId === undefined ? latestToUndo(job) : namedRun(job, job.runId));
+  const { runId, environmentUrl } = run.state.run;
+  if (environmentUrl !== job.environment.url) {
     throw new Refusal(
       'UNDO',
-      `This mapping has ${which} to undo. "dvload history" lists its runs.`,
-    );
-  }
-  const { environmentUrl } = run.state.run;
-  if (environmentUrl !== environment.url) {
-    throw new Refusal(
-      'UNDO',
-      `Run ${run.state.run.runId} wrote to ${environmentUrl}, not to ${environment.url}. Give that environment with --env, or another run with --run.`,
+      `Run ${runId} wrote to ${environmentUrl}, not to ${job.environment.url}. Give that environment with --env, or another run with --run.`,
     );
   }
   return run;
 }
 
-async function undoRun(job: UndoJob, run: StoredRun): Promise<UndoOutcome> {
-  const { state } = run;
-  const mapping = parseMapping(state.run.mapping);
-  const control = new RunControl(job.signal);
-  const requests: RequestRecord[] = [];
-  const client = connectRun({ ...job, mapping }, control, requests);
-
-  job.onProgress?.({ phase: 'matching' });
-  await client.read('WhoAmI');
-  const catalog = new LiveCatalog(client);
-  const effects = await Effects.read(job.journals, run.name, { client, catalog });
-  const options = {
-    client,
-    catalog,
-    effects,
-    runFlaws: state.run.flaws,
-    previewed: job.previewed,
-  };
-  const open = [...effects.byId.values()].filter(({ id }) => !state.undo?.done.has(id));
-  const plan = await planUndo(open, options);
-  const changes = [...plan.restores, ...plan.deletes.flat()];
-  await refuseObstacles([...changes, ...plan.unlinks], options);
-  const warnings = warningsOf(run, plan, options);
-  const outcome = (counts: UndoCounts, left: readonly Left[], rest: Rest): UndoOutcome => ({
-    result: {
-      runId: state.run.runId,
-      dryRun: job.dryRun ?? false,
-      ...counts,
-      left: left.map(({ id, reason }) => ({ id, reason })),
-      failed: rest.errors.length,
-      ...rest,
-      warnings,
-    },
-    run,
-    left,
-    changes: job.dryRun
-      ? changes
-      : changes.filter(({ id }) => state.undo?.done.has(id) || state.undo?.failed.has(id)),
-    tables: effects.tables,
-  });
-  if (job.dryRun) {
-    const counts = { deleted: plan.deletes.flat().length, restored: plan.restores.length };
-    return outcome(counts, plan.left, { errors: [], stopped: null });
+async function latestToUndo({ journals, reviewed }: UndoJob): Promise<StoredRun> {
+  let latest: StoredRun | undefined;
+  for await (const run of runsIn(journals, (it) => !reviewed || it.reviewed === reviewed)) {
+    if (run.state.mayHaveWritten) return run;
+    latest ??= run;
   }
+  if (latest) return latest;
+  throw new Refusal('UNDO', 'This mapping has no run to undo. "dvload history" lists its runs.');
+}
 
-  const journal = new Journal(state, await job.journals.open(run.name), requests);
+async function namedRun({ journals }: UndoJob, start: string): Promise<StoredRun> {
+  const runs: StoredRun[] = [];
+  for (const name of start === '' ? [] : await latestFirst(journals)) {
+    const run = runIdIn(name).startsWith(start.toLowerCase()) && (await readRun(journals, name));
+    if (run) runs.push(run);
+  }
+  if (runs.length > 1) {
+    const ids = listSome(runs.map(({ state }) => state.run.runId));
+    throw new Refusal(
+      'UNDO',
+      `${quote(start)} is the start of ${runs.length} runs' ids: ${ids}. Give more of the id.`,
+    );
+  }
+  if (runs[0]) return runs[0];
+  throw new Refusal(
+    'UNDO',
+    `This mapping has no run ${quote(start)} to undo. "dvload history" lists its runs.`,
+  );
+}
+
+async function preview(
+  job: UndoJob,
+  run: StoredRun,
+  context: JobContext,
+  chain?: UndoChain,
+): Promise<UndoOutcome> {
+  const { client } = context;
+  const { state } = run;
+  job.onProgress?.({ phase: 'matching' });
+  await client.organizationId();
+  const catalog = new LiveCatalog(client);
+  const effects = await Effects.read(job.journals, run, { client, catalog });
+  const stores = [
+    job.journals,
+    ...((await job.journals.others?.()) ?? []),
+    ...(job.otherJournals ?? []),
+  ];
+  job.onProgress?.({ phase: 'reading', done: effects.byId.size });
+  const plan = await planUndo({
+    ...{ client, catalog, effects },
+    later: await laterRuns(stores, run, effects, chain?.runIds ?? []),
+    overlay: chain?.pending,
+    runFlaws: state.run.flaws,
+    undo: state.undo,
+    newSpool: () => spoolIn(job.journals),
+  });
+  chain?.runIds.push(state.run.runId);
+  const { tables } = effects;
+  for (const [name, actions] of plan.actions) {
+    for (const action of actions) {
+      const obstacle = await client.gateway.obstacle?.(action, tables.get(name) as Table);
+      if (obstacle) throw new Refusal('UNDO', obstacle);
+    }
+  }
+  warningsOf(state, plan, effects, client).forEach(context.warn);
+  const counts = { deleted: plan.deletes, restored: plan.restores };
+  const given = { dryRun: true, ...counts, stopped: null, warnings: context.warnings };
+  return { result: undoResult(state.run, given, plan.left), run, plan, tables, left: plan.left };
+}
+
+async function write(
+  job: UndoJob,
+  run: StoredRun,
+  context: JobContext,
+  { plan, tables }: UndoOutcome,
+): Promise<UndoOutcome> {
+  const { state, name } = run;
+  const { client, control, warnings } = context;
+  const journal = new Journal(state, await job.journals.open(name), context.requests);
   try {
-    await journal.record({ type: 'undo', at: timestamp(client.clock) });
+    await journal.record({ type: 'undo', version: JOURNAL_VERSION, at: context.now() });
     const undo = state.undo as UndoState;
-    const [left, doneBefore] = [new Map<string, Left>(), undo.done.size];
+    const [total, doneBefore] = [plan.deletes + plan.restores, undo.done.size];
     const onProgress = (): void =>
       job.onProgress?.({
         phase: 'undoing',
-        done: undo.done.size - doneBefore,
-        total: changes.length,
+        done: Math.min(undo.done.size - doneBefore, total),
+        total,
       });
     onProgress();
-    const work = { ...options, journal, undo, control, left, onProgress };
-    const stop = await applyUndo(plan, { ...work, batchSize: mapping.batchSize }).then(
-      () => undefined,
-      (error: unknown) => (control.fail(error), control.stop),
-    );
-    const errors = [...undo.failed].map(([id, problem]) => ({
-      id,
-      message: problemMessage(problem),
-    }));
+    const { batchSize } = parseMapping(state.run.mapping);
+    const catalog = new LiveCatalog(client);
+    const options = { client, control, journal, catalog, tables, batchSize, onProgress };
+    const { left: drifted, isComplete } = await writeUndo(plan, undo, options);
+    const left = [...plan.left, ...drifted];
+    const stop = isComplete ? undefined : control.stop;
     const counts = { ...undo.counts };
+    const ending = { finishedAt: context.now(), stop, left: left.length, failed: undo.failed.size };
     await journal
-      .record({
-        type: 'undo-end',
-        finishedAt: timestamp(client.clock),
-        stop,
-        ...counts,
-        left: left.size,
-        failed: errors.length,
-      })
-      .catch((error: Error) => warnings.push(error.message));
-    return outcome(counts, [...left.values()], { errors, stopped: stop ?? null });
+      .record({ type: 'undo-end', ...ending, ...counts })
+      .then(() => dropChanges(job.journals, name))
+      .catch((error: Error) => context.warn(error.message));
+    const given = { dryRun: false, ...counts, stopped: stop ?? null, warnings };
+    return {
+      result: undoResult(state.run, given, left, undo.failed),
+      run,
+      plan,
+      tables,
+      left,
+      undo,
+    };
   } finally {
     await journal.close();
   }
 }
 
-type UndoCounts = Pick<UndoResult, 'deleted' | 'restored'>;
-type Rest = Pick<UndoResult, 'errors' | 'stopped'>;
-
-async function refuseObstacles(
-  changes: readonly Change[],
-  { client, effects }: UndoPlanOptions,
-): Promise<void> {
-  for (const [name, table] of effects.tables) {
-    const actions = changes.flatMap((change) => (change.table === name ? change.action : []));
-    for (const action of new Set(actions)) {
-      const obstacle = await client.gateway.obstacle?.(action, table);
-      if (obstacle) throw new Refusal('UNDO', obstacle);
-    }
-  }
-}
-
-function warningsOf({ state }: StoredRun, plan: UndoPlan, options: UndoPlanOptions): string[] {
-  const { client, effects } = options;
+function warningsOf(
+  state: RunState,
+  plan: UndoPlan,
+  effects: Effects,
+  client: DataverseClient,
+): string[] {
   const warnings: [boolean, string][] = [
     [
       state.undo?.finished === true,
@@ -208,7 +231,7 @@ function warningsOf({ state }: StoredRun, plan: UndoPlan, options: UndoPlanOptio
       'This host cannot send an ETag, so an edit that is made during the undo may be lost.',
     ],
     [
-      [...effects.byId.values()].some(({ table }) => effects.tables.get(table)?.refusesEtags),
+      [...plan.actions.keys()].some((table) => effects.tables.get(table)?.refusesEtags),
       'The table takes no ETag, so an edit that is made during the undo may be lost.',
     ],
     [

@@ -1,7 +1,8 @@
 import type { Mapping } from '../mapping/mapping.ts';
 import { parseMapping } from '../mapping/parse-mapping.ts';
-import { readEntries, type RunEntry } from './entry.ts';
-import { RunState } from './run-state.ts';
+import type { RunEntry } from './entry.ts';
+import { replay } from './replay.ts';
+import type { RunState } from './run-state.ts';
 import { latestFirst, type JournalStore } from './store.ts';
 
 export interface StoredRun {
@@ -25,18 +26,29 @@ export function journalName({ startedAt, runId }: Pick<RunEntry, 'startedAt' | '
   return `${startedAt.replace(/[-:.]/g, '')}_${runId}`;
 }
 
-/** The mapping's latest run of those that are `wanted`, in one environment or in any. */
+export function runIdIn(journal: string): string {
+  return journal.slice(journal.indexOf('_') + 1);
+}
+
+/** The mapping's runs that are `wanted`, the latest first. */
+export async function* runsIn(
+  store: JournalStore,
+  wanted: (run: RunEntry) => boolean = () => true,
+): AsyncGenerator<StoredRun> {
+  for (const name of await latestFirst(store)) {
+    const run = await readRun(store, name, wanted);
+    if (run) yield run;
+  }
+}
+
+/** The latest of those in one environment. */
 export async function latestRun(
   store: JournalStore,
-  environmentUrl: string | undefined,
-  wanted: (run: RunEntry) => boolean,
+  environmentUrl: string,
+  wanted: (run: RunEntry) => boolean = () => true,
 ): Promise<StoredRun | undefined> {
-  const isWanted = (run: RunEntry): boolean =>
-    run.environmentUrl === (environmentUrl ?? run.environmentUrl) && wanted(run);
-  for (const name of await latestFirst(store)) {
-    const run = await readRun(store, name, isWanted);
-    if (run) return run;
-  }
+  const isWanted = (run: RunEntry): boolean => run.environmentUrl === environmentUrl && wanted(run);
+  for await (const run of runsIn(store, isWanted)) return run;
   return undefined;
 }
 
@@ -46,10 +58,9 @@ export async function readRun(
   wanted: (run: RunEntry) => boolean = () => true,
 ): Promise<StoredRun | undefined> {
   let state: RunState | undefined;
-  for await (const entry of readEntries(store, name)) {
-    if (entry.type !== 'run') state?.add(entry);
-    else if (wanted(entry)) state = new RunState(entry);
-    else break;
+  for await (const step of replay(store, name)) {
+    if (!state && !wanted(step.state.run)) break;
+    state = step.state;
   }
   return state && { name, state };
 }

@@ -1,39 +1,47 @@
-import { yieldToEventLoop } from '../event-loop.ts';
-import type { Flaws, RequestRecord } from '../dataverse/gateway.ts';
-import type { Fields } from '../dataverse/records/record.ts';
-import type { Cell, SourceRow } from '../source/source.ts';
-import type { Change, Fate } from '../changes/change.ts';
-import type { Allowances } from '../jobs/job.ts';
+import type { Allowances } from '../changes/allowances.ts';
+import type { LoadFacts } from '../changes/change-set.ts';
+import type { Change, ChangeKey, Settled, UnwrittenRow, WriteOutcome } from '../changes/change.ts';
 import type { Problem } from '../changes/problem.ts';
-import type { Counts } from '../report/result.ts';
-import type { Stop } from '../apply/run-control.ts';
+import { withDatesMarked, withDatesRevived } from '../changes/row-json.ts';
+import type { RequestRecord } from '../dataverse/gateway.ts';
+import { plainValue, type Fields } from '../dataverse/records/record.ts';
+import { yieldToEventLoop } from '../event-loop.ts';
+import type { SourceRow } from '../source/source.ts';
 import { parseLine, type JournalStore } from './store.ts';
 
-export const JOURNAL_VERSION = 1;
+export const JOURNAL_VERSION = 2;
 const FORMAT = { version: JOURNAL_VERSION, tells: 'what its run wrote' };
 
 /** The first entry of every journal. */
-export interface RunEntry extends Allowances {
+export interface RunEntry extends LoadFacts, Allowances {
   readonly type: 'run';
   readonly version: number;
   readonly runId: string;
   readonly startedAt: string;
-  readonly environmentUrl: string;
-  /** The name of the loaded table's id column. */
-  readonly primaryId: string;
-  /** Those of the gateway that read the old values. */
-  readonly flaws?: Flaws;
-  /** As it ran, but for the webhook's address, which is a secret. */
-  readonly mapping: Readonly<Record<string, unknown>>;
-  readonly source: {
-    readonly name: string;
-    readonly fingerprint: string;
-    readonly total: number;
-    /** A file of failed rows. Its run neither waits for the run that they came from, nor ends it. */
-    readonly partial?: boolean;
-    readonly headers: readonly string[];
-    readonly conventions: Readonly<Record<string, unknown>>;
-  };
+  /** The id of the reviewed load that the run applies. It writes nothing else. */
+  readonly reviewed?: string;
+  /** What its deletes were seen to take along: ids, and tables that could not be searched. */
+  readonly related?: readonly string[];
+}
+
+export const COUNT_NAMES = [
+  'total',
+  'succeeded',
+  'created',
+  'updated',
+  'skipped',
+  'unchanged',
+  'removed',
+  'failed',
+  'unknown',
+  'removalsFailed',
+] as const;
+export type Counts = Readonly<Record<(typeof COUNT_NAMES)[number], number>>;
+
+/** Why a run ended before its work was done. */
+export interface Stop {
+  readonly reason: 'cancelled' | 'max-errors' | 'fault';
+  readonly message: string;
 }
 
 export interface EndEntry {
@@ -55,10 +63,12 @@ export interface UndoEndEntry extends Pick<EndEntry, 'finishedAt' | 'stop'> {
   readonly failed: number;
 }
 
-/** One line of a journal. */
+/** One line of a journal. Each attempt gives its version, as a later release may carry a run on. */
 export type Entry =
   | RunEntry
-  | { readonly type: 'resume'; readonly at: string }
+  | { readonly type: 'resume'; readonly version?: number; readonly at: string }
+  /** The user has chosen not to finish the run. */
+  | { readonly type: 'discarded'; readonly version: number }
   | { readonly type: 'request'; readonly request: RequestRecord }
   /** Rows that need no write, by index, and rows that fail without one. */
   | {
@@ -74,11 +84,17 @@ export type Entry =
     }
   /** On disk before the changes are sent. */
   | { readonly type: 'intent'; readonly changes: readonly Change[] }
-  /** By `changeKey`. A change that has an intent and no fate may have been written. */
+  /** A change that has an intent and no outcome may have been written. */
   | {
       readonly type: 'fates';
-      readonly written: readonly (number | string)[];
-      readonly others: readonly (readonly [number | string, Fate])[];
+      readonly written: readonly ChangeKey[];
+      readonly others: readonly (readonly [ChangeKey, WriteOutcome])[];
+    }
+  /** Changes that came to their outcome without a request. */
+  | {
+      readonly type: 'unsent';
+      readonly changes: readonly Change[];
+      readonly outcomes: readonly WriteOutcome[];
     }
   /** The ETags of new records, and what one of them holds in the columns that it was not given. */
   | {
@@ -90,57 +106,76 @@ export type Entry =
     }
   | EndEntry
   /** The entries after it are the undo's. */
-  | { readonly type: 'undo'; readonly at: string }
+  | { readonly type: 'undo'; readonly version?: number; readonly at: string }
   | UndoEndEntry;
 
-/** JSON would turn a date cell into text, which it then could not be told from. */
-function mapRows(entry: Entry, mapCell: (cell: Cell) => unknown): Entry {
-  const mapRow = (row: SourceRow): SourceRow => ({
-    ...row,
-    cells: row.cells.map(mapCell) as Cell[],
-  });
-  switch (entry.type) {
-    case 'intent':
-      return {
-        ...entry,
-        changes: entry.changes.map((change) => ({
-          ...change,
-          row: change.row && mapRow(change.row),
-        })),
-      };
-    case 'decided':
-      return {
-        ...entry,
-        failed: entry.failed.map((failure) => ({ ...failure, row: mapRow(failure.row) })),
-      };
-    default:
-      return entry;
-  }
+export function decidedEntry(rows: readonly UnwrittenRow[]): Entry {
+  const ofAction = (wanted: UnwrittenRow['action']): UnwrittenRow[] =>
+    rows.filter(({ action }) => action === wanted);
+  const [unchanged, exists] = [ofAction('unchanged'), ofAction('exists')];
+  return {
+    type: 'decided',
+    unchanged: unchanged.map(({ row }) => row.index),
+    exists: exists.map(({ row }) => row.index),
+    ids: [...unchanged, ...exists].map(({ id }) => id),
+    failed: ofAction('failed').map(({ row, problems = [] }) => ({ row, problems })),
+  };
+}
+
+export function unsentEntry(settled: readonly Settled[]): Entry {
+  return {
+    type: 'unsent',
+    changes: settled.map(({ change }) => change),
+    outcomes: settled.map(({ outcome }) => outcome),
+  };
+}
+
+function mapRows(entry: Entry, map: typeof withDatesMarked): Entry {
+  if ('changes' in entry) return { ...entry, changes: entry.changes.map(map) };
+  return entry.type === 'decided' ? { ...entry, failed: entry.failed.map(map) } : entry;
 }
 
 /** `type` comes first in each line, so that a reader can pass over lines without parsing them. */
 export function formatEntry(entry: Entry): string {
-  const { type, ...rest } = mapRows(entry, (cell) =>
-    cell instanceof Date ? { date: cell.toISOString() } : cell,
-  );
+  const { type, ...rest } = mapRows(entry, withDatesMarked);
   return JSON.stringify({ type, ...rest });
 }
 
-function reviveCell(cell: unknown): unknown {
-  const { date } = (cell ?? {}) as { date?: string };
-  return date === undefined ? cell : new Date(date);
-}
-
-/** The entries of one journal, or only those of some types. */
+/** The entries of one journal as this release has them, or only those of some types. */
 export async function* readEntries(
   store: JournalStore,
   name: string,
   types?: readonly Entry['type'][],
 ): AsyncGenerator<Entry> {
   const starts = types?.map((type) => `{"type":"${type}"`);
+  let version = 1;
   for await (const line of store.read(name)) {
     await yieldToEventLoop();
     if (starts && !starts.some((start) => line.startsWith(start))) continue;
-    yield mapRows(parseLine<Entry>(line, name, FORMAT), reviveCell);
+    const entry = mapRows(parseLine<Entry>(line, name, FORMAT), withDatesRevived);
+    if ('version' in entry) version = entry.version ?? version;
+    yield version === 1 ? fromVersion1(entry) : entry;
   }
+}
+
+/** Version 1 did not say which columns an update altered, and had other names for two outcomes. */
+function fromVersion1(entry: Entry): Entry {
+  if (entry.type === 'fates') {
+    const isKept = ({ kind }: WriteOutcome): boolean => kind === 'refused' || kind === 'unknown';
+    const others = entry.others.map(([key, outcome]): [ChangeKey, WriteOutcome] => [
+      key,
+      isKept(outcome) ? outcome : { kind: 'notSent' },
+    ]);
+    return { ...entry, others };
+  }
+  if (entry.type !== 'intent') return entry;
+  const changes = entry.changes.map((change) => {
+    const { action, values, old } = change;
+    if (action !== 'update' || !old) return change;
+    const altered = Object.keys(values).filter(
+      (name) => plainValue(values[name]) !== plainValue(old[name]),
+    );
+    return { ...change, altered };
+  });
+  return { ...entry, changes };
 }

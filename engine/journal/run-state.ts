@@ -1,7 +1,10 @@
-import type { SourceRow } from '../source/source.ts';
-import { changeKey, type Change, type Fate } from '../changes/change.ts';
+import { isChange, type Change, type Item, type Settled } from '../changes/change.ts';
+import { DRIFT } from '../changes/drift.ts';
+import { OPERATIONS } from '../changes/operations/operations.ts';
 import { problemMessage, type Problem } from '../changes/problem.ts';
+import type { SourceRow } from '../source/source.ts';
 import type { EndEntry, Entry, RunEntry } from './entry.ts';
+import { InDoubt } from './in-doubt.ts';
 import { UndoState } from './undo-state.ts';
 
 export interface FailedRow {
@@ -11,33 +14,60 @@ export interface FailedRow {
   readonly recordId?: string;
 }
 
-const [OPEN, DONE, FAILED, INCOMPLETE] = [0, 1, 2, 3];
-const COUNTED_AS = { create: 'created', update: 'updated', delete: 'deleted' } as const;
+/** Why a record is not as its latest change would have left it. */
+export interface Unwritten {
+  /** It was to be created, and does not exist. */
+  readonly isMissing: boolean;
+  readonly problem: Problem;
+  /** The row that failed, with the name of its file. Absent for a record of `createIfMissing`. */
+  readonly row?: { readonly number: number; readonly source: string };
+}
+
+const STATUSES = [
+  'open',
+  'created',
+  'updated',
+  'deleted',
+  'unchanged',
+  'exists',
+  'failed',
+  'incomplete',
+] as const;
+export type RowStatus = (typeof STATUSES)[number];
 
 /** Where a run stands. A live run and one read back from its journal add up in the same way. */
 export class RunState {
   readonly run: RunEntry;
-  /** `deleted` counts rows, and `removed` counts sync's removals. */
-  readonly counts = { created: 0, updated: 0, deleted: 0, unchanged: 0, exists: 0, removed: 0 };
+  /** How many rows have each status. */
+  readonly counts = Object.fromEntries(STATUSES.map((it) => [it, 0])) as Record<RowStatus, number>;
+  /** How many records sync has removed. */
+  removed = 0;
+  /** By logical name, the cells that rows have changed in existing records. */
+  readonly cells = new Map<string, { changed: number; cleared: number }>();
   readonly failedRows: FailedRow[] = [];
-  readonly failedRemovals = new Map<string, Problem>();
+  readonly failedRemovals = new Map<string, { change: Change; problem: Problem }>();
   /** The table of each record that `createIfMissing` made, by its id. */
   readonly lookupRecords = new Map<string, string>();
-  /** Changes that may have been sent and have no fate, by `changeKey`. */
-  readonly inDoubt = new Map<number | string, Change>();
+  readonly inDoubt = new InDoubt();
   /** By row index, creates that have been made and whose `link` change has not. */
   readonly awaitingLinks = new Map<number, Change>();
+  /** By record id, for the changes that count on them. */
+  readonly unwritten = new Map<string, Unwritten>();
   /** Absent while the run goes on, and after it was killed. */
   end: EndEntry | undefined;
-  /** Present once an undo has begun. The rest of the state then stays as the run left it. */
+  isDiscarded = false;
+  /** Present once an undo has begun. The rest then stays as the run left it. */
   undo: UndoState | undefined;
   retries = 0;
-  readonly #settled: Uint8Array;
+  readonly #statuses: Uint8Array;
+  /** The ids of the settled changes that belong to no row. */
+  readonly #settledIds = new Set<string>();
   #frontier = 0;
 
   constructor(run: RunEntry) {
     this.run = run;
-    this.#settled = new Uint8Array(run.source.total);
+    this.#statuses = new Uint8Array(run.source.total);
+    this.counts.open = run.source.total;
   }
 
   get finished(): boolean {
@@ -45,61 +75,65 @@ export class RunState {
   }
 
   get isResumable(): boolean {
-    return !this.finished && !this.undo;
+    return !this.finished && !this.undo && !this.isDiscarded;
   }
 
-  /** Whether starting over would write some record a second time. */
+  /** Whether starting over would write some row a second time. */
+  get mayHaveWrittenRows(): boolean {
+    const { created, updated, deleted, incomplete } = this.counts;
+    return created + updated + deleted + incomplete + this.inDoubt.size > 0;
+  }
+
+  /** Whether there may be anything to undo. */
   get mayHaveWritten(): boolean {
-    const { created, updated, deleted } = this.counts;
-    const incomplete = this.failedRows.some(({ recordId }) => recordId !== undefined);
-    return created + updated + deleted + this.inDoubt.size > 0 || incomplete;
+    return this.mayHaveWrittenRows || this.removed + this.lookupRecords.size > 0;
   }
 
   get settledRows(): number {
-    const { created, updated, deleted, unchanged, exists } = this.counts;
-    return created + updated + deleted + unchanged + exists + this.failedRows.length;
+    return this.run.source.total - this.counts.open;
   }
 
   /** The index of the first row that still has to be dealt with. */
   get frontier(): number {
-    while (this.#settled[this.#frontier]) this.#frontier++;
+    while (this.#statuses[this.#frontier]) this.#frontier++;
     return this.#frontier;
   }
 
-  isSettled(rowIndex: number): boolean {
-    return this.#settled[rowIndex] !== OPEN;
+  statusOf(rowIndex: number): RowStatus {
+    return STATUSES[this.#statuses[rowIndex] ?? 0] ?? 'open';
   }
 
   hasFailed(rowIndex: number): boolean {
-    return this.#settled[rowIndex] === INCOMPLETE || this.leftNoRecord(rowIndex);
+    const status = this.statusOf(rowIndex);
+    return status === 'failed' || status === 'incomplete';
   }
 
-  leftNoRecord(rowIndex: number): boolean {
-    return this.#settled[rowIndex] === FAILED;
+  /** Whether an item of the run's change set has yet to be dealt with. */
+  isOpen(item: Item): boolean {
+    const { row, id } = item;
+    if (!row) return !this.#settledIds.has(id) && !this.failedRemovals.has(id);
+    const isLink = isChange(item) && item.purpose === 'link';
+    return this.statusOf(row.index) === 'open' || (isLink && this.awaitingLinks.has(row.index));
   }
 
-  add(entry: Entry): void {
+  /** Gives the changes that the entry settles, be they the run's or its undo's. */
+  add(entry: Entry): Settled[] {
     if (entry.type === 'undo') this.undo ??= new UndoState();
     if (this.undo) return this.undo.add(entry);
     switch (entry.type) {
       case 'resume':
         this.end = undefined;
-        // Removals are planned afresh, so those that failed are tried again.
+        this.isDiscarded = false;
+        // A removal that failed is in no file of failed rows, so it is tried again.
         this.failedRemovals.clear();
         break;
+      case 'discarded':
+        this.isDiscarded = true;
+        break;
       case 'decided':
-        for (const kind of ['unchanged', 'exists'] as const) {
-          for (const index of entry[kind]) this.#settled[index] = DONE;
-          this.counts[kind] += entry[kind].length;
-        }
+        for (const index of entry.unchanged) this.#setStatus(index, 'unchanged');
+        for (const index of entry.exists) this.#setStatus(index, 'exists');
         for (const { row, problems } of entry.failed) this.#fail(row, problems, row.recordId);
-        break;
-      case 'intent':
-        for (const change of entry.changes) this.inDoubt.set(changeKey(change), change);
-        break;
-      case 'fates':
-        for (const key of entry.written) this.#settle(key, { kind: 'written' });
-        for (const [key, fate] of entry.others) this.#settle(key, fate);
         break;
       case 'end':
         this.end = entry;
@@ -107,47 +141,70 @@ export class RunState {
         break;
       default:
     }
+    const settled = this.inDoubt.take(entry);
+    for (const { change, outcome } of settled) {
+      if (outcome.kind === 'refused') this.#refused(change, outcome);
+      else if (outcome.kind === 'written' || outcome.kind === 'unneeded') {
+        this.#made(change, outcome.kind === 'written');
+      }
+    }
+    return settled;
   }
 
-  #settle(key: number | string, fate: Fate): void {
-    const change = this.inDoubt.get(key);
-    if (!change || fate.kind === 'unknown') return;
-    this.inDoubt.delete(key);
+  #made(change: Change, isWritten: boolean): void {
     const { row, purpose, action, id, table } = change;
-    if (purpose === 'link' && row) this.#settleLink(row, id, fate);
-    else if (fate.kind === 'written') {
-      if (purpose === 'lookup') this.lookupRecords.set(id, table);
-      else if (!row) this.counts.removed++;
-      else {
-        this.#settled[row.index] = DONE;
-        this.counts[COUNTED_AS[action]]++;
-        if (change.awaitsRows) this.awaitingLinks.set(row.index, change);
-      }
-    } else if (fate.kind === 'refused') {
-      if (purpose === 'removal') this.failedRemovals.set(id, fate.problem);
-      else if (row && fate.incomplete) this.#fail(row, [incomplete(fate.problem, id)], id);
-      else if (row) this.#fail(row, [fate.problem], row.recordId);
+    this.unwritten.delete(id);
+    if (!row) {
+      this.#settledIds.add(id);
+      if (isWritten && purpose === 'lookup') this.lookupRecords.set(id, table);
+      else if (isWritten) this.removed++;
+    } else if (purpose === 'link') this.awaitingLinks.delete(row.index);
+    else {
+      this.#setStatus(row.index, isWritten ? OPERATIONS[action].countsAs : 'unchanged');
+      if (change.awaitsRows) this.awaitingLinks.set(row.index, change);
+      if (isWritten) this.#countCells(change);
     }
   }
 
-  /** The row has counted as created since its first write. */
-  #settleLink(row: SourceRow, id: string, fate: Fate): void {
-    if (fate.kind !== 'written' && fate.kind !== 'refused') return;
-    this.awaitingLinks.delete(row.index);
-    if (fate.kind === 'written') return;
-    this.counts.created--;
-    this.#fail(row, [incomplete(fate.problem, id)], id);
+  #refused(change: Change, refusal: { problem: Problem; incomplete?: boolean }): void {
+    const { row, purpose, action, id } = change;
+    const { problem } = refusal;
+    const isIncomplete = purpose === 'link' || refusal.incomplete === true;
+    this.unwritten.set(id, {
+      isMissing: this.unwritten.get(id)?.isMissing || (action === 'create' && !isIncomplete),
+      problem,
+      row: row && { number: row.number, source: this.run.source.name },
+    });
+    if (purpose === 'removal') this.failedRemovals.set(id, { change, problem });
+    else if (!row) this.#settledIds.add(id);
+    else if (isIncomplete) this.#fail(row, [incomplete(problem, id)], id);
+    else this.#fail(row, [problem], row.recordId);
+  }
+
+  #countCells({ altered = [], values }: Change): void {
+    for (const name of altered) {
+      const cells = this.cells.get(name) ?? { changed: 0, cleared: 0 };
+      cells[values[name] === null ? 'cleared' : 'changed']++;
+      this.cells.set(name, cells);
+    }
   }
 
   #fail(row: SourceRow, problems: readonly Problem[], recordId: string | undefined): void {
-    this.#settled[row.index] = recordId === undefined ? FAILED : INCOMPLETE;
+    this.#setStatus(row.index, recordId === undefined ? 'failed' : 'incomplete');
+    this.awaitingLinks.delete(row.index);
     this.failedRows.push({ row, problems, recordId });
+  }
+
+  #setStatus(rowIndex: number, status: RowStatus): void {
+    this.counts[this.statusOf(rowIndex)]--;
+    this.counts[status]++;
+    this.#statuses[rowIndex] = STATUSES.indexOf(status);
   }
 }
 
 function incomplete(problem: Problem, id: string): Problem {
-  const why =
-    problem.value === undefined ? 'Dataverse refused its second write' : 'its link cannot be set';
+  let why = 'Dataverse refused its second write';
+  if (problem.value !== undefined || problem.code === DRIFT) why = 'its link cannot be set';
   return {
     ...problem,
     value: undefined,

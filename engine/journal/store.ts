@@ -1,3 +1,4 @@
+import { memorySpool, type Spool } from '../changes/spool.ts';
 import { Refusal } from '../refusal.ts';
 
 /** Where the journals of one mapping are kept. Each is a list of lines that only grows. */
@@ -11,6 +12,10 @@ export interface JournalStore {
   /** Creates the journal, or reopens it and drops a last line that was cut short. */
   open(name: string): Promise<JournalFile>;
   remove(name: string): Promise<void>;
+  /** Other mappings' journals, from which undo learns of later runs that loaded the same records. */
+  others?(): Promise<readonly JournalStore[]>;
+  /** Room for a change set while it is planned and applied. Without it, that is held in memory. */
+  spool?(): Spool;
 }
 
 export interface JournalFile {
@@ -19,8 +24,38 @@ export interface JournalFile {
   close(): Promise<void>;
 }
 
+const CHANGES_SUFFIX = '_changes';
+
+export async function locked<Result>(
+  store: JournalStore,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const unlock = await store.lock();
+  try {
+    return await work();
+  } finally {
+    await unlock();
+  }
+}
+
+export function spoolIn(store: JournalStore): Spool {
+  return store.spool?.() ?? memorySpool();
+}
+
+/** The name under which a reviewed run keeps its change set, until it has finished. */
+export function changesName(journal: string): string {
+  return journal + CHANGES_SUFFIX;
+}
+
+/** `undefined` for the name of a journal. */
+export function journalOfChanges(name: string): string | undefined {
+  return name.endsWith(CHANGES_SUFFIX) ? name.slice(0, -CHANGES_SUFFIX.length) : undefined;
+}
+
+/** The names of the runs' journals. */
 export async function latestFirst(store: JournalStore): Promise<string[]> {
-  return (await store.list()).toSorted().toReversed();
+  const names = (await store.list()).filter((name) => journalOfChanges(name) === undefined);
+  return names.sort().reverse();
 }
 
 /** One line of a journal, whose first has the format's version. `tells` is what it is needed for. */

@@ -22,6 +22,7 @@ export function checkStructure(mapping: Mapping): string[] {
 export interface CheckedMapping {
   readonly bound: BoundMapping;
   readonly catalog: LiveCatalog;
+  readonly organizationId?: string;
   readonly warnings: readonly string[];
 }
 
@@ -30,8 +31,7 @@ export async function checkAgainstDataverse(
   mapping: Mapping,
   client: DataverseClient,
 ): Promise<CheckedMapping> {
-  // Its reply carries the recommended parallelism, and a bad token fails here, once.
-  await client.read('WhoAmI');
+  const organizationId = await client.organizationId();
   const catalog = new LiveCatalog(client);
   const bound = { ...(await bindMapping(mapping, catalog)), flaws: client.gateway.flaws };
   const problems = [
@@ -40,7 +40,7 @@ export async function checkAgainstDataverse(
     ...(await filterProblems(bound, client)),
   ];
   if (problems.length > 0) throw mappingRefusal(mapping, problems);
-  return { bound, catalog, warnings: [...tableWarnings(bound)] };
+  return { bound, catalog, organizationId, warnings: [...tableWarnings(bound)] };
 }
 
 /** Writes that the mapping may come to need, and that this host has no way to send. */

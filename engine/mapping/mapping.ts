@@ -132,3 +132,14 @@ export function lookupSets({ kind, bindEntitySet, alsoBindTo = [] }: ColumnMappi
 export function bypassesFlows(mapping: Mapping): boolean {
   return mapping.bypassFlows ?? mapping.bypassCustomLogic ?? false;
 }
+
+/** A mapping with the limits that one run gives in place of its own. */
+export function withLimits(
+  mapping: Mapping,
+  {
+    maxErrors = mapping.maxErrors,
+    concurrency = mapping.concurrency,
+  }: Partial<Pick<Mapping, 'maxErrors' | 'concurrency'>>,
+): Mapping {
+  return { ...mapping, maxErrors, concurrency };
+}

@@ -2,6 +2,7 @@ import {
   CREATED_ON_OVERRIDE,
   findColumn,
   isInstant,
+  isUnique,
   type Column,
   type StateOption,
   type Table,
@@ -70,13 +71,14 @@ function* exportProblems({ table, key }: BoundMapping): Generator<string> {
 /** What the table's metadata suggests that the user may not expect. */
 export function* tableWarnings(bound: BoundMapping): Generator<string> {
   const { mapping, table, key } = bound;
-  if (key.length > 0 && !isUnique(table, key)) {
-    yield `upsertKey (${key.map(({ name }) => name).join(', ')}) is not an active alternate key of ${table.logicalName}, so Dataverse does not keep it unique. A row that matches two records fails.`;
+  const keyNames = key.map(({ name }) => name);
+  if (key.length > 0 && !isUnique(table, keyNames)) {
+    yield `upsertKey (${keyNames.join(', ')}) is not an active alternate key of ${table.logicalName}, so Dataverse does not keep it unique. A row that matches two records fails.`;
   }
   const updates = updatesRecords(mapping.conflictMode);
   for (const { mapping: mapped, column, label, lookup } of bound.columns) {
     if (mapped.lookupResolution === 'alternateKey' && lookup) {
-      if (!isUnique(lookup.table, [lookup.keyColumn])) {
+      if (!isUnique(lookup.table, [lookup.keyColumn.name])) {
         yield `${label}: ${lookup.keyColumn.name} is not an active alternate key of ${lookup.table.logicalName}. A value that matches two records fails its row.`;
       }
     }
@@ -103,14 +105,4 @@ export function* tableWarnings(bound: BoundMapping): Generator<string> {
 
 function isMapped(bound: BoundMapping, column: Column): boolean {
   return bound.columns.some((mapped) => mapped.column === column);
-}
-
-function isUnique(table: Table, columns: readonly Column[]): boolean {
-  const names = columns.map(({ name }) => name);
-  return (
-    names.includes(table.primaryId) ||
-    table.keys.some(
-      (key) => key.status === 'Active' && key.columns.every((name) => names.includes(name)),
-    )
-  );
 }

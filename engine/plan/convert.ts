@@ -1,3 +1,4 @@
+import type { DeferredMatch } from '../changes/change.ts';
 import { problemMessage, type Problem } from '../changes/problem.ts';
 import type { Column } from '../dataverse/metadata/table.ts';
 import { KeyList } from '../dataverse/records/key-list.ts';
@@ -22,12 +23,15 @@ export interface ConvertedRow {
   readonly fields: Fields;
   /** Absent when the mapping has no key, or a part of this row's is blank or unreadable. */
   readonly key?: Key;
-  /** All of them, so that the user can mend a row in one go. */
+  /** All of them, so that the user can fix a row in one go. */
   readonly problems: readonly Problem[];
   readonly notices: readonly Notice[];
   readonly missing: readonly MissingRecord[];
   /** Lookups that point at rows of the file whose records do not exist yet. */
   readonly awaited: readonly AwaitedLink[];
+  /** The ids of the records that its lookups point at, and that earlier changes create. */
+  readonly after: readonly string[];
+  readonly matches: readonly DeferredMatch[];
 }
 
 export interface AwaitedLink extends Parent {
@@ -47,6 +51,8 @@ class Conversion {
   readonly notices: Notice[] = [];
   readonly missing: MissingRecord[] = [];
   readonly awaited: AwaitedLink[] = [];
+  readonly after: string[] = [];
+  readonly matches: DeferredMatch[] = [];
   /** The first problem that leaves a cell's meaning in doubt. */
   unclear: Problem | undefined;
 
@@ -80,8 +86,7 @@ export class Converter {
   /** @param only The columns to read besides the key, where that is not all of them. */
   convert(row: SourceRow, only?: readonly Input[]): ConvertedRow {
     if (row.malformed) {
-      const problems = [malformed(row.malformed)];
-      return { row, fields: {}, problems, notices: [], missing: [], awaited: [] };
+      return { ...new Conversion(), row, problems: [malformed(row.malformed)] };
     }
     const { inputs, exported } = this.#survey;
     const conversion = this.#read(only ? [...this.#keyInputs, ...only] : inputs, (input) =>
@@ -89,12 +94,12 @@ export class Converter {
         ? (exported.ids[row.index] ?? null)
         : input.cellOf(row.cells),
     );
-    const { fields, problems, notices, missing, awaited } = conversion;
+    const { fields, problems, notices, missing, awaited, after, matches } = conversion;
     const key = this.#keyOf(fields);
     if (!key && this.#bound.mapping.conflictMode !== 'insert') {
       problems.push(...this.#blankKeyProblems(conversion));
     }
-    return { row, fields, key, problems, notices, missing, awaited };
+    return { row, fields, key, problems, notices, missing, awaited, after, matches };
   }
 
   /** For each row, the rows that must create their records first. Absent where none can be. */
@@ -110,12 +115,14 @@ export class Converter {
       malformedRows.has(index) ? [] : this.#read(links, this.#keptCell(index)).awaited;
   }
 
-  async sourceKeys(): Promise<SourceKeys> {
+  /** A row that is not `wanted` has a gap. */
+  async sourceKeys(wanted: (rowIndex: number) => boolean): Promise<SourceKeys> {
     const { rowNumbers, malformed: malformedRows } = this.#survey;
     const keys = new KeyList(this.#bound.key.length);
     if (this.#keyInputs.length === 0) return { keys };
     let unreadable: SourceKeys['unreadable'];
     const keyAt = (rowNumber: number, index: number): Key | undefined => {
+      if (!wanted(index)) return undefined;
       const fault = malformedRows.get(index);
       if (fault) {
         unreadable ??= { rowNumber, problem: malformed(fault) };
@@ -203,6 +210,8 @@ export class Converter {
       });
     }
     if (reading.missing) conversion.missing.push(reading.missing);
+    if (reading.isPending) conversion.after.push(reading.reference.id);
+    conversion.matches.push(...(reading.matches ?? []));
     if (reading.awaits !== undefined) {
       const { column } = input;
       const canWait =

@@ -1,6 +1,6 @@
+import type { Change } from '../changes/change.ts';
 import { isReference } from '../dataverse/records/record.ts';
 import { count, quote } from '../wording.ts';
-import type { Decision } from '../changes/change.ts';
 
 /** Something worth knowing about a row that loads all the same. */
 export interface Notice {
@@ -15,9 +15,8 @@ export const NEW_OWNER: Notice = {
   text: 'the record gets a new owner. Dataverse may hand its related records over too, which the preview does not show and undo does not take back.',
 };
 
-export function changesOwner(decision: Decision): boolean {
-  if (decision.kind !== 'write') return false;
-  const [before, after] = [decision.change.old?.ownerid, decision.change.values.ownerid];
+export function changesOwner({ old, values }: Change): boolean {
+  const [before, after] = [old?.ownerid, values.ownerid];
   return isReference(before) && isReference(after) && before.id !== after.id;
 }
 

@@ -1,117 +1,107 @@
-import type { DataverseClient } from '../dataverse/client.ts';
-import type { LiveCatalog } from '../dataverse/metadata/catalog.ts';
-import { readByIds } from '../dataverse/records/find-records.ts';
-import type { BoundMapping } from '../mapping/bind-mapping.ts';
+import { readByIds, wholeRecord, type RecordQuery } from '../dataverse/records/find-records.ts';
 import { mappingRefusal } from '../mapping/mapping-problem.ts';
 import { updatesRecords } from '../mapping/modes.ts';
-import type { Change } from '../changes/change.ts';
+import { count } from '../wording.ts';
 import { Converter } from './convert.ts';
 import { checkExport } from './dynamics-export/check-export.ts';
-import type { Allowances } from '../jobs/job.ts';
-import type { RunState } from '../journal/run-state.ts';
-import { passesByRow } from './dependency-order.ts';
+import { guardRemovals, guardSyncSource } from './guards/sync-guard.ts';
 import { resolveLookups } from './lookups/lookups.ts';
 import { RowRecords } from './lookups/row-records.ts';
 import { Matches } from './matching/matches.ts';
 import { repeatedKeyWarnings } from './matching/repeated-keys.ts';
-import { Planner } from './row-planner.ts';
-import type { RecordIds } from './record-ids.ts';
-import { countCascade, guardCascade } from './removal/cascade.ts';
-import { guardSyncSource, SyncScope } from './sync.ts';
-import type { Survey } from './survey.ts';
+import type { PlanInput } from './plan-input.ts';
+import { RowChanges } from './row-changes.ts';
+import { RowPlanner } from './row-planner.ts';
+import { SyncScope, type RemovalCandidate } from './sync.ts';
 
-export interface ResolveInput extends Allowances {
-  readonly bound: BoundMapping;
-  readonly survey: Survey;
-  readonly client: DataverseClient;
-  readonly catalog: LiveCatalog;
-  readonly ids: RecordIds;
-  readonly state: RunState;
-  readonly dryRun: boolean;
-  /** A file of failed rows is a part of some source, so what it leaves out means nothing. */
-  readonly partial: boolean;
-}
-
-/** All that planning a row needs, with every guard passed. */
+/** All that planning a row needs. */
 export interface Resolution {
   readonly converter: Converter;
-  readonly planner: Pick<Planner, 'plan'>;
+  readonly planner: Pick<RowPlanner, 'plan'>;
   readonly matches: Matches;
-  /** Present where rows can point at rows of the same file. */
-  readonly links?: { readonly passes: Int32Array; readonly records: RowRecords };
-  /** Present for a sync that may remove. */
-  readonly scope?: SyncScope;
-  readonly removals: readonly Change[];
-  readonly warnings: readonly string[];
+  readonly records: RowRecords;
+  /** Present for a sync. */
+  readonly sync?: {
+    readonly scope: SyncScope;
+    readonly removals: readonly RemovalCandidate[];
+    /** The records that rows stand for. */
+    readonly inFile: Set<string>;
+  };
 }
 
-/** Finds lookup targets, existing records and sync's removals. It only reads. */
-export async function resolve(input: ResolveInput): Promise<Resolution> {
-  const { bound, survey, client, ids } = input;
+/** Finds lookup targets, existing records and the records that sync leaves out, in set queries. */
+export async function resolve(input: PlanInput): Promise<Resolution> {
+  const { bound, survey, client, ids, pending, warn } = input;
   const { mapping, table } = bound;
   const { exported } = survey;
-  const warnings = exported ? await checkExport(bound, exported, client) : [];
+  if (exported) (await checkExport(bound, exported, client)).forEach(warn);
   // Few sources are exports, so a page fetches their planner only for one.
   const forExports = exported && (await import('./dynamics-export/export-planner.ts'));
-  const records = new RowRecords(bound, survey, ids, input.state);
-  const lookups = await resolveLookups({ survey, client, ids, table, records });
+  const records = new RowRecords(bound, survey, ids, input.run);
+  const lookups = await resolveLookups({ survey, client, ids, table, records, pending });
   const converter = new Converter(bound, survey, lookups);
   const faults = converter.constantProblems();
   if (faults.length > 0) throw mappingRefusal(mapping, faults);
 
+  const source = { client, table, overlay: pending };
   const takenIds = new Set(
-    (await readByIds({ client, table, columns: [] }, converter.sourceIds())).keys(),
+    (await readByIds({ ...source, columns: [] }, converter.sourceIds())).keys(),
   );
-  const planner = new Planner(bound, ids, takenIds);
-  const sourceKeys = await converter.sourceKeys();
-  const deletes = mapping.conflictMode === 'delete';
-  const needsOld = deletes || updatesRecords(mapping.conflictMode) || input.partial;
+  const changes = new RowChanges(bound, ids);
+  const isPartial = input.source.mark !== undefined;
   const columns = [
-    ...(needsOld ? planner.columnsToRead : []),
+    ...(updatesRecords(mapping.conflictMode) || isPartial ? changes.columnsToRead : []),
     ...(forExports?.versionColumns(table) ?? []),
   ];
-  const withEtags = deletes || exported !== undefined;
-  const query = { client, table, keyColumns: bound.key, columns, withEtags };
+  const deletes = mapping.conflictMode === 'delete';
+  const query: RecordQuery = {
+    ...source,
+    keyColumns: bound.key,
+    ...(deletes ? wholeRecord(table) : { columns }),
+    withEtags: deletes || exported !== undefined || !mapping.skipUnchanged,
+  };
 
-  let scope: SyncScope | undefined;
-  if (mapping.conflictMode === 'sync' && input.partial) {
-    warnings.push('This is a file of failed rows, so sync removes nothing.');
-  } else if (mapping.conflictMode === 'sync') {
-    guardSyncSource(survey.total, sourceKeys);
-    scope = new SyncScope(bound, query);
-  }
-  const options = { ...(await scope?.prepare()), dryRun: input.dryRun };
-  const matches = await Matches.resolve(query, sourceKeys.keys, options);
+  const scope = mapping.conflictMode === 'sync' ? new SyncScope(bound, query) : undefined;
+  const scans = scope !== undefined && !isPartial && !input.removals;
+  const needsEveryKey = scans || exported !== undefined || converter.parentsOf !== undefined;
+  const keys = await converter.sourceKeys(
+    (index) => needsEveryKey || (input.run?.statusOf(index) ?? 'open') === 'open',
+  );
+  if (scans) guardSyncSource(survey.total, keys);
+  else if (scope && !input.removals)
+    warn('This is a file of failed rows, so sync removes nothing.');
+  const matches = await Matches.resolve(query, keys.keys, scans ? await scope.prepare() : {});
+  records.matches = matches;
   const { groups } = matches;
   // An export's rows that share an id fail, and are not applied in order.
-  warnings.push(
-    ...matches.warnings,
-    ...repeatedKeyWarnings(exported ? [] : groups, survey.rowNumbers),
+  [...matches.warnings, ...repeatedKeyWarnings(exported ? [] : groups, survey.rowNumbers)].forEach(
+    warn,
   );
 
-  const named = scope ? await matches.matchedIds() : new Set<string>();
-  for (const id of takenIds) named.add(id);
-  const removals = scope?.removals(named, input, (text) => warnings.push(text)) ?? [];
-  if (deletes) planner.deletable = deletableIn(matches, input);
-  const deleted = [
-    ...planner.deletable,
-    ...removals.filter(({ action }) => action === 'delete').map(({ id }) => id),
-  ];
-  const cascade = await countCascade(client, input.catalog, table.logicalName, deleted);
-  warnings.push(...guardCascade(cascade, mapping.conflictMode, input.allowCascade));
-
-  records.matches = matches;
-  const { parentsOf } = converter;
-  const links = parentsOf && { passes: await passesByRow(survey.total, parentsOf), records };
+  let sync: Resolution['sync'];
+  if (scope) {
+    const inFile = await matches.matchedIds();
+    for (const id of takenIds) inFile.add(id);
+    const removals = scans ? leftOutOf(scope, inFile, input) : (input.removals ?? []);
+    sync = { scope, inFile, removals: removals.filter(({ id }) => !inFile.has(id)) };
+  }
+  const planner = new RowPlanner(bound, changes, takenIds);
   const ofExport =
     forExports && new forExports.ExportPlanner({ ...input, exported, converter, planner, groups });
-  return { converter, planner: ofExport ?? planner, matches, links, scope, removals, warnings };
+  return { converter, planner: ofExport ?? planner, matches, records, sync };
 }
 
-function deletableIn(matches: Matches, input: ResolveInput): Set<string> {
-  const reviewed = input.reviewedRemovals && new Set(input.reviewedRemovals);
-  const ids = input.survey.rowNumbers.flatMap((_, index) =>
-    input.state.isSettled(index) ? [] : (matches.idAt(index) ?? []),
-  );
-  return new Set(ids.filter((id) => reviewed?.has(id) ?? true));
+function leftOutOf(
+  scope: SyncScope,
+  inFile: ReadonlySet<string>,
+  input: PlanInput,
+): RemovalCandidate[] {
+  const { bound, reviewedRemovals, allowRemovals, warn } = input;
+  const all = scope.removals(inFile, warn);
+  const reviewed = reviewedRemovals && new Set(reviewedRemovals);
+  const leftOut = all.leftOut.filter(({ id }) => reviewed?.has(id) ?? true);
+  const unseen = all.leftOut.length - leftOut.length;
+  if (unseen > 0) warn(`Sync kept ${count(unseen, 'record')} that Review had not shown.`);
+  guardRemovals(bound, { ...all, leftOut }, allowRemovals);
+  return leftOut.map(({ id, fields }) => ({ id, key: fields }));
 }

@@ -1,36 +1,51 @@
+import type { Change } from '../changes/change.ts';
+import { columnOf, showField, type Layout } from '../changes/layout.ts';
+import { OPERATIONS } from '../changes/operations/operations.ts';
+import { problemMessage } from '../changes/problem.ts';
 import { chunk } from '../collections.ts';
 import type { Fields } from '../dataverse/records/record.ts';
 import type { Cell } from '../source/source.ts';
 import { writeWorkbook } from '../source/workbook/workbook-writer.ts';
 import { cellText } from '../values/cell-text.ts';
-import type { Change } from '../changes/change.ts';
-import type { Layout } from '../jobs/job.ts';
-import { problemMessage } from '../changes/problem.ts';
-import {
-  alters,
-  columnOf,
-  conflictOf,
-  showField,
-  type ReviewLine,
-  type RecordedPlan,
-} from './review-lines.ts';
+import { conflictOf, shownFields, type ReviewedLoad, type ReviewLine } from './review-lines.ts';
 
 const ROWS_PER_SHEET = 1_000_000;
-const NOTHING_PLANNED: Layout = { tables: new Map(), columns: [] };
 
-interface Sheet {
+interface ChangeSheet {
   readonly name: string;
   readonly headers: readonly string[];
   readonly rows: readonly (readonly Cell[])[];
 }
 
-/** A run's plan as a workbook of old and new values. */
-export function changesWorkbook(plan: RecordedPlan): Promise<Uint8Array> {
-  const { layout = NOTHING_PLANNED, lookupRecords } = plan;
-  const lines = plan.lines();
+const NOTHING_PLANNED: ReviewedLoad = {
+  layout: { tables: [], columns: [] },
+  lines: [],
+  lookupRecords: [],
+};
+/** Excel takes 31 characters for a sheet's name, and the longest of ours has 18. */
+const LONGEST_PREFIX = 10;
+
+/** Changes as a workbook of old and new values. Each step of a plan has sheets of its own. */
+export function changesWorkbook(loads: readonly ReviewedLoad[]): Promise<Uint8Array> {
+  const filled = loads.flatMap((load, position) => {
+    const step = load.step?.replace(/[^\p{L}\p{N} _-]/gu, '_');
+    const prefix =
+      step === undefined ? '' : `${`${position + 1} ${step}`.slice(0, LONGEST_PREFIX)} `;
+    return sheetsOf(load).flatMap(({ name, headers, rows }) =>
+      chunk(rows, ROWS_PER_SHEET).map((part, at) => ({
+        name: prefix + (at === 0 ? name : `${name} ${at + 1}`),
+        headers,
+        rows: part,
+      })),
+    );
+  });
+  return writeWorkbook(filled.length > 0 ? filled : sheetsOf(NOTHING_PLANNED).slice(0, 1));
+}
+
+function sheetsOf({ layout, lines, lookupRecords }: ReviewedLoad): ChangeSheet[] {
   const changes = (wanted: ReviewLine['action']): Change[] =>
     lines.flatMap(({ action, change }) => (action === wanted && change) || []);
-  const sheets = [
+  return [
     updatesSheet(layout, changes('update')),
     wideSheet(layout, 'Creates', changes('create'), {
       Row: ({ row }) => row?.number ?? null,
@@ -43,33 +58,22 @@ export function changesWorkbook(plan: RecordedPlan): Promise<Uint8Array> {
     conflictsSheet(lines),
     problemsSheet(lines),
   ];
-  const filled = sheets.flatMap(({ name, headers, rows }) =>
-    chunk(rows, ROWS_PER_SHEET).map((part, at) => ({
-      name: at === 0 ? name : `${name} ${at + 1}`,
-      headers,
-      rows: part,
-    })),
-  );
-  return writeWorkbook(filled.length > 0 ? filled : sheets.slice(0, 1));
 }
 
 /** One line for each cell that changes. */
-function updatesSheet(layout: Layout, changes: readonly Change[]): Sheet {
+function updatesSheet(layout: Layout, changes: readonly Change[]): ChangeSheet {
   const keyPositions = layout.columns.flatMap(({ isKey, positions }) => (isKey ? positions : []));
   const rows = changes.flatMap((change): Cell[][] => {
-    const { row, id, table, values, old = {} } = change;
+    const { row, id, table } = change;
     const key = keyPositions.map((at) => cellText(row?.cells[at] ?? null)).join(', ');
     const start = [row?.number ?? null, key];
-    const altered = Object.keys(values)
-      .flatMap((name) => columnOf(layout, table, name) ?? [])
-      .filter((column) => alters(change, column));
+    const altered = OPERATIONS.update.describe(change);
     if (altered.length === 0) return [[...start, 'Rewritten as it is', null, null, null, id]];
-    return altered.map((column) => [
+    return altered.map(({ name, before, after }) => [
       ...start,
-      values[column.name] === null ? 'Clear' : 'Change',
-      column.name,
-      showField(column, old[column.name]),
-      showField(column, values[column.name]),
+      after === null ? 'Clear' : 'Change',
+      name,
+      ...[before, after].map((field) => showField(columnOf(layout, table, name), field)),
       id,
     ]);
   });
@@ -83,9 +87,8 @@ function wideSheet(
   name: string,
   changes: readonly Change[],
   leading: Readonly<Record<string, (change: Change) => Cell>>,
-): Sheet {
-  const fieldsOf = ({ old, values, afterwards }: Change): Fields =>
-    old ?? { ...values, ...afterwards };
+): ChangeSheet {
+  const fieldsOf = (change: Change): Fields => shownFields(layout, change);
   const names = [...new Set(changes.flatMap((change) => Object.keys(fieldsOf(change))))];
   const rows = changes.map((change) => {
     const fields = fieldsOf(change);
@@ -98,7 +101,7 @@ function wideSheet(
 }
 
 /** One line for each cell that differs. */
-function conflictsSheet(lines: readonly ReviewLine[]): Sheet {
+function conflictsSheet(lines: readonly ReviewLine[]): ChangeSheet {
   const rows = lines.flatMap((line) => {
     const conflict = conflictOf(line);
     if (!conflict) return [];
@@ -128,7 +131,7 @@ function conflictsSheet(lines: readonly ReviewLine[]): Sheet {
   return { name: 'Conflicts', headers, rows };
 }
 
-function problemsSheet(lines: readonly ReviewLine[]): Sheet {
+function problemsSheet(lines: readonly ReviewLine[]): ChangeSheet {
   const rows = lines.flatMap(({ row, problems = [] }) =>
     problems.map((problem) => [
       row?.number ?? null,

@@ -1,7 +1,8 @@
-import { count, duration, figure } from '../wording.ts';
-import { conflictIn } from '../changes/conflict.ts';
+import { DRIFT } from '../changes/drift.ts';
+import type { Counts } from '../journal/entry.ts';
 import type { RunState } from '../journal/run-state.ts';
-import type { Counts, LoadResult } from './result.ts';
+import { count, duration, figure } from '../wording.ts';
+import type { ColumnCount, LoadResult } from './result.ts';
 
 /** What became of the source's rows, such as "20 created, 0 updated, 2 failed". */
 export function countsInWords(
@@ -9,7 +10,10 @@ export function countsInWords(
   state?: RunState,
 ): string {
   const exists = state?.counts.exists ?? 0;
-  const conflicts = state?.failedRows.filter(({ problems }) => conflictIn(problems)).length ?? 0;
+  const failedWith = (wanted: string): number =>
+    state?.failedRows.filter(({ problems }) => problems.some(({ code }) => code === wanted))
+      .length ?? 0;
+  const [conflicts, drifted] = [failedWith('CONFLICT'), failedWith(DRIFT)];
   const tense = (done: string, planned: string): string => (result.dryRun ? planned : done);
   const deletes = state?.run.mapping.conflictMode === 'delete';
   const always: [number, string][] = deletes
@@ -22,9 +26,13 @@ export function countsInWords(
     [result.unchanged, 'unchanged'],
     [exists, deletes ? 'not found' : 'skipped as existing'],
     [conflicts, 'in conflict'],
-    [result.failed - conflicts, tense('failed', 'would fail')],
+    [drifted, 'changed by someone else'],
+    [result.failed - conflicts - drifted, tense('failed', 'would fail')],
     [result.unknown, 'sent but unanswered'],
-    [result.skipped - result.unchanged - exists, state ? 'not reached' : 'skipped'],
+    [
+      result.skipped - result.unchanged - exists,
+      state && !state.finished ? 'not reached' : 'skipped',
+    ],
   ];
   return [...always, ...ifAny.filter(([amount]) => amount > 0)]
     .map(([amount, what]) => `${figure(amount)} ${what}`)
@@ -32,10 +40,24 @@ export function countsInWords(
 }
 
 /** Such as "Sync deactivated 3 records." Rows that delete mode deletes are among the counts. */
-export function removalsInWords({ counts, run }: RunState, dryRun: boolean): string | undefined {
-  if (counts.removed === 0) return undefined;
+export function removalsInWords({ removed, run }: RunState, dryRun: boolean): string | undefined {
+  if (removed === 0) return undefined;
   const verb = run.mapping.syncAction === 'delete' ? 'delete' : 'deactivate';
-  return `Sync ${dryRun ? `would ${verb}` : `${verb}d`} ${count(counts.removed, 'record')}.`;
+  return `Sync ${dryRun ? `would ${verb}` : `${verb}d`} ${count(removed, 'record')}.`;
+}
+
+/** Such as "price: 3 changed, 1 cleared". A plan's name their step. */
+export function columnsInWords(
+  columns: readonly (ColumnCount & { readonly step?: string })[],
+  dryRun = false,
+): string[] {
+  return columns.map(({ step, target, changed, cleared }) => {
+    const parts = [
+      changed > 0 && `${figure(changed)} ${dryRun ? 'to change' : 'changed'}`,
+      cleared > 0 && `${figure(cleared)} ${dryRun ? 'to clear' : 'cleared'}`,
+    ];
+    return `${step === undefined ? '' : `${step}, `}${target}: ${parts.filter(Boolean).join(', ')}`;
+  });
 }
 
 export function timeTaken({

@@ -1,9 +1,11 @@
+import { columnsInWords } from './counts-in-words.ts';
 import type { LoadResult } from './result.ts';
 
 /** What a notification says of the mapping, as far as that could be read. */
 export interface Subject {
   readonly name: string;
   readonly targetEntitySet?: string;
+  readonly environmentUrl?: string;
 }
 
 /** What it says of the outcome, of one load or of a whole plan. */
@@ -32,10 +34,13 @@ export function resultNotice(subject: Subject, result: Tally): string {
     `${created} created, ${updated} updated, ${skipped} skipped (${unchanged} unchanged), ${failed} failed of ${total} rows in ${seconds.toFixed(1)}s.`,
     ...rarer.flatMap(([amount, what]) => (amount > 0 ? `${amount} ${what}.` : [])),
     ...(stopped ? [stopped.message] : []),
+    `Environment: ${result.environmentUrl}.`,
+    ...(result.columns.length > 0 ? [`Cells: ${columnsInWords(result.columns).join('; ')}.`] : []),
   ].join(' ');
 }
 
 /** One line for a webhook about a run that was refused, or could not start. */
 export function failureNotice(subject: Subject, message: string): string {
-  return `${heading(subject)} ✗ failed before any write. ${message}`;
+  const where = subject.environmentUrl ? ` Environment: ${subject.environmentUrl}.` : '';
+  return `${heading(subject)} ✗ failed before any write. ${message}${where}`;
 }

@@ -1,7 +1,20 @@
-import type { Tally } from './notification.ts';
-import { COUNT_NAMES, hasErrors } from './result.ts';
+import { COUNT_NAMES } from '../journal/entry.ts';
 import { quote } from '../wording.ts';
-import type { StepReport } from '../jobs/plan-job.ts';
+import type { Tally } from './notification.ts';
+import { hasErrors, type ColumnCount, type LoadResult } from './result.ts';
+
+export interface StepReport {
+  readonly id: string;
+  readonly mapping: string;
+  readonly workbook: string;
+  /** A finished step may have failed rows. A refused one wrote nothing. */
+  readonly status: 'finished' | 'unfinished' | 'refused' | 'not-started';
+  /** Why it is not finished. */
+  readonly reason?: string;
+  /** It finished before the plan was resumed. Its `result` lists no errors; its log does. */
+  readonly earlier?: boolean;
+  readonly result?: LoadResult;
+}
 
 /** A plan's counts are the sums of its steps'. A step that was not started adds no rows. */
 export interface PlanResult extends Tally {
@@ -11,12 +24,13 @@ export interface PlanResult extends Tally {
   readonly succeeded: number;
   readonly retries: number;
   readonly cancelled: boolean;
+  readonly columns: readonly (ColumnCount & { readonly step: string })[];
   readonly warnings: readonly string[];
   /** In the plan's own order. */
   readonly steps: readonly StepReport[];
 }
 
-const SUMMED = [...COUNT_NAMES, 'retries'] as const;
+const SUMMED = [...COUNT_NAMES, 'retries', 'cleared'] as const;
 type Sums = Record<(typeof SUMMED)[number], number>;
 
 /** Whether `stopOnError` stops a plan at this step. */
@@ -24,17 +38,30 @@ export function wentWrong({ status, result }: StepReport): boolean {
   return status !== 'finished' || (result !== undefined && hasErrors(result));
 }
 
-export function planResult(given: Omit<PlanResult, keyof Sums | 'stopped'>): PlanResult {
-  const { steps, cancelled, ...rest } = given;
+export function planResult(
+  given: Pick<
+    PlanResult,
+    'runId' | 'name' | 'dryRun' | 'startedAt' | 'finishedAt' | 'warnings' | 'steps'
+  > & {
+    readonly environmentUrls: readonly string[];
+    readonly isAborted: boolean;
+  },
+): PlanResult {
+  const { steps, environmentUrls, isAborted, ...rest } = given;
   const sumOf = (name: keyof Sums): number =>
     steps.reduce((sum, { result }) => sum + (result?.[name] ?? 0), 0);
   const sums = Object.fromEntries(SUMMED.map((name) => [name, sumOf(name)])) as Sums;
   const open = steps.filter(({ status }) => status !== 'finished');
   const message = open.map((step) => `Step ${quote(step.id)} ${describeStatus(step)}`).join(' ');
+  const cancelled = isAborted && open.length > 0;
   const reason = cancelled ? 'cancelled' : 'fault';
   return {
     ...rest,
+    environmentUrl: [...new Set(environmentUrls)].join(' '),
     ...sums,
+    columns: steps.flatMap(
+      ({ id, result }) => result?.columns.map((it) => ({ step: id, ...it })) ?? [],
+    ),
     cancelled,
     stopped: open.length > 0 ? { reason, message } : null,
     steps,

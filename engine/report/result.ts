@@ -1,9 +1,11 @@
-import { visitAll } from '../event-loop.ts';
-import type { Cell, SourceRow } from '../source/source.ts';
 import type { Conflict } from '../changes/conflict.ts';
-import type { FailedRow, RunState } from '../journal/run-state.ts';
+import type { Drift } from '../changes/drift.ts';
 import { problemMessage, type Problem } from '../changes/problem.ts';
-import type { Stop } from '../apply/run-control.ts';
+import { visitAll } from '../event-loop.ts';
+import type { Counts, Stop } from '../journal/entry.ts';
+import type { FailedRow, RunState } from '../journal/run-state.ts';
+import type { ColumnMapping } from '../mapping/mapping.ts';
+import type { Cell, SourceRow } from '../source/source.ts';
 
 /** One problem. A row with several has an entry for each. */
 export interface RowError {
@@ -17,12 +19,22 @@ export interface RowError {
   readonly httpStatus?: number;
   /** With the code `CONFLICT`: the record, and both values of each cell that differs. */
   readonly conflict?: Conflict;
+  /** With the code `DRIFT`: the record, and what each cell that has changed held and holds. */
+  readonly drift?: Drift;
   readonly sourceRow: Readonly<Record<string, Cell>>;
+}
+
+/** How many cells of existing records get another value in one column, and how many lose theirs. */
+export interface ColumnCount {
+  readonly target: string;
+  readonly changed: number;
+  readonly cleared: number;
 }
 
 /** `total = succeeded + failed + skipped + unknown`, however the run ends. */
 export interface LoadResult {
   readonly runId: string;
+  readonly environmentUrl: string;
   readonly dryRun: boolean;
   readonly total: number;
   readonly succeeded: number;
@@ -36,6 +48,10 @@ export interface LoadResult {
   /** Sent and never answered. */
   readonly unknown: number;
   readonly removalsFailed: number;
+  /** Cells of existing records that lose their value. */
+  readonly cleared: number;
+  /** Only those in which a cell of an existing record changes. */
+  readonly columns: readonly ColumnCount[];
   readonly cancelled: boolean;
   /** Why the run is unfinished; `null` when it is not. */
   readonly stopped: Stop | null;
@@ -72,28 +88,24 @@ export function failedRowsOf(state: RunState): FailedRow[] {
 export function failedRemovalsOf({ failedRemovals, inDoubt }: RunState): Map<string, Problem> {
   const unanswered = [...inDoubt.values()].filter(({ purpose }) => purpose === 'removal');
   return new Map([
-    ...failedRemovals,
+    ...[...failedRemovals].map(([id, { problem }]): [string, Problem] => [id, problem]),
     ...unanswered.map(({ id }): [string, Problem] => [id, UNANSWERED_REMOVAL]),
   ]);
 }
 
-export const COUNT_NAMES = [
-  'total',
-  'succeeded',
-  'created',
-  'updated',
-  'skipped',
-  'unchanged',
-  'removed',
-  'failed',
-  'unknown',
-  'removalsFailed',
-] as const;
-export type Counts = Pick<LoadResult, (typeof COUNT_NAMES)[number]>;
+/** In the mapping's order. */
+function columnsOf({ cells, run }: RunState): ColumnCount[] {
+  const order = (run.mapping.columns as readonly ColumnMapping[]).map(({ target }) => target);
+  const place = ({ target }: ColumnCount): number =>
+    order.includes(target) ? order.indexOf(target) : order.length;
+  return [...cells]
+    .map(([name, counts]) => ({ target: run.targets?.[name] ?? name, ...counts }))
+    .sort((a, b) => place(a) - place(b));
+}
 
 export function tallyOf(state: RunState): Counts {
   const { total } = state.run.source;
-  const { created, updated, deleted, unchanged, removed } = state.counts;
+  const { created, updated, deleted, unchanged } = state.counts;
   const failed = state.failedRows.length;
   const unknown = [...state.inDoubt.values()].filter(({ purpose }) => purpose === 'row').length;
   const succeeded = created + updated + deleted;
@@ -104,7 +116,7 @@ export function tallyOf(state: RunState): Counts {
     updated,
     skipped: total - succeeded - failed - unknown,
     unchanged,
-    removed: removed + deleted,
+    removed: state.removed + deleted,
     failed,
     unknown,
     removalsFailed: failedRemovalsOf(state).size,
@@ -115,7 +127,8 @@ export async function loadResult(
   state: RunState,
   given: Pick<LoadResult, 'dryRun' | 'warnings' | 'finishedAt'>,
 ): Promise<LoadResult> {
-  const { runId, startedAt, primaryId } = state.run;
+  const { runId, environmentUrl, startedAt, primaryId } = state.run;
+  const columns = columnsOf(state);
   const removals = failedRemovalsOf(state);
   const stopped = state.end ? (state.end.stop ?? null) : KILLED;
   const errors: RowError[] = [];
@@ -127,8 +140,11 @@ export async function loadResult(
   for (const [id, problem] of removals) errors.push(rowError(-1, -1, problem, { [primaryId]: id }));
   return {
     runId,
+    environmentUrl,
     dryRun: given.dryRun,
     ...tallyOf(state),
+    cleared: columns.reduce((sum, { cleared }) => sum + cleared, 0),
+    columns,
     cancelled: stopped?.reason === 'cancelled',
     stopped,
     retries: state.retries,
@@ -145,7 +161,7 @@ function rowError(
   problem: Problem,
   sourceRow: RowError['sourceRow'],
 ): RowError {
-  const { column, code, httpStatus, conflict } = problem;
+  const { column, code, httpStatus, conflict, drift } = problem;
   const message = problemMessage(problem);
   return {
     rowIndex,
@@ -155,6 +171,7 @@ function rowError(
     code,
     httpStatus,
     ...(conflict && { conflict }),
+    ...(drift && { drift }),
     sourceRow,
   };
 }

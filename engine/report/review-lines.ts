@@ -1,12 +1,13 @@
-import { findColumn, type Column } from '../dataverse/metadata/table.ts';
-import { holds, isReference, type Field } from '../dataverse/records/record.ts';
-import { isBlank, type Cell, type SourceRow } from '../source/source.ts';
-import { cellText } from '../values/cell-text.ts';
-import { displayValue } from '../values/stored.ts';
-import type { Change, Decision } from '../changes/change.ts';
+import { blocksOf } from '../changes/blocks.ts';
+import type { PlannedLoad } from '../changes/change-set.ts';
+import { isChange, type Change, type Item } from '../changes/change.ts';
 import { conflictIn, type Conflict } from '../changes/conflict.ts';
-import type { Layout, PlanObserver } from '../jobs/job.ts';
+import { showField, type Layout } from '../changes/layout.ts';
+import { OPERATIONS } from '../changes/operations/operations.ts';
 import type { Problem } from '../changes/problem.ts';
+import { fieldsIn, type Field, type Fields } from '../dataverse/records/record.ts';
+import { isBlank, type SourceRow } from '../source/source.ts';
+import { cellText } from '../values/cell-text.ts';
 
 export type LineAction = 'create' | 'update' | 'unchanged' | 'exists' | 'failed' | 'remove';
 
@@ -25,65 +26,37 @@ export type ReviewCell =
   | { readonly state: 'kept' | 'new' | 'problem'; readonly text: string }
   | { readonly state: 'changed' | 'cleared'; readonly text: string; readonly old: string };
 
-export function lineOf(change: Change): ReviewLine {
-  const action =
-    change.purpose === 'removal' || change.action === 'delete' ? 'remove' : change.action;
-  return { action, row: change.row, change };
-}
-
-/** Keeps a run's plan, to be shown or saved. */
-export class RecordedPlan implements PlanObserver {
-  layout: Layout | undefined;
-  readonly removals: Change[] = [];
-  readonly lookupRecords: Change[] = [];
-  /** By row index, with gaps where a stopped run did not get. */
-  readonly #rows: ReviewLine[] = [];
-
-  start(layout: Layout): void {
-    this.layout = layout;
-  }
-
-  rows(decisions: readonly Decision[]): void {
-    for (const decision of decisions) {
-      const { kind, row } = decision;
-      const problems = kind === 'failed' ? decision.problems : undefined;
-      this.#rows[row.index] =
-        kind === 'write'
-          ? {
-              ...lineOf(decision.change),
-              ...(decision.overwrites && { overwrites: decision.overwrites }),
-            }
-          : { action: kind, row, problems };
-    }
-  }
-
-  others(changes: readonly Change[]): void {
-    for (const change of changes) {
-      (change.purpose === 'removal' ? this.removals : this.lookupRecords).push(change);
-    }
-  }
-
+/** A planned load as people look at it. */
+export interface ReviewedLoad {
+  /** Its id, in a plan. */
+  readonly step?: string;
+  readonly layout: Layout;
   /** The rows in file order, and then the removals. */
-  lines(): ReviewLine[] {
-    return [...this.#rows.filter(Boolean), ...this.removals.map(lineOf)];
+  readonly lines: readonly ReviewLine[];
+  readonly lookupRecords: readonly Change[];
+}
+
+export function lineOf(item: Item): ReviewLine {
+  const { row } = item;
+  if (!isChange(item)) return { action: item.action, row, problems: item.problems };
+  if (item.problem) return { action: 'failed', row, change: item, problems: [item.problem] };
+  const action = item.purpose === 'removal' || item.action === 'delete' ? 'remove' : item.action;
+  return { action, row, change: item, overwrites: item.overwrites };
+}
+
+/** It holds every row in memory, which planning and applying do not. */
+export async function reviewLines(load: PlannedLoad): Promise<ReviewedLoad> {
+  const [rows, removals, lookupRecords]: [ReviewLine[], ReviewLine[], Change[]] = [[], [], []];
+  for await (const { items } of blocksOf(load)) {
+    for (const item of items) {
+      const purpose = isChange(item) && !item.problem ? item.purpose : 'row';
+      if (purpose === 'lookup') lookupRecords.push(item as Change);
+      else if (!item.row) removals.push(lineOf(item));
+      else if (purpose !== 'link') rows[item.row.index] = lineOf(item);
+    }
   }
-}
-
-/** A value as people know it: a choice's label, a lookup's name. */
-export function showField(column: Column | undefined, field: Field = null): Cell {
-  if (isReference(field)) return field.name ?? field.id;
-  return column ? displayValue(column, field) : field;
-}
-
-export function columnOf({ tables }: Layout, table: string, name: string): Column | undefined {
-  const described = tables.get(table);
-  return described && findColumn(described, name);
-}
-
-/** Whether an update leaves a column other than it was. */
-export function alters({ id, values, old = {} }: Change, column: Column): boolean {
-  const field = values[column.name];
-  return field !== undefined && !holds({ id, fields: old }, column, field);
+  const lines = [...rows.filter(Boolean), ...removals];
+  return { step: load.header.step?.id, layout: load.header.layout, lines, lookupRecords };
 }
 
 /** The line's conflict, whether it holds the row back or is written over. */
@@ -93,8 +66,7 @@ export function conflictOf({ problems, overwrites }: ReviewLine): Conflict | und
 
 export function clearsAValue({ action, change }: ReviewLine): boolean {
   if (action !== 'update' || !change) return false;
-  const { values, old = {} } = change;
-  return Object.keys(values).some((name) => values[name] === null && (old[name] ?? null) !== null);
+  return change.altered?.some((name) => change.values[name] === null) ?? false;
 }
 
 /** One cell for each of the layout's columns. */
@@ -111,7 +83,24 @@ export function cellsOf({ columns }: Layout, { row, change, problems }: ReviewLi
     const old = change?.old?.[column.name];
     if (!change || field === undefined) return { state: 'kept', text: row ? asTyped : show(old) };
     if (change.action === 'create') return { state: 'new', text: show(field) };
-    if (!alters(change, column)) return { state: 'kept', text: show(field) };
+    if (!change.altered?.includes(column.name)) return { state: 'kept', text: show(field) };
     return { state: field === null ? 'cleared' : 'changed', text: show(field), old: show(old) };
   });
+}
+
+/** The values by which people know a record that is created or removed, in the mapping's columns. */
+export function shownFields(layout: Layout, change: Change): Fields {
+  const { action, old = {} } = change;
+  if (action === 'create') {
+    return Object.fromEntries(
+      OPERATIONS.create.describe(change).map((it) => [it.name, it.after ?? null]),
+    );
+  }
+  // A delete has the whole record.
+  return action === 'delete'
+    ? fieldsIn(
+        layout.columns.map(({ column }) => column),
+        old,
+      )
+    : old;
 }

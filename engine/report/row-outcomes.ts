@@ -1,8 +1,8 @@
-import type { StoredRun } from '../journal/earlier-run.ts';
-import { readEntries } from '../journal/entry.ts';
-import type { JournalStore } from '../journal/store.ts';
-import { writtenChanges } from '../journal/written-changes.ts';
 import { describeProblem } from '../changes/problem.ts';
+import type { StoredRun } from '../journal/earlier-run.ts';
+import { replay } from '../journal/replay.ts';
+import type { RowStatus } from '../journal/run-state.ts';
+import type { JournalStore } from '../journal/store.ts';
 
 export interface RowOutcome {
   readonly status:
@@ -11,7 +11,13 @@ export interface RowOutcome {
   readonly message?: string;
 }
 
-const STATUS = { create: 'Created', update: 'Updated', delete: 'Deleted' } as const;
+const STATUS: Partial<Record<RowStatus, RowOutcome['status']>> = {
+  created: 'Created',
+  updated: 'Updated',
+  deleted: 'Deleted',
+  unchanged: 'Unchanged',
+  exists: 'Skipped',
+};
 
 /** What became of each row that a run reached, by the row's index. */
 export async function rowOutcomes(
@@ -19,19 +25,16 @@ export async function rowOutcomes(
   { name, state }: StoredRun,
 ): Promise<Map<number, RowOutcome>> {
   const outcomes = new Map<number, RowOutcome>();
-  for await (const entry of readEntries(store, name, ['decided'])) {
+  const note = (index: number, id: string | undefined): void => {
+    const status = STATUS[state.statusOf(index)];
+    if (status) outcomes.set(index, { status, id: id || undefined });
+  };
+  for await (const step of replay(store, name)) {
+    const { entry, settled } = step;
+    if (step.state.undo) break;
+    for (const { change } of settled) if (change.row) note(change.row.index, change.id);
     if (entry.type !== 'decided') continue;
-    [...entry.unchanged, ...entry.exists].forEach((index, at) =>
-      outcomes.set(index, {
-        status: at < entry.unchanged.length ? 'Unchanged' : 'Skipped',
-        id: entry.ids[at] || undefined,
-      }),
-    );
-  }
-  for await (const changes of writtenChanges(store, name)) {
-    for (const { row, action, id, purpose } of changes) {
-      if (row && purpose === 'row') outcomes.set(row.index, { status: STATUS[action], id });
-    }
+    [...entry.unchanged, ...entry.exists].forEach((index, at) => note(index, entry.ids[at]));
   }
   for (const { row, problems, recordId: id } of state.failedRows) {
     outcomes.set(row.index, {

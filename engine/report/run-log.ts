@@ -1,8 +1,7 @@
 import { groupBy } from '../collections.ts';
 import type { StoredRun } from '../journal/earlier-run.ts';
-import { readEntries } from '../journal/entry.ts';
+import { replay, writtenChanges } from '../journal/replay.ts';
 import type { JournalStore } from '../journal/store.ts';
-import { writtenChanges } from '../journal/written-changes.ts';
 import { sourceRowOf, type LoadResult, type RowError } from './result.ts';
 
 const LOG_VERSION = 1;
@@ -15,9 +14,9 @@ export async function* runLogLines(
 ): AsyncGenerator<string[]> {
   yield [JSON.stringify({ event: 'summary', version: LOG_VERSION, ...summary })];
 
-  for await (const entry of readEntries(store, name, ['request', 'undo'])) {
-    if (entry.type !== 'request') break;
-    yield [JSON.stringify(entry.request)];
+  for await (const { entry } of replay(store, name, ['request', 'undo'])) {
+    if (entry.type === 'undo') break;
+    if (entry.type === 'request') yield [JSON.stringify(entry.request)];
   }
 
   for await (const changes of writtenChanges(store, name)) {

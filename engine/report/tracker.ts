@@ -1,4 +1,4 @@
-import type { Progress } from '../jobs/job.ts';
+import type { Progress } from './progress.ts';
 
 /** How fast a phase of a run goes. It starts with the phase: earlier rows say nothing of that. */
 export class Pace {

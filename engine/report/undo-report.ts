@@ -1,10 +1,42 @@
+import { blocksOf, type StoredBlocks } from '../changes/blocks.ts';
+import { isChange } from '../changes/change.ts';
+import { showField } from '../changes/layout.ts';
+import { OPERATIONS } from '../changes/operations/operations.ts';
+import { problemMessage, type Problem } from '../changes/problem.ts';
 import { groupBy } from '../collections.ts';
-import { findColumn } from '../dataverse/metadata/table.ts';
+import { findColumn, type Table } from '../dataverse/metadata/table.ts';
+import { nameIn } from '../dataverse/records/record.ts';
+import type { RunEntry, Stop } from '../journal/entry.ts';
+import type { UndoState } from '../journal/undo-state.ts';
+import type { Left } from '../undo/classify.ts';
 import { cellText } from '../values/cell-text.ts';
 import { count, listSome } from '../wording.ts';
-import { alters, showField } from './review-lines.ts';
-import { nameIn } from '../undo/classify.ts';
-import type { UndoOutcome } from '../jobs/undo.ts';
+
+export interface UndoResult {
+  /** The run that is taken back. */
+  readonly runId: string;
+  readonly environmentUrl: string;
+  readonly dryRun: boolean;
+  readonly deleted: number;
+  readonly restored: number;
+  readonly left: readonly Pick<Left, 'id' | 'reason' | 'drift'>[];
+  /** Records whose delete or restore Dataverse refused. Each has an entry in `errors`. */
+  readonly failed: number;
+  readonly errors: readonly { readonly id: string; readonly message: string }[];
+  /** Why the undo is unfinished; `null` when it is not. */
+  readonly stopped: Stop | null;
+  readonly warnings: readonly string[];
+}
+
+/** What it takes to show an undo. */
+export interface UndoReport {
+  readonly result: UndoResult;
+  readonly plan: StoredBlocks;
+  readonly left: readonly Left[];
+  readonly tables: ReadonlyMap<string, Table>;
+  /** Present once it has been written. */
+  readonly undo?: UndoState;
+}
 
 /** One thing that an undo does, or leaves. A restore has a line for each of its columns. */
 export interface UndoLine {
@@ -19,28 +51,66 @@ export interface UndoLine {
   readonly restored?: string;
 }
 
-export function undoLines({ result, changes, left, tables }: UndoOutcome): UndoLine[] {
-  const refusals = new Map(result.errors.map(({ id, message }) => [id, message]));
-  const planned = changes.flatMap((change): UndoLine | UndoLine[] => {
-    const { id, values, old = {} } = change;
-    const table = tables.get(change.table);
-    const record = { table: change.table, id, name: (table && nameIn(table, old)) ?? id };
-    const refusal = refusals.get(id);
-    if (refusal) return { ...record, action: 'fail', detail: refusal };
-    if (change.action === 'delete') return { ...record, action: 'delete', detail: '' };
-    return Object.keys(values).flatMap((name): UndoLine | [] => {
-      const column = table && findColumn(table, name);
-      if (!column || !alters(change, column)) return [];
-      const [now, restored] = [old, values].map((it) => cellText(showField(column, it[name])));
-      return { ...record, action: 'restore', detail: column.displayName, now, restored };
-    });
+export function undoResult(
+  { runId, environmentUrl }: RunEntry,
+  given: Pick<UndoResult, 'dryRun' | 'deleted' | 'restored' | 'stopped' | 'warnings'>,
+  left: readonly Left[],
+  failed: ReadonlyMap<string, Problem> = new Map(),
+): UndoResult {
+  const { stopped, warnings, ...counts } = given;
+  return {
+    runId,
+    environmentUrl,
+    ...counts,
+    left: left.map(({ id, reason, drift }) => ({ id, reason, ...(drift && { drift }) })),
+    failed: failed.size,
+    errors: [...failed].map(([id, problem]) => ({ id, message: problemMessage(problem) })),
+    stopped,
+    warnings,
+  };
+}
+
+/** For the undos of a plan's steps. It has the run id of the first. */
+export function sumOfUndos(results: readonly UndoResult[]): UndoResult {
+  return results.reduce((sum, result) => ({
+    ...sum,
+    deleted: sum.deleted + result.deleted,
+    restored: sum.restored + result.restored,
+    left: [...sum.left, ...result.left],
+    failed: sum.failed + result.failed,
+    errors: [...sum.errors, ...result.errors],
+    stopped: sum.stopped ?? result.stopped,
+    warnings: [...new Set([...sum.warnings, ...result.warnings])],
+  }));
+}
+
+/** What is left, and then the restores and deletes: those planned, or those written or refused. */
+export async function* undoLines({
+  plan,
+  left,
+  tables,
+  undo,
+}: UndoReport): AsyncGenerator<UndoLine[]> {
+  yield left.map(({ table, id, name = id, reason: detail }) => {
+    return { action: 'leave', table, id, name, detail };
   });
-  return [
-    ...left.map(({ table, id, name = id, reason: detail }): UndoLine => {
-      return { action: 'leave', table, id, name, detail };
-    }),
-    ...planned,
-  ];
+  for await (const { items } of blocksOf(plan)) {
+    yield items.filter(isChange).flatMap((change): UndoLine | UndoLine[] => {
+      const { id, purpose, action, old } = change;
+      if (purpose !== 'undo') return [];
+      const table = tables.get(change.table);
+      const record = { table: change.table, id, name: (table && nameIn(table, old)) ?? id };
+      const refusal = undo?.failed.get(id);
+      if (refusal) return { ...record, action: 'fail', detail: problemMessage(refusal) };
+      if (undo && !undo.done.has(id)) return [];
+      if (action === 'delete') return { ...record, action, detail: '' };
+      return OPERATIONS[action].describe(change).map(({ name, before, after }) => {
+        const column = table && findColumn(table, name);
+        const [now, restored] = [before, after].map((it) => cellText(showField(column, it)));
+        return { ...record, action: 'restore', detail: column?.displayName ?? name, now, restored };
+      });
+    });
+  }
 }
 
 /** One sentence for each reason that records are not taken back, the commonest first. */

@@ -1,25 +1,19 @@
-import { connectClient } from '../dataverse/client.ts';
-import { openMappedSource } from '../plan/open-source.ts';
-import { guardEmptySource } from '../plan/sync.ts';
-import { surveySource } from '../plan/survey.ts';
-import type { BoundMapping } from '../mapping/bind-mapping.ts';
-import { checkAgainstDataverse, checkStructure } from '../mapping/check-mapping.ts';
-import { bypassesFlows, type Mapping } from '../mapping/mapping.ts';
+import { checkStructure } from '../mapping/check-mapping.ts';
+import type { Mapping } from '../mapping/mapping.ts';
 import { Refusal } from '../refusal.ts';
 import { quote } from '../wording.ts';
-import { planRefusal, type PlanStep } from './plan-file.ts';
-import type { PlanJob, StepInputs } from '../jobs/plan-job.ts';
+import { planRefusal, type PlanStep, type RunPlan } from './plan-file.ts';
 import { orderFaults } from './step-order.ts';
 
-export interface OpenStep {
+export interface OpenStep<Inputs> {
   readonly step: PlanStep;
-  readonly inputs: StepInputs;
+  readonly inputs: Inputs;
 }
 
 /** Runs a check on every step, and refuses once, with all that was found. */
-export async function checkEach<Item extends { readonly step: PlanStep }, Result>(
-  items: readonly Item[],
-  check: (item: Item) => Promise<Result>,
+export async function checkEach<Step extends { readonly step: Pick<PlanStep, 'id'> }, Result>(
+  items: readonly Step[],
+  check: (item: Step) => Promise<Result>,
 ): Promise<Result[]> {
   const results: Result[] = [];
   const refusals: Refusal[] = [];
@@ -32,8 +26,9 @@ export async function checkEach<Item extends { readonly step: PlanStep }, Result
     }
   }
   const [first] = refusals;
-  if (first) throw new Refusal(first.code, refusals.map(({ message }) => message).join('\n'));
-  return results;
+  if (!first) return results;
+  if (refusals.length === 1) throw first;
+  throw new Refusal(first.code, refusals.map(({ message }) => message).join('\n'));
 }
 
 export function refusalOfStep(
@@ -41,23 +36,30 @@ export function refusalOfStep(
   { code, message, details }: Refusal,
 ): Refusal {
   const ofStep = (text: string): string => `Step ${quote(id)}: ${text}`;
-  return new Refusal(code, ofStep(message), { reason: details.reason && ofStep(details.reason) });
+  return new Refusal(code, ofStep(message), {
+    reason: details.reason && ofStep(details.reason),
+    removals: details.removals,
+    step: id,
+  });
 }
 
 /** Reads every mapping, and checks all that needs neither Dataverse nor the sources. */
-export async function openSteps(job: Pick<PlanJob, 'plan' | 'inputsOf'>): Promise<OpenStep[]> {
-  const faults = orderFaults(job.plan);
+export async function openSteps<Inputs extends { readonly mapping: Mapping }>(
+  plan: RunPlan,
+  inputsOf: (step: PlanStep) => Promise<Inputs>,
+): Promise<OpenStep<Inputs>[]> {
+  const faults = orderFaults(plan);
   if (faults.length > 0) throw planRefusal(faults);
   const steps = await checkEach(
-    job.plan.steps.map((step) => ({ step })),
+    plan.steps.map((step) => ({ step })),
     async ({ step }) => {
-      const inputs = await job.inputsOf(step);
+      const inputs = await inputsOf(step);
       checkStructure(inputs.mapping);
       return { step, inputs };
     },
   );
   const mappings = new Map(steps.map(({ step, inputs }) => [step.id, inputs.mapping]));
-  const broken = job.plan.steps.flatMap((step) => linkFaults(step, mappings));
+  const broken = plan.steps.flatMap((step) => linkFaults(step, mappings));
   if (broken.length > 0) throw planRefusal(broken);
   return steps;
 }
@@ -87,28 +89,4 @@ export function linkFaults(step: PlanStep, mappings: ReadonlyMap<string, Mapping
       (fault) => `Step ${quote(step.id)} links to ${quote(fromStep)}, but ${fault}.`,
     );
   });
-}
-
-export function bindStep(
-  { mapping, environment }: StepInputs,
-  signal?: AbortSignal,
-): Promise<BoundMapping> {
-  const { impersonateUserId, bypassCustomLogic } = mapping;
-  const asked = { impersonateUserId, bypassCustomLogic, bypassFlows: bypassesFlows(mapping) };
-  const checking = checkAgainstDataverse(mapping, connectClient(environment, asked, { signal }));
-  return checking.then(({ bound }) => bound);
-}
-
-/** Reads the whole source as its load will. One that is to be refreshed need only have its headers. */
-export async function checkSource(
-  { step, inputs }: OpenStep,
-  bound: BoundMapping,
-  signal?: AbortSignal,
-): Promise<{ readonly fingerprint?: string; readonly partial: boolean }> {
-  const source = await openMappedSource(inputs.mapping, await inputs.openSource());
-  const partial = source.mark !== undefined;
-  if (step.refresh) return { partial };
-  const { fingerprint, total } = await surveySource(source, bound, { signal });
-  if (inputs.mapping.conflictMode === 'sync' && !partial) guardEmptySource(total);
-  return { fingerprint, partial };
 }

@@ -1,22 +1,24 @@
 import { lookupSets, type Mapping } from '../mapping/mapping.ts';
+import { deletesRecords } from '../mapping/modes.ts';
 import type { OpenStep } from './check-plan.ts';
-import type { StepInputs } from '../jobs/plan-job.ts';
 import { needsOf, waitsOf } from './step-order.ts';
 
 /** All that a step's place in the order depends on. */
-interface Placed extends Pick<OpenStep, 'step'> {
-  readonly inputs: Pick<StepInputs, 'mapping' | 'journalsKey' | 'sourceKey'> & {
-    readonly environment: { readonly url: string };
-  };
-}
+type Placed = OpenStep<{
+  readonly mapping: Mapping;
+  readonly journalsKey: string;
+  readonly environment: { readonly url: string };
+}>;
 
-export type ScheduledStep = OpenStep & Turn;
+export type ScheduledStep<Step> = Step & Turn;
 
 interface Turn {
   /** Ids of the steps that must have ended before it starts. */
   readonly waits: readonly string[];
   /** Those of them that must have finished. */
   readonly needs: readonly string[];
+  /** Those of them whose writes can change what it does. */
+  readonly countsOn: readonly string[];
 }
 
 /**
@@ -38,6 +40,7 @@ export function scheduleSteps<Step extends Placed>(steps: readonly Step[]): (Ste
       ...next,
       waits: [...(declared.get(next.step.id) ?? []), ...idsOf((earlier) => clash(earlier, next))],
       needs: [...needsOf(next.step), ...idsOf((earlier) => isParent(earlier, next))],
+      countsOn: idsOf((earlier) => feeds(earlier, next)),
     });
     left = left.filter((step) => step !== next);
   }
@@ -45,14 +48,6 @@ export function scheduleSteps<Step extends Placed>(steps: readonly Step[]): (Ste
 
 function lookedUp({ columns }: Mapping): string[] {
   return columns.flatMap(lookupSets);
-}
-
-/** The entity sets whose records decide what the mapping does. */
-export function tablesRead(mapping: Mapping): string[] {
-  return [
-    ...lookedUp(mapping),
-    ...(mapping.conflictMode === 'insert' ? [] : [mapping.targetEntitySet]),
-  ];
 }
 
 function tablesWritten({ targetEntitySet, columns }: Mapping): string[] {
@@ -66,22 +61,27 @@ function together(a: Placed, b: Placed): boolean {
   return a !== b && a.inputs.environment.url === b.inputs.environment.url;
 }
 
+/** A step that only deletes makes no record for a lookup to find. */
 function isParent(parent: Placed, child: Placed): boolean {
-  const { targetEntitySet } = parent.inputs.mapping;
+  const { targetEntitySet, conflictMode } = parent.inputs.mapping;
   return (
     together(parent, child) &&
+    conflictMode !== 'delete' &&
     targetEntitySet !== child.inputs.mapping.targetEntitySet &&
     lookedUp(child.inputs.mapping).includes(targetEntitySet)
   );
 }
 
-function clash(a: Placed, b: Placed): boolean {
-  const feeds = ({ inputs: writer }: Placed, { inputs: reader }: Placed): boolean =>
-    tablesWritten(writer.mapping).some((table) => tablesRead(reader.mapping).includes(table));
-  const refreshes = a.step.refresh === true || b.step.refresh === true;
+/** A delete reaches into other tables, and what it takes along depends on theirs. */
+function feeds(writer: Placed, reader: Placed): boolean {
+  const [writes, reads] = [writer.inputs.mapping, reader.inputs.mapping];
+  const tablesRead = [reads.targetEntitySet, ...lookedUp(reads)];
+  const sharesTable = tablesWritten(writes).some((table) => tablesRead.includes(table));
   return (
-    a.inputs.journalsKey === b.inputs.journalsKey ||
-    (refreshes && a.inputs.sourceKey === b.inputs.sourceKey) ||
-    (together(a, b) && (feeds(a, b) || feeds(b, a)))
+    together(writer, reader) && (sharesTable || deletesRecords(writes) || deletesRecords(reads))
   );
+}
+
+function clash(a: Placed, b: Placed): boolean {
+  return a.inputs.journalsKey === b.inputs.journalsKey || feeds(a, b) || feeds(b, a);
 }

@@ -59,7 +59,10 @@ export async function* keepRows<Row>(
 }
 
 /** The rows in blocks of one size, however the reader happens to cut them. */
-export async function* evenBlocks(source: Source, size: number): AsyncGenerator<SourceRow[]> {
+export async function* evenBlocks(
+  source: Pick<Source, 'rows'>,
+  size: number,
+): AsyncGenerator<SourceRow[]> {
   let block: SourceRow[] = [];
   for await (const rows of source.rows()) {
     for (const row of rows) {
@@ -70,4 +73,12 @@ export async function* evenBlocks(source: Source, size: number): AsyncGenerator<
     }
   }
   if (block.length > 0) yield block;
+}
+
+/** Rows that are in memory, as a source gives them. */
+export async function* inOneBlock(
+  rows: readonly SourceRow[],
+): AsyncGenerator<readonly SourceRow[]> {
+  await yieldToEventLoop();
+  yield rows;
 }

@@ -1,30 +1,28 @@
-import { groupBy } from '../collections.ts';
+import type { Change } from '../changes/change.ts';
+import type { NetChange } from '../changes/operations/operation.ts';
+import { checkInDoubt } from '../changes/operations/operations.ts';
 import type { DataverseClient } from '../dataverse/client.ts';
 import { mayLandLate } from '../dataverse/dataverse-error.ts';
-import type { RequestRecord } from '../dataverse/gateway.ts';
 import type { LiveCatalog } from '../dataverse/metadata/catalog.ts';
-import type { Table } from '../dataverse/metadata/table.ts';
-import { isReference, type Field, type Fields } from '../dataverse/records/record.ts';
-import { findLanded } from '../apply/verify.ts';
-import { changeKey, type Change } from '../changes/change.ts';
-import { readEntries, type Entry } from '../journal/entry.ts';
+import { columnsNamed, type Table } from '../dataverse/metadata/table.ts';
+import { fieldsIn, holds, isReference, type Fields } from '../dataverse/records/record.ts';
+import type { StoredRun } from '../journal/earlier-run.ts';
+import type { Entry } from '../journal/entry.ts';
+import { replay, type ReplayStep } from '../journal/replay.ts';
 import type { JournalStore } from '../journal/store.ts';
 
-/** All that a run did to one record, however many writes that took. */
-export interface Effect {
-  readonly table: string;
-  readonly id: string;
-  readonly action: Change['action'];
-  /** The last value that the run gave each column. */
-  readonly wrote: Record<string, Field>;
-  /** What each of those columns held before the run's first write to it. */
-  readonly old: Record<string, Field>;
+/** All that a run did to one record, with what tells whether it has been edited since. */
+export interface Effect extends NetChange {
   /** Values of writes that may or may not have landed. A column may hold this or `wrote`. */
   perhaps?: Fields;
   /** The ETag of a new record as the run left it. */
   version?: string;
   /** It took several writes, and a later one hides from the ETag any edit that came between. */
-  isRewritten?: boolean;
+  readonly isRewritten: boolean;
+  /** Records with the same number were written by one request. */
+  readonly request: number;
+  /** An undo of this run has written to it, which moves its ETag on. */
+  isUnlinked?: boolean;
 }
 
 /** What a run left in Dataverse, as its journal tells it. */
@@ -36,77 +34,105 @@ export class Effects {
   readonly untouched = new Map<string, Fields>();
   /** When the run last sent a request that may be still on its way. */
   lastUnansweredAt = 0;
-  readonly #inDoubt = new Map<number | string, Change>();
+  /** Updates of records that the run had updated before, with what it had written then. */
+  readonly #rewrites: { change: Change; earlier: Fields }[] = [];
   #lastRequestAt = 0;
-  #isUndoing = false;
+  #requests = 0;
 
   static async read(
     store: JournalStore,
-    name: string,
+    { name, state }: StoredRun,
     dataverse: { client: DataverseClient; catalog: LiveCatalog },
   ): Promise<Effects> {
     const effects = new Effects();
-    for await (const entry of readEntries(store, name)) effects.#add(entry);
-    await effects.#readTables(dataverse.catalog);
-    await effects.#settleDoubts(dataverse.client);
+    const unlinks: Change[] = [];
+    for await (const step of replay(store, name)) {
+      const { entry } = step;
+      if (entry.type === 'versions') effects.#versions(entry);
+      else if (!step.state.undo) effects.#add(step);
+      else if (entry.type === 'intent') {
+        unlinks.push(...entry.changes.filter(({ purpose }) => purpose === 'unlink'));
+      }
+    }
+    const inDoubt = [...state.inDoubt.values()];
+    await effects.#readTables(inDoubt, dataverse.catalog);
+    await effects.#settleDoubts(inDoubt, dataverse);
+    effects.#keepEditsBetween();
+    for (const { id, values } of unlinks) {
+      const effect = effects.byId.get(id);
+      if (effect)
+        Object.assign(effect, { perhaps: { ...effect.perhaps, ...values }, isUnlinked: true });
+    }
     return effects;
   }
 
-  /** A link that undo clears, so that records that point at each other can be deleted. */
-  unlinking({ id, values }: Change): void {
-    const effect = this.byId.get(id);
-    if (effect) effect.perhaps = { ...effect.perhaps, ...values };
+  #versions({ table, ids, etags, untouched }: Entry & { type: 'versions' }): void {
+    if (untouched) this.untouched.set(table, untouched);
+    ids.forEach((id, at) => {
+      const effect = this.byId.get(id);
+      if (effect) effect.version = etags[at];
+    });
   }
 
-  #add(entry: Entry): void {
-    if (entry.type === 'undo') this.#isUndoing = true;
-    else if (entry.type === 'versions') {
-      if (entry.untouched) this.untouched.set(entry.table, entry.untouched);
-      entry.ids.forEach((id, at) => {
-        const effect = this.byId.get(id);
-        if (effect) effect.version = entry.etags[at];
-      });
-    } else if (this.#isUndoing) {
-      if (entry.type !== 'intent') return;
-      for (const change of entry.changes) if (change.purpose === 'unlink') this.unlinking(change);
-    } else if (entry.type === 'run') this.#lastRequestAt = Date.parse(entry.startedAt);
-    else if (entry.type === 'request') this.#request(entry.request);
-    else if (entry.type === 'intent') {
-      for (const change of entry.changes) this.#inDoubt.set(changeKey(change), change);
-    } else if (entry.type === 'fates') {
-      for (const key of entry.written) this.#settle(key, 'whole');
-      for (const [key, fate] of entry.others) {
-        if (fate.kind === 'refused' && fate.incomplete) this.#settle(key, 'first write');
-        else if (fate.kind !== 'unknown') this.#inDoubt.delete(key);
-      }
+  #add({ entry, settled }: ReplayStep): void {
+    if (entry.type === 'run') this.#lastRequestAt = Date.parse(entry.startedAt);
+    else if (entry.type === 'request') {
+      const { method, status, finishedAt } = entry.request;
+      this.#lastRequestAt = Date.parse(finishedAt);
+      if (method !== 'GET' && mayLandLate(status)) this.lastUnansweredAt = this.#lastRequestAt;
+    }
+    this.#requests++;
+    for (const { change, outcome } of settled) {
+      if (outcome.kind === 'written') this.#written(change, !change.awaitsRows);
+      else if (outcome.kind === 'refused' && outcome.incomplete) this.#written(change, false);
     }
   }
 
-  #request({ method, status, finishedAt }: RequestRecord): void {
-    this.#lastRequestAt = Date.parse(finishedAt);
-    if (method !== 'GET' && mayLandLate(status)) this.lastUnansweredAt = this.#lastRequestAt;
+  /** @param isWhole Whether `afterwards` has been written too. */
+  #written(change: Change, isWhole: boolean): void {
+    const { table, id, action, values, old, afterwards } = change;
+    const before = this.byId.get(id);
+    if (before?.action === 'update' && action === 'update') {
+      this.#rewrites.push({ change: { ...change, row: undefined }, earlier: before.wrote });
+    }
+    const isRewritten = before !== undefined || afterwards !== undefined;
+    // A delete makes the earlier writes to a record that was there before the run meaningless.
+    const first = action === 'delete' && before?.action === 'update' ? undefined : before;
+    this.byId.set(id, {
+      table,
+      id,
+      action: first?.action ?? action,
+      wrote: isRewritten ? { ...before?.wrote, ...values, ...(isWhole && afterwards) } : values,
+      old: before ? { ...old, ...before.old } : old,
+      perhaps: isWhole ? before?.perhaps : afterwards,
+      isRewritten,
+      request: this.#requests,
+    });
   }
 
-  #settle(key: number | string, written: 'whole' | 'first write'): void {
-    const change = this.#inDoubt.get(key);
-    if (!change) return;
-    this.#inDoubt.delete(key);
-    const { table, id, action, values, old, afterwards, awaitsRows } = change;
-    const effect = this.byId.get(id) ?? { table, id, action, wrote: {}, old: {} };
-    effect.isRewritten = this.byId.has(id) || afterwards !== undefined;
-    const isWhole = written === 'whole' && !awaitsRows;
-    Object.assign(effect.wrote, values, isWhole ? afterwards : {});
-    if (!isWhole) effect.perhaps = afterwards;
-    Object.assign(effect.old, { ...old, ...effect.old });
-    effect.version = undefined;
-    this.byId.set(id, effect);
+  /** A value that someone wrote between two of the run's updates is the one to go back to. */
+  #keepEditsBetween(): void {
+    for (const { change, earlier } of this.#rewrites) {
+      const { id, old = {} } = change;
+      const [table, effect] = [this.tables.get(change.table), this.byId.get(id)];
+      if (!table || !effect) continue;
+      const edited = columnsNamed(table, Object.keys(earlier)).filter(
+        (column) =>
+          column.name in old && !holds({ id, fields: old }, column, earlier[column.name] ?? null),
+      );
+      this.byId.set(id, { ...effect, old: { ...effect.old, ...fieldsIn(edited, old) } });
+    }
   }
 
-  async #readTables(catalog: LiveCatalog): Promise<void> {
+  async #readTables(inDoubt: readonly Change[], catalog: LiveCatalog): Promise<void> {
     const names = new Set<string | undefined>();
-    for (const { table, old = {} } of [...this.byId.values(), ...this.#inDoubt.values()]) {
-      names.add(table);
-      for (const field of Object.values(old)) if (isReference(field)) names.add(field.table);
+    for (const changes of [this.byId.values(), inDoubt]) {
+      for (const { table, action, old } of changes) {
+        names.add(table);
+        if (action !== 'update') continue;
+        for (const field of Object.values(old ?? {}))
+          if (isReference(field)) names.add(field.table);
+      }
     }
     for (const { logicalName, entitySet } of names.size > 0 ? await catalog.tableNames() : []) {
       const table = names.has(logicalName) && (await catalog.table(entitySet));
@@ -115,12 +141,15 @@ export class Effects {
   }
 
   /** The answers are not journalled, since a request may yet land and a later undo must see it. */
-  async #settleDoubts(client: DataverseClient): Promise<void> {
-    if (this.#inDoubt.size > 0) this.lastUnansweredAt = this.#lastRequestAt;
-    for (const [name, changes] of groupBy(this.#inDoubt.values(), ({ table }) => table)) {
-      const table = this.tables.get(name);
-      const landed = table ? await findLanded(client, table, changes) : [];
-      for (const change of landed) this.#settle(changeKey(change), 'first write');
+  async #settleDoubts(
+    inDoubt: readonly Change[],
+    dataverse: { client: DataverseClient; catalog: LiveCatalog },
+  ): Promise<void> {
+    if (inDoubt.length > 0) this.lastUnansweredAt = this.#lastRequestAt;
+    for (const [change, { kind }] of await checkInDoubt(inDoubt, this.tables, dataverse)) {
+      // Which of them went together is not known.
+      this.#requests++;
+      if (kind === 'written') this.#written(change, false);
     }
   }
 }

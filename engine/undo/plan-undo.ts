@@ -1,146 +1,124 @@
-import { addTo, groupBy } from '../collections.ts';
+import { blocksOf, BlockWriter, type StoredBlocks } from '../changes/blocks.ts';
+import type { Action, Change } from '../changes/change.ts';
+import type { Spool } from '../changes/spool.ts';
 import type { LiveCatalog } from '../dataverse/metadata/catalog.ts';
-import { findColumn } from '../dataverse/metadata/table.ts';
-import { findReferrers, type Referrer } from '../dataverse/records/referrers.ts';
-import { count } from '../wording.ts';
-import type { Change } from '../changes/change.ts';
-import { passesByRow } from '../plan/dependency-order.ts';
-import type { Effect } from './effects.ts';
-import { judge, nameIn, type JudgeOptions, type Left } from './classify.ts';
+import type { Table } from '../dataverse/metadata/table.ts';
+import { nameIn } from '../dataverse/records/record.ts';
+import type { UndoState } from '../journal/undo-state.ts';
+import { inPasses } from '../plan/dependency-order.ts';
+import { classifyForUndo, type ClassifyOptions, type Left } from './classify.ts';
+import { orderDeletes, type ToDelete, type UndoOrder } from './undo-order.ts';
 
-export interface UndoPlanOptions extends JudgeOptions {
+export interface UndoPlanOptions extends ClassifyOptions {
   readonly catalog: LiveCatalog;
-  readonly previewed?: ReadonlySet<string>;
+  readonly newSpool: () => Spool;
+  /** How far earlier undos of the run have come. */
+  readonly undo?: UndoState;
 }
 
-/** Changes in the order that references allow: restores, unlinks, and then deletes, wave by wave. */
-export interface UndoPlan {
-  readonly restores: readonly Change[];
-  /** Links between new records that close a cycle. */
-  readonly unlinks: readonly Change[];
-  readonly deletes: readonly (readonly Change[])[];
-  /** By the id of each record to delete, those that have to let go of it first. */
-  readonly referrers: ReadonlyMap<string, readonly Referrer[]>;
+/** An undo's change set, in the order that references allow: restores, unlinks, and deletes. */
+export interface UndoPlan extends StoredBlocks {
+  readonly deletes: number;
+  readonly restores: number;
   readonly left: readonly Left[];
-  /** Ids of records that are as they were before the run. */
-  readonly back: readonly string[];
+  /** The ids of records that an earlier undo sent a write for, and that are found taken back. */
+  readonly landed: readonly string[];
   /** Related tables that could not be searched for referrers. */
   readonly unread: readonly string[];
+  /** By logical name, the kinds of write that each table gets. */
+  readonly actions: ReadonlyMap<string, ReadonlySet<Action>>;
+  close(): Promise<void>;
 }
 
-const HARM = { Cascade: 'would delete', RemoveLink: 'would unlink', Restrict: 'is barred by' };
-
-/** Decides how to take effects back. It only reads. */
-export async function planUndo(
-  open: readonly Effect[],
-  options: UndoPlanOptions,
-): Promise<UndoPlan> {
-  const verdicts = await judge(open, options);
-  const left = verdicts.flatMap((verdict) => (verdict.kind === 'left' ? verdict.left : []));
-  const back = verdicts.flatMap((verdict) => (verdict.kind === 'back' ? verdict.id : []));
-  const changes = verdicts.flatMap((verdict) => (verdict.kind === 'write' ? verdict.change : []));
-  const byId = (action: Change['action']): Map<string, Change> =>
-    new Map(changes.filter((it) => it.action === action).map((it) => [it.id, it]));
-  const [restores, doomed] = [byId('update'), byId('delete')];
-  const spare = ({ id, table, old }: Change, reason: string): void => {
-    const described = options.effects.tables.get(table);
-    doomed.delete(id);
-    restores.delete(id);
-    left.push({ id, table, name: described && nameIn(described, old), reason });
-  };
-
-  const referrers = new Map<string, Referrer[]>();
-  const unread = new Set<string>();
-  for (const [table, group] of groupBy(doomed.values(), (change) => change.table)) {
-    const answer = await findReferrers(
-      options,
-      table,
-      group.map(({ id }) => id),
-    );
-    for (const change of answer ? [] : group) {
-      spare(change, 'Dataverse would not say what deleting it takes with it.');
+/** Turns what a run did into the changes that take it back. It only reads. */
+export async function planUndo(options: UndoPlanOptions): Promise<UndoPlan> {
+  const { effects, undo, newSpool } = options;
+  const { tables } = effects;
+  // Which deletes can go, and when, is known only once all have been seen.
+  const [out, deletes] = [new BlockWriter(newSpool()), new BlockWriter(newSpool())];
+  const actions = new Map<string, Set<Action>>();
+  async function add(changes: readonly Change[]): Promise<void> {
+    for (const change of changes) {
+      actions.set(
+        change.table,
+        (actions.get(change.table) ?? new Set<Action>()).add(change.action),
+      );
+      options.overlay?.add(
+        tables.get(change.table) as Table,
+        change,
+        change.action === 'delete' ? [] : undefined,
+      );
     }
-    for (const name of answer?.unread ?? []) unread.add(name);
-    for (const referrer of answer?.found ?? []) {
-      if (referrer.id !== referrer.target) addTo(referrers, referrer.target, referrer);
-    }
+    await out.add(changes);
   }
 
-  // A record that stays keeps those that it points at, and so on up.
-  const letsGo = ({ id, table, lookup }: Referrer): boolean =>
-    doomed.get(id)?.table === table || lookup in (restores.get(id)?.values ?? {});
-  const targetsOf = groupBy([...referrers.values()].flat(), ({ id }) => id);
-  const spareHeld = (): void => {
-    const unchecked = [...referrers.keys()];
-    for (const id of unchecked) {
-      const change = doomed.get(id);
-      const staying = change ? (referrers.get(id) ?? []).filter((it) => !letsGo(it)) : [];
-      if (!change || staying.length === 0) continue;
-      spare(change, harmTo(staying));
-      for (const { target } of targetsOf.get(id) ?? []) unchecked.push(target);
+  try {
+    const left: (readonly Left[])[] = [];
+    const landed: string[] = [];
+    const toDelete = new Map<string, ToDelete>();
+    const restored = new Map<string, readonly string[]>();
+    const open = [...effects.byId.values()].filter(({ id }) => !undo?.done.has(id));
+    for await (const classified of classifyForUndo(open, options)) {
+      const { changes, back } = classified;
+      left.push(classified.left);
+      landed.push(...back.filter((id) => undo?.inDoubt.has(id)));
+      for (const { id, table, action, values, old } of changes) {
+        if (action === 'update') restored.set(id, Object.keys(values));
+        else toDelete.set(id, { table, name: nameIn(tables.get(table) as Table, old) });
+      }
+      await add(changes.filter(({ action }) => action === 'update'));
+      await deletes.add(changes.filter(({ action }) => action === 'delete'));
     }
-  };
-  spareHeld();
-  for (const change of [...restores.values(), ...doomed.values()]) {
-    if (options.previewed?.has(change.id) === false) spare(change, 'The preview did not show it.');
+    // They take more memory than all that follows.
+    effects.byId.clear();
+    open.length = 0;
+
+    const order = await orderDeletes(toDelete, { ...options, tables, restored });
+    async function* read(): AsyncGenerator<Change[]> {
+      for await (const { items } of blocksOf(deletes)) {
+        yield (items as Change[]).filter(({ id }) => toDelete.has(id));
+      }
+    }
+    out.barrier();
+    for await (const changes of order.unlinks.size > 0 ? read() : []) {
+      await add(changes.flatMap((change) => unlinkOf(change, order, options) ?? []));
+    }
+    let latest = -1;
+    for await (const [changes, wave] of inPasses(read, ({ id }) => order.waves.get(id) ?? 0)) {
+      if (wave > latest) out.barrier();
+      latest = wave;
+      await add(
+        changes.map((change) => ({ ...change, uncounted: order.unread.get(change.table) })),
+      );
+    }
+    return {
+      deletes: toDelete.size,
+      restores: restored.size,
+      left: [...left, order.left].flat(),
+      landed,
+      unread: [...new Set([...order.unread.values()].flat())],
+      actions,
+      lines: () => out.lines(),
+      close: () => out.close(),
+    };
+  } catch (error) {
+    await out.close();
+    throw error;
+  } finally {
+    await deletes.close();
   }
-  spareHeld();
-  const ordered = await orderDeletes([...doomed.values()], referrers, options);
-  return {
-    restores: [...restores.values()],
-    ...ordered,
-    referrers,
-    left,
-    back,
-    unread: [...unread],
-  };
 }
 
-function harmTo(staying: readonly Referrer[]): string {
-  const harms = [...groupBy(staying, ({ onDelete, table }) => `${onDelete} ${table}`).values()].map(
-    (alike) => {
-      const [{ onDelete, table }] = alike as [Referrer];
-      return `${HARM[onDelete]} ${count(new Set(alike.map(({ id }) => id)).size, 'record')} of ${table}`;
-    },
-  );
-  return `Deleting it ${harms.join(', and ')}.`;
-}
-
-/** Children go before their parents: the order of a load, backwards. */
-async function orderDeletes(
-  doomed: readonly Change[],
-  referrers: ReadonlyMap<string, readonly Referrer[]>,
-  { effects }: UndoPlanOptions,
-): Promise<Pick<UndoPlan, 'unlinks' | 'deletes'>> {
-  const positions = new Map(doomed.map(({ id }, at) => [id, at]));
-  const childrenOf = doomed.map(({ id }) =>
-    (referrers.get(id) ?? []).flatMap((referrer) => {
-      const [row, table] = [positions.get(referrer.id), effects.tables.get(referrer.table)];
-      const column = table && findColumn(table, referrer.lookup);
-      const canWait = column?.updatable === true && column.required !== 'system';
-      return row === undefined ? [] : { row, canWait, lookup: referrer.lookup };
-    }),
-  );
-  const waves = await passesByRow(doomed.length, (at) => childrenOf[at] ?? []);
-
-  const unlinks = new Map<string, Change>();
-  const deletes: Change[][] = [];
-  doomed.forEach((change, at) => {
-    const wave = waves[at] ?? 0;
-    (deletes[wave] ??= []).push(change);
-    for (const { row, lookup, canWait } of childrenOf[at] ?? []) {
-      const child = doomed[row];
-      if (!child || !canWait || (waves[row] ?? 0) < wave) continue;
-      const before = unlinks.get(child.id);
-      unlinks.set(child.id, {
-        ...child,
-        purpose: 'unlink',
-        action: 'update',
-        isFollowed: true,
-        values: { ...before?.values, [lookup]: null },
-        old: { ...before?.old, [lookup]: { table: change.table, id: change.id } },
-      });
-    }
-  });
-  return { unlinks: [...unlinks.values()], deletes };
+function unlinkOf(
+  { table, id, etag }: Change,
+  { unlinks }: UndoOrder,
+  { overlay, effects }: UndoPlanOptions,
+): Change | undefined {
+  const old = unlinks.get(id);
+  if (!old) return undefined;
+  const altered = Object.keys(old);
+  const values = Object.fromEntries(altered.map((name) => [name, null]));
+  const getsNewEtag = overlay?.has(effects.tables.get(table) as Table, id);
+  const unlink = { purpose: 'unlink', action: 'update', table, id, values, old, altered } as const;
+  return { ...unlink, etag: getsNewEtag ? undefined : etag, isFollowed: true };
 }

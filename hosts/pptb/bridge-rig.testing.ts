@@ -1,4 +1,4 @@
-import { runLoad } from '../../engine/jobs/load.ts';
+import { previewLoad, runLoad } from '../../engine/jobs/load.ts';
 import { parseMapping } from '../../engine/mapping/parse-mapping.ts';
 import { openSourceFile } from '../../engine/source/source-file.ts';
 import { Sandbox } from '../../sidecar/sandbox/sandbox.ts';
@@ -33,6 +33,7 @@ export function memoryJournals() {
   return {
     lock: async () => async () => undefined,
     list: async () => [...journals.keys()],
+    remove: async (name) => void journals.delete(name),
     async *read(name) {
       yield* journals.get(name);
     },
@@ -74,7 +75,9 @@ export function bridgeRig({ deadlineMs = undefined, ...sandboxOptions } = {}) {
       });
       const lines = [Object.keys(rows[0]), ...rows.map(Object.values)];
       const file = await openSourceFile('rows.csv', new Blob([lines.join('\n')]));
-      return (await runLoad({ mapping, file, environment, journals, ...job })).result;
+      return (
+        await (job.dryRun ? previewLoad : runLoad)({ mapping, file, environment, journals, ...job })
+      ).result;
     },
 
     /** The named columns of a table's records, as sorted rows. */

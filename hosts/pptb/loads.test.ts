@@ -41,8 +41,8 @@ for (const table of TABLES) {
   test(`${table}: a record that is deleted after the plan is not brought back in part`, async () => {
     const rig = bridgeRig();
     const [id] = rig.sandbox.seed(table, asRecords(numbered(1)));
-    const onStart = () => rig.bridge.dataverseAPI.delete(logicalName, id);
-    const result = await rig.load(byCode(table, 'upsert'), renamed(numbered(1)), { onStart });
+    const onPlanned = () => rig.bridge.dataverseAPI.delete(logicalName, id);
+    const result = await rig.load(byCode(table, 'upsert'), renamed(numbered(1)), { onPlanned });
     assertCounts(result, { created: 1 });
     assert.deepEqual(codesAndNames(rig), [['C0', 'New']]);
     assert.ok(rig.writes().every(({ method }) => method !== 'PATCH'));

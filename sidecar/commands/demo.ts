@@ -2,6 +2,8 @@ import { Command } from 'commander';
 import { mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { CHANGE_SET_EXTENSION } from '../../engine/changes/change-set-file.ts';
+import { changeSetOf, type PlannedLoad } from '../../engine/changes/change-set.ts';
 import type { Environment } from '../../engine/dataverse/client.ts';
 import { webApiEnvironment } from '../../engine/dataverse/web-api/web-api-gateway.ts';
 import { openMappedSource } from '../../engine/plan/open-source.ts';
@@ -9,8 +11,9 @@ import { count } from '../../engine/wording.ts';
 import accountsMapping from '../../examples/accounts.dvmap.json?bytes';
 import contactsMapping from '../../examples/contacts.dvmap.json?bytes';
 import customers from '../../examples/customers.xlsx?bytes';
+import { journalsOfSaved, openChangeSetAt, saveIfAsked } from '../files/change-set-files.ts';
 import { openSourceAt, readMappingFile } from '../files/input-files.ts';
-import { executeRun, type FileRun } from '../jobs/execute-run.ts';
+import { executeApply, executeRun, type FileRun } from '../jobs/execute-run.ts';
 import { DEFAULT_PORT, startSidecar } from '../server/server.ts';
 import type { Sandbox } from '../server/sessions.ts';
 import { findWebRoot } from '../server/web-root.ts';
@@ -56,7 +59,9 @@ async function demo({ exit = false }: { exit?: boolean }): Promise<void> {
     for (const surprise of surprises) say(surprise, 'red');
     if (surprises.length > 0) process.exitCode = 1;
     else say('Only the planted rows failed, and loading again changed nothing.', 'green');
-    say(`The workbook, its mappings, the logs and the failed rows are in ${folder}`);
+    say(
+      `The workbook, its mappings, the change sets, the logs and the failed rows are in ${folder}`,
+    );
     if (!exit && surprises.length === 0) return await serveUi(server);
   } catch (error) {
     await server.close();
@@ -85,15 +90,21 @@ async function exampleRun(
   return { mappingFile, mapping, workbook: path.join(folder, WORKBOOK), environment };
 }
 
-/** Previews, loads and loads again. Gives whatever did not go as the example promises. */
+/** Saves a change set, applies it, and loads the workbook again. Gives whatever did not go as the example promises. */
 async function demonstrate(run: FileRun): Promise<string[]> {
   const { name } = run.mapping;
   say(`\n${name}: preview`, 'bold');
   const preview = await executeRun({ ...run, dryRun: true });
   await saySummary(preview.result, preview.state);
 
-  say(`${name}: load`, 'bold');
-  const first = await executeRun(run);
+  const file = run.mappingFile.replace('.dvmap.json', CHANGE_SET_EXTENSION);
+  await saveIfAsked(file, preview.load && changeSetOf(preview.load), run.mappingFile);
+
+  say(`${name}: apply the change set, ${path.basename(file)}`, 'bold');
+  const changeSet = await openChangeSetAt(file);
+  const [load] = changeSet.loads as [PlannedLoad];
+  const journals = await journalsOfSaved(file, changeSet, load);
+  const first = await executeApply({ environment: run.environment, journals }, load);
   await saySummary(first.result, first.state, { causes: false });
 
   say(`${name}: load again`, 'bold');

@@ -1,16 +1,19 @@
 import { Command } from 'commander';
-import type { RunState } from '../../engine/journal/run-state.ts';
-import { describeStatus, type PlanResult } from '../../engine/report/plan-result.ts';
-import { runPlan } from '../../engine/jobs/run-plan.ts';
+import type { PlanJob } from '../../engine/jobs/plan-job.ts';
+import { previewPlan, runPlan } from '../../engine/jobs/run-plan.ts';
+import { checkSavePath, saveIfAsked } from '../files/change-set-files.ts';
+import { pathInPlan } from '../files/file-names.ts';
 import { readPlanFile } from '../files/input-files.ts';
 import { planJournals } from '../files/journal-folder.ts';
 import { exitCodeOf, unfinishedChoice } from '../jobs/execute-run.ts';
 import { notifiedPlan } from '../jobs/notified.ts';
-import { forbidColour, note, sayJson } from '../terminal/output.ts';
-import { sayPlanSummary } from '../terminal/summary.ts';
-import { watched } from '../terminal/watch.ts';
+import { checkChangesPath } from '../jobs/reporting.ts';
+import { stepFiles } from '../jobs/step-files.ts';
+import { forbidColour } from '../terminal/output.ts';
+import { sayPlan } from '../terminal/summary.ts';
+import { watchedPlan, type WatchedPlan } from '../terminal/watch.ts';
+import { stepEnvironments } from './options/environment.ts';
 import { loadOptions, type LoadOptions } from './options/load.ts';
-import { stepFiles } from './step-files.ts';
 
 export function runAllCommand(): Command {
   const command = new Command('run-all')
@@ -21,34 +24,25 @@ export function runAllCommand(): Command {
 
 async function runAll(planFile: string, options: LoadOptions): Promise<void> {
   if (!options.color) forbidColour();
-  const states = new Map<string, RunState>();
-  const result = await notifiedPlan(planFile, options, () => run(planFile, options, states));
-  process.exitCode = exitCodeOf(result);
-  if (options.json) sayJson(result);
-  else await sayPlanSummary(result, states);
+  if (options.save !== undefined) await checkSavePath(options.save, options);
+  const outcome = await notifiedPlan(planFile, options, () => run(planFile, options));
+  const saved = await saveIfAsked(options.save, outcome.changeSet, planFile);
+  process.exitCode = exitCodeOf(outcome.result);
+  await sayPlan(outcome, options, saved);
 }
 
-async function run(
-  planFile: string,
-  options: LoadOptions,
-  states: Map<string, RunState>,
-): Promise<PlanResult> {
+async function run(planFile: string, options: LoadOptions): Promise<WatchedPlan> {
   const plan = await readPlanFile(planFile);
-  return watched(options.dryRun, ({ signal, display, onRefresh, onProgress, onWarning }) =>
-    runPlan({
+  const sources = plan.steps.map(({ workbook }) => pathInPlan(planFile, workbook));
+  if (options.changes !== undefined) await checkChangesPath(options.changes, sources);
+  return watchedPlan(options, async (watch) => {
+    const job: PlanJob = {
+      ...watch,
       plan,
       journals: planJournals(planFile),
-      dryRun: options.dryRun,
       unfinished: unfinishedChoice(options),
-      inputsOf: stepFiles(planFile, options, onRefresh),
-      signal,
-      onWarning,
-      onProgress: ({ id }, progress) => onProgress(progress, id),
-      onStepEnd: (report, state) => {
-        if (state) states.set(report.id, state);
-        display.end(report.id);
-        note(`Step "${report.id}" ${describeStatus(report)}`, 'dim');
-      },
-    }),
-  );
+      inputsOf: stepFiles(planFile, { ...options, ...watch }, stepEnvironments(options)),
+    };
+    return options.dryRun ? previewPlan(job) : { result: await runPlan(job) };
+  });
 }

@@ -1,14 +1,23 @@
 import { Command } from 'commander';
-import { runUndo, type UndoJob, type UndoOutcome } from '../../engine/jobs/undo.ts';
+import { explainFault } from '../../engine/dataverse/explain-fault.ts';
+import {
+  applyUndo,
+  previewUndo,
+  runUndo,
+  UndoChain,
+  type UndoJob,
+  type UndoOutcome,
+} from '../../engine/jobs/undo.ts';
 import { Refusal } from '../../engine/refusal.ts';
+import { sumOfUndos } from '../../engine/report/undo-report.ts';
+import { quote } from '../../engine/wording.ts';
 import type { EnvironmentChoice } from '../auth/environment.ts';
-import { readMappingFile } from '../files/input-files.ts';
-import { mappingJournals } from '../files/journal-folder.ts';
+import { pastRunsIn, runsOf } from '../jobs/runs-of.ts';
 import { note, say, sayJson, warn } from '../terminal/output.ts';
 import { askYes, atTerminal } from '../terminal/prompts.ts';
 import { sayUndo } from '../terminal/undo-summary.ts';
 import { watched } from '../terminal/watch.ts';
-import { chosenEnvironment, environmentOptions, userOption } from './options/environment.ts';
+import { environmentOptions, stepEnvironments, userOption } from './options/environment.ts';
 
 interface UndoOptions extends EnvironmentChoice {
   readonly run?: string;
@@ -20,10 +29,10 @@ interface UndoOptions extends EnvironmentChoice {
 export function undoCommand(): Command {
   const command = new Command('undo')
     .description('take a run back: delete what it created and restore what it changed')
-    .argument('<mapping>', 'a .dvmap.json file')
+    .argument('<mapping>', 'a .dvmap.json file, or a .dvchanges file that has been applied')
     .option(
       '--run <id>',
-      "a run's id, or its first characters, from dvload history (default: the latest)",
+      "a run's id, or its first characters, from dvload history (default: the latest that wrote)",
     )
     .option('--dry-run', 'show what would be taken back, and write nothing')
     .option('--yes', 'do not ask before writing')
@@ -31,44 +40,101 @@ export function undoCommand(): Command {
   return environmentOptions(command).addOption(userOption()).action(undo);
 }
 
-async function undo(mappingFile: string, options: UndoOptions): Promise<void> {
-  const mapping = await readMappingFile(mappingFile);
-  const job: UndoJob = {
-    environment: await chosenEnvironment(options, mapping.environmentUrl),
-    journals: mappingJournals(mappingFile, mapping),
-    runId: options.run,
-  };
-  if (options.yes && !options.dryRun) return report(await undoInTerminal(job), options);
+async function undo(file: string, options: UndoOptions): Promise<void> {
+  const { jobs, isPlan } = await undoJobs(file, options);
+  const output = { json: options.json, isPlan };
+  if (options.yes && !options.dryRun) return report(await inTurn(jobs, runUndo), output);
 
-  const preview = await undoInTerminal({ ...job, dryRun: true });
-  if (options.dryRun) {
-    report(preview, options);
-    return note('This was a dry run. Nothing was written.');
+  const chain = jobs.length > 1 ? new UndoChain() : undefined;
+  const previews = await inTurn(jobs, (job) => previewUndo(job, chain));
+  try {
+    if (options.dryRun) {
+      await report(previews, output);
+      return note('This was a dry run. Nothing was written.');
+    }
+    if (!options.json) await report(previews, output);
+    if (options.json || !atTerminal()) {
+      throw new Refusal(
+        'USAGE',
+        'Nothing was written. Preview with --dry-run, and add --yes to undo the run.',
+      );
+    }
+    const hasWork = ({ result, run }: UndoOutcome): boolean =>
+      result.deleted + result.restored > 0 || run.state.isResumable;
+    if (!previews.some(hasWork)) {
+      return say('There is nothing to take back. "dvload history" lists the other runs.');
+    }
+    if (!(await askYes('Take this run back?'))) return say('Nothing was written.');
+    const undone = await inTurn(jobs, (job, at) => applyUndo(job, previews[at] as UndoOutcome));
+    await report(
+      undone,
+      output,
+      previews.flatMap(({ result }) => result.warnings),
+    );
+  } finally {
+    await Promise.all(previews.map(({ plan }) => plan.close()));
   }
-  if (!options.json) report(preview, options);
-  if (options.json || !atTerminal()) {
+}
+
+/** A plan's change set is taken back from its last step to its first. */
+async function undoJobs(
+  file: string,
+  options: UndoOptions,
+): Promise<{ jobs: UndoJob[]; isPlan: boolean }> {
+  const places = await runsOf(file);
+  const environmentOf = stepEnvironments(options);
+  const jobs: UndoJob[] = [];
+  for (const place of places.toReversed()) {
+    const { journals, reviewed, environmentUrl, step } = place;
+    const runs = reviewed === undefined ? undefined : await pastRunsIn(place, warn);
+    if (runs?.some(({ runId }) => runId.startsWith(options.run?.toLowerCase() ?? '')) === false)
+      continue;
+    const environment = await environmentOf(environmentUrl, step?.user);
+    const otherJournals = places.map((other) => other.journals);
+    jobs.push({ environment, journals, reviewed, otherJournals, runId: options.run });
+  }
+  if (jobs.length === 0 || (jobs.length > 1 && options.run !== undefined)) {
+    const which = options.run === undefined ? 'no run' : `no single run ${quote(options.run)}`;
     throw new Refusal(
-      'USAGE',
-      'Nothing was written. Preview with --dry-run, and add --yes to undo the run.',
+      'UNDO',
+      `${file} has ${which} to undo here. Undo it where it was applied, which is where its journals are.`,
     );
   }
-  if (preview.changes.length === 0 && !preview.run.state.isResumable) {
-    return say('There is nothing to take back. "dvload history" lists the other runs.');
-  }
-  if (!(await askYes('Take this run back?'))) return say('Nothing was written.');
-  const { runId, warnings } = preview.result;
-  const previewed = new Set(preview.changes.map(({ id }) => id));
-  report(await undoInTerminal({ ...job, runId, previewed }), options, warnings);
+  return { jobs, isPlan: places.some(({ step }) => step) };
 }
 
-function undoInTerminal(job: UndoJob): Promise<UndoOutcome> {
-  return watched(job.dryRun, ({ signal, onProgress }) => runUndo({ ...job, signal, onProgress }));
+/** An undo that is stopped, or cannot start, holds up those of the earlier steps. */
+function inTurn(
+  jobs: readonly UndoJob[],
+  work: (job: UndoJob, position: number) => Promise<UndoOutcome>,
+): Promise<UndoOutcome[]> {
+  return watched(async ({ signal, onProgress }) => {
+    const outcomes: UndoOutcome[] = [];
+    for (const [position, job] of jobs.entries()) {
+      const latest = outcomes.at(-1);
+      if (latest?.result.stopped) break;
+      try {
+        outcomes.push(await work({ ...job, signal, onProgress }, position));
+      } catch (error) {
+        if (!latest || latest.result.dryRun) throw error;
+        const stopped = { reason: 'fault', message: explainFault(error) } as const;
+        outcomes[position - 1] = { ...latest, result: { ...latest.result, stopped } };
+      }
+    }
+    return outcomes;
+  });
 }
 
-function report(outcome: UndoOutcome, { json }: UndoOptions, given: readonly string[] = []): void {
-  const { result } = outcome;
-  result.warnings.filter((warning) => !given.includes(warning)).forEach((warning) => warn(warning));
-  process.exitCode = result.failed > 0 || result.stopped ? 1 : 0;
-  if (json) sayJson(result);
-  else sayUndo(outcome);
+async function report(
+  outcomes: readonly UndoOutcome[],
+  { json, isPlan }: { readonly json?: boolean; readonly isPlan: boolean },
+  given: readonly string[] = [],
+): Promise<void> {
+  const results = outcomes.map(({ result }) => result);
+  const total = sumOfUndos(results);
+  total.warnings.filter((warning) => !given.includes(warning)).forEach((warning) => warn(warning));
+  process.exitCode = total.failed > 0 || total.stopped ? 1 : 0;
+  if (json) sayJson(isPlan ? { ...total, steps: results } : total);
+  else for (const outcome of outcomes) await sayUndo(outcome);
+  await Promise.all(outcomes.flatMap(({ result, plan }) => (result.dryRun ? [] : plan.close())));
 }

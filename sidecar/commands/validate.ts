@@ -2,10 +2,10 @@ import { Command } from 'commander';
 import { problemLines } from '../../engine/report/problem-groups.ts';
 import type { EnvironmentChoice } from '../auth/environment.ts';
 import { checkMapping, describeCellCheck, type CheckRequest } from '../jobs/check-mapping.ts';
-import { exitCodeOf } from '../jobs/execute-run.ts';
+import { executeRun, exitCodeOf } from '../jobs/execute-run.ts';
 import { say, warn } from '../terminal/output.ts';
 import { sayProblems, saySummary } from '../terminal/summary.ts';
-import { runInTerminal } from '../terminal/watch.ts';
+import { watched } from '../terminal/watch.ts';
 import { chosenEnvironment, environmentOptions, userOption } from './options/environment.ts';
 
 type ValidateOptions = CheckRequest & EnvironmentChoice;
@@ -24,7 +24,7 @@ export function validateCommand(): Command {
 async function validate(mappingFile: string, options: ValidateOptions): Promise<void> {
   const { verdict, cells, dryRun } = await checkMapping(mappingFile, options, {
     open: (ofMapping) => chosenEnvironment(options, ofMapping),
-    run: runInTerminal,
+    run: (run) => watched((watch) => executeRun({ ...run, ...watch })),
     warn,
   });
   say(verdict, 'green');

@@ -1,6 +1,7 @@
 import { openAsBlob } from 'node:fs';
 import { open, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { CHANGE_SET_EXTENSION } from '../../engine/changes/change-set-file.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { parseMappingText } from '../../engine/mapping/parse-mapping.ts';
 import { Refusal, type RefusalCode } from '../../engine/refusal.ts';
@@ -34,7 +35,13 @@ export function peekJson(file: string): Promise<unknown> {
     .catch(() => undefined);
 }
 
+function refuseChangeSet(file: string): void {
+  if (!file.toLowerCase().endsWith(CHANGE_SET_EXTENSION)) return;
+  throw new Refusal('USAGE', `${file} is a change set. Write it with "dvload apply".`);
+}
+
 export async function readMappingFile(file: string): Promise<Mapping> {
+  refuseChangeSet(file);
   const text = await readTextFile(file).catch((cause: unknown) => {
     throw unreadable('MAPPING', `The mapping ${file}`, cause);
   });
@@ -42,6 +49,7 @@ export async function readMappingFile(file: string): Promise<Mapping> {
 }
 
 export async function readPlanFile(file: string): Promise<RunPlan> {
+  refuseChangeSet(file);
   const text = await readTextFile(file).catch((cause: unknown) => {
     throw unreadable('PLAN', `The plan ${file}`, cause);
   });
@@ -52,7 +60,7 @@ export async function openSourceAt(file: string): Promise<SourceFile> {
   return openSourceFile(path.basename(file), await openBlobAt(file));
 }
 
-export async function openBlobAt(file: string): Promise<Blob> {
+export async function openBlobAt(file: string, code: RefusalCode = 'SOURCE'): Promise<Blob> {
   try {
     // `openAsBlob` gives one error for every cause; a plain read says which it is.
     const handle = await open(file);
@@ -62,6 +70,6 @@ export async function openBlobAt(file: string): Promise<Blob> {
     if (bytes.size !== (await stat(file)).size) throw new Error('it is over 4 GB. Split it.');
     return bytes;
   } catch (cause) {
-    throw unreadable('SOURCE', `The file ${file}`, cause);
+    throw unreadable(code, `The file ${file}`, cause);
   }
 }

@@ -2,11 +2,13 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { mkdir, open, readdir, rm, truncate, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import type { Spool } from '../../engine/changes/spool.ts';
 import type { JournalFile, JournalStore } from '../../engine/journal/store.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { hasCode } from '../system/error-code.ts';
 import { stemOf } from './file-names.ts';
+import { fileSpool } from './file-spool.ts';
 import { lockFolder } from './process-lock.ts';
 
 const EXTENSION = '.journal';
@@ -14,6 +16,10 @@ const LOCK_TRIES = 4;
 
 const OWNERS = {
   mapping: { code: 'MAPPING', advice: 'Set "logDir" to a folder that you can write to.' },
+  'change set': {
+    code: 'CHANGE_SET',
+    advice: 'Move the change set to a folder that you can write to.',
+  },
   plan: { code: 'PLAN', advice: 'Move the plan to a folder that you can write to.' },
 } as const;
 
@@ -21,26 +27,46 @@ export function logDirOf(mappingFile: string, { logDir }: Pick<Mapping, 'logDir'
   return path.resolve(path.dirname(mappingFile), logDir);
 }
 
-export function mappingJournals(mappingFile: string, mapping: Mapping): JournalFolder {
-  return new JournalFolder(logDirOf(mappingFile, mapping), path.resolve(mappingFile));
+export function mappingJournals(
+  mappingFile: string,
+  mapping: Pick<Mapping, 'logDir'>,
+): JournalFolder {
+  return JournalFolder.of(logDirOf(mappingFile, mapping), path.resolve(mappingFile));
 }
 
 export function planJournals(planFile: string): JournalFolder {
   const logDir = logDirOf(planFile, { logDir: 'logs' });
-  return new JournalFolder(logDir, path.resolve(planFile), 'plan');
+  return JournalFolder.of(logDir, path.resolve(planFile), 'plan');
 }
 
 /** One mapping's or plan's journals, as files below its log folder that only their owner can read. */
 export class JournalFolder implements JournalStore {
+  readonly logDir: string;
   readonly folder: string;
   readonly #owner: keyof typeof OWNERS;
 
-  constructor(logDir: string, mappingFile: string, owner: keyof typeof OWNERS = 'mapping') {
-    this.#owner = owner;
+  static of(logDir: string, file: string, owner?: keyof typeof OWNERS): JournalFolder {
     // Mappings can share a log folder and a stem. The path between the two survives moving both.
-    const between = path.relative(logDir, mappingFile).replaceAll(path.sep, '/').toLowerCase();
+    const between = path.relative(logDir, file).replaceAll(path.sep, '/').toLowerCase();
     const mark = createHash('sha256').update(between).digest('hex').slice(0, 8);
-    this.folder = path.join(logDir, 'journal', `${stemOf(mappingFile)}-${mark}`);
+    return new JournalFolder(logDir, `${stemOf(file)}-${mark}`, owner);
+  }
+
+  constructor(logDir: string, name: string, owner: keyof typeof OWNERS = 'mapping') {
+    this.logDir = logDir;
+    this.folder = path.join(logDir, 'journal', name);
+    this.#owner = owner;
+  }
+
+  /** The journals of the other mappings that share its log folder. */
+  async others(): Promise<JournalFolder[]> {
+    const names = await readdir(path.dirname(this.folder));
+    const folders = names.map((name) => new JournalFolder(this.logDir, name));
+    return folders.filter(({ folder }) => folder !== this.folder);
+  }
+
+  spool(): Spool {
+    return fileSpool();
   }
 
   async lock(): Promise<() => Promise<void>> {

@@ -57,6 +57,7 @@ export async function checkMapping(
     environment,
     dryRun: true,
   });
+  await dryRun.load?.close();
   return { verdict, dryRun };
 }
 

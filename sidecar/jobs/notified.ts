@@ -1,14 +1,12 @@
 import * as z from 'zod';
 import { isPrivateAddress } from '../../engine/dataverse/address.ts';
-import {
-  failureNotice,
-  resultNotice,
-  type Subject,
-  type Tally,
-} from '../../engine/report/notification.ts';
-import { hasErrors } from '../../engine/report/result.ts';
+import { notified } from '../../engine/jobs/notify.ts';
+import type { RunState } from '../../engine/journal/run-state.ts';
 import { Refusal } from '../../engine/refusal.ts';
+import type { Subject } from '../../engine/report/notification.ts';
 import type { PlanResult } from '../../engine/report/plan-result.ts';
+import { hasErrors, type LoadResult } from '../../engine/report/result.ts';
+import { chosenAddress } from '../auth/environment.ts';
 import { describeFailure } from '../failure.ts';
 import { pathInPlan, stemOf } from '../files/file-names.ts';
 import { peekJson } from '../files/input-files.ts';
@@ -21,6 +19,8 @@ export interface NotifyOptions {
   /** Overrides the mapping's. */
   readonly notifyUrl?: string;
   readonly dryRun?: boolean;
+  readonly env?: string;
+  readonly profile?: string;
 }
 
 const text = z.string().optional().catch(undefined);
@@ -31,6 +31,7 @@ const steps = z.array(z.object({ mapping: text, overrides }).catch({})).catch([]
 const glimpseSchema = z.object({
   name: text,
   targetEntitySet: text,
+  environmentUrl: text,
   notifyUrl,
   steps,
   runs: steps,
@@ -42,90 +43,73 @@ async function glimpse(file: string): Promise<z.output<typeof glimpseSchema> & S
 }
 
 /** Runs a load, and tells the webhook and telemetry how it ended, however that was. */
-export async function notified(
+export async function notifiedRun(
   mappingFile: string,
   options: NotifyOptions,
   load: () => Promise<FileRunOutcome>,
 ): Promise<FileRunOutcome> {
   const mapping = await glimpse(mappingFile);
-  const notifier = new Notifier('run', mapping, [options.notifyUrl ?? mapping.notifyUrl], options);
-  const outcome = await load().catch((error: unknown) => notifier.failed(error));
-  const mode = outcome.state.run.mapping.conflictMode as string;
-  return { ...outcome, result: await notifier.ended(outcome.result, mode) };
+  const environmentUrl = await chosenAddress(options, mapping.environmentUrl).catch(
+    () => undefined,
+  );
+  const webhooks = [options.notifyUrl ?? mapping.notifyUrl];
+  return notifiedJob('run', { ...mapping, environmentUrl }, webhooks, options, load);
 }
 
 /** Every webhook that a step would have told gets one message, about the whole plan. */
-export async function notifiedPlan(
+export async function notifiedPlan<Outcome extends { result: PlanResult }>(
   planFile: string,
   options: NotifyOptions,
-  run: () => Promise<PlanResult>,
-): Promise<PlanResult> {
+  run: () => Promise<Outcome>,
+): Promise<Outcome> {
   const { name, steps, runs } = await glimpse(planFile);
-  const addresses = await Promise.all(
-    [...steps, ...runs].map(
-      async ({ mapping = '', overrides }) =>
-        overrides?.notifyUrl ??
-        options.notifyUrl ??
-        (await glimpse(pathInPlan(planFile, mapping))).notifyUrl,
-    ),
+  const mappings = await Promise.all(
+    [...steps, ...runs].map(async ({ mapping = '', overrides }) => {
+      const seen = await glimpse(pathInPlan(planFile, mapping));
+      return { ...seen, notifyUrl: overrides?.notifyUrl ?? options.notifyUrl ?? seen.notifyUrl };
+    }),
   );
-  const told = addresses.length > 0 ? addresses : [options.notifyUrl];
-  const notifier = new Notifier('run-all', { name }, told, options);
-  return notifier.ended(await run().catch((error: unknown) => notifier.failed(error)));
+  const webhooks = mappings.length > 0 ? mappings.map((it) => it.notifyUrl) : [options.notifyUrl];
+  const urls = await Promise.all(
+    mappings.map((it) => chosenAddress(options, it.environmentUrl).catch(() => [])),
+  );
+  const environmentUrl = [...new Set(urls.flat())].join(' ');
+  return notifiedJob('run-all', { name, environmentUrl }, webhooks, options, run);
 }
 
-class Notifier {
-  readonly #run: Pick<ReportedRun, 'command' | 'dryRun'>;
-  readonly #subject: Subject;
-  readonly #addresses: readonly string[];
-  readonly #startedAt = Date.now();
-
-  constructor(
-    command: ReportedRun['command'],
-    subject: Subject,
-    addresses: readonly (string | undefined)[],
-    { notifyUrl: given, dryRun = false }: NotifyOptions,
-  ) {
-    // Commander's own message for a bad value would repeat the secret address.
-    if (given !== undefined && !isPrivateAddress(given)) {
-      throw new Refusal('USAGE', '--notify-url must be an https address, or http on this machine.');
+export async function notifiedJob<
+  Outcome extends { result: LoadResult | PlanResult; state?: RunState },
+>(
+  command: ReportedRun['command'],
+  subject: Subject,
+  webhooks: readonly (string | undefined)[],
+  { notifyUrl: given, dryRun = false }: NotifyOptions,
+  run: () => Promise<Outcome>,
+): Promise<Outcome> {
+  // Commander's own message for a bad value would repeat the secret address.
+  if (given !== undefined && !isPrivateAddress(given)) {
+    throw new Refusal('USAGE', '--notify-url must be an https address, or http on this machine.');
+  }
+  const startedAt = Date.now();
+  let counting: Promise<void> | undefined;
+  const count = (facts: Omit<ReportedRun, 'command' | 'dryRun' | 'durationMs'>): void => {
+    counting = reportRun({ command, dryRun, ...facts, durationMs: Date.now() - startedAt });
+  };
+  async function counted(): Promise<Outcome> {
+    let outcome: Outcome;
+    try {
+      outcome = await run();
+    } catch (error) {
+      const { code: errorCode, exitCode } = describeFailure(error);
+      count({ outcome: exitCode === 2 ? 'refused' : 'failed', errorCode });
+      throw error;
     }
-    this.#run = { command, dryRun };
-    this.#subject = subject;
-    this.#addresses = dryRun ? [] : [...new Set(addresses.filter((url) => url !== undefined))];
-  }
-
-  async failed(error: unknown): Promise<never> {
-    const { code: errorCode, message, exitCode } = describeFailure(error);
-    const outcome = exitCode === 2 ? 'refused' : 'failed';
-    await this.#tell(failureNotice(this.#subject, message), { outcome, errorCode });
-    throw error;
-  }
-
-  /** Gives the result back, with a warning for each webhook that could not be told. */
-  async ended<Result extends Tally & { readonly warnings: readonly string[] }>(
-    result: Result,
-    mode?: string,
-  ): Promise<Result> {
+    const { result, state } = outcome;
     const finished = hasErrors(result) ? 'errors' : 'succeeded';
-    const warnings = await this.#tell(resultNotice(this.#subject, result), {
-      outcome: result.stopped ? 'unfinished' : finished,
-      mode,
-      rows: result.total,
-    });
-    return { ...result, warnings: [...result.warnings, ...warnings] };
+    const mode = state?.run.mapping.conflictMode as string | undefined;
+    count({ outcome: result.stopped ? 'unfinished' : finished, mode, rows: result.total });
+    return outcome;
   }
-
-  async #tell(
-    notice: string,
-    facts: Omit<ReportedRun, 'command' | 'dryRun' | 'durationMs'>,
-  ): Promise<string[]> {
-    const [answers] = await Promise.all([
-      Promise.all(this.#addresses.map((url) => notify(url, notice))),
-      reportRun({ ...this.#run, ...facts, durationMs: Date.now() - this.#startedAt }),
-    ]);
-    const warnings = answers.filter((warning) => warning !== undefined);
-    warnings.forEach(warn);
-    return warnings;
-  }
+  const audience = { subject, webhooks: dryRun ? [] : webhooks, post: notify, onWarning: warn };
+  return notified(audience, counted).finally(() => counting);
 }

@@ -1,5 +1,5 @@
 import type { Progress as Notice } from '@modelcontextprotocol/sdk/types.js';
-import type { Progress } from '../../engine/jobs/job.ts';
+import type { Progress } from '../../engine/report/progress.ts';
 import { Tracker } from '../../engine/report/tracker.ts';
 import { count, duration, figure } from '../../engine/wording.ts';
 
@@ -50,6 +50,11 @@ export class ProgressNotifier {
         return { progress: 0, message: `Reading: ${count(latest.done, 'row')}` };
       case 'matching':
         return { progress: 0, message: 'Finding existing records' };
+      case 'planning':
+        return {
+          progress: 0,
+          message: `Planning: ${figure(latest.done)} of ${count(latest.total, 'row')}`,
+        };
       case 'loading': {
         const { done, total, failed } = latest;
         const message = `${figure(done)} of ${count(total, 'row')}, ${figure(failed)} failed`;

@@ -1,7 +1,11 @@
-import { countsInWords, removalsInWords } from '../../engine/report/counts-in-words.ts';
+import {
+  columnsInWords,
+  countsInWords,
+  removalsInWords,
+} from '../../engine/report/counts-in-words.ts';
 import { problemLines } from '../../engine/report/problem-groups.ts';
 import { failedRemovalsOf, failedRowsOf, hasErrors } from '../../engine/report/result.ts';
-import { count } from '../../engine/wording.ts';
+import { count, listSome } from '../../engine/wording.ts';
 import type { FileRunOutcome } from '../jobs/execute-run.ts';
 import { inToolTerms } from './arguments.ts';
 import type { Excerpt } from './excerpt.ts';
@@ -25,8 +29,8 @@ export async function runAnswer(outcome: FileRunOutcome, excerpt: Excerpt): Prom
     failed: hasErrors(result),
     fields: {
       summary: summaryOf(outcome),
-      environmentUrl: state.run.environmentUrl,
       ...result,
+      columns: excerpt.of('columns', result.columns, { room: 3000 }),
       warnings: someWarnings(excerpt, result.warnings),
       causes: someCauses(excerpt, causes),
       errors: excerpt.of('errors', errors, { room: 3000, rest }),
@@ -39,6 +43,12 @@ function summaryOf({ result, state, journalled }: FileRunOutcome): string {
   const { dryRun, total, stopped, failedRowsFile } = result;
   const sentences = [
     `${dryRun ? 'Dry run of ' : ''}${count(total, 'row')}: ${countsInWords(result, state)}.`,
+    `Environment: ${result.environmentUrl}.`,
+    result.columns.length > 0 &&
+      `Cells: ${listSome(
+        columnsInWords(result.columns, dryRun).map((it) => `(${it})`),
+        10,
+      )}.`,
     removalsInWords(state, dryRun),
     stopped?.message,
     !journalled && 'Nothing was written.',

@@ -1,6 +1,6 @@
 import type { ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
 import type * as z from 'zod';
-import type { Progress } from '../../engine/jobs/job.ts';
+import type { Progress } from '../../engine/report/progress.ts';
 import type { Environments } from './environments.ts';
 import type { Excerpt } from './excerpt.ts';
 

@@ -9,7 +9,7 @@ const DEADLINE_MS = 1000;
 const ERROR_CODES = [...REFUSAL_CODES, 'SIGN_IN', 'DATAVERSE', 'ERROR'];
 
 export interface ReportedRun {
-  readonly command: 'run' | 'run-all';
+  readonly command: 'run' | 'run-all' | 'apply';
   readonly mode?: string;
   readonly dryRun: boolean;
   readonly outcome: 'succeeded' | 'errors' | 'unfinished' | 'refused' | 'failed';

@@ -1,4 +1,4 @@
-import type { Progress } from '../../engine/jobs/job.ts';
+import type { Progress } from '../../engine/report/progress.ts';
 import { Tracker, type Pace } from '../../engine/report/tracker.ts';
 import { duration, figure } from '../../engine/wording.ts';
 import { note, printable } from './output.ts';
@@ -7,9 +7,10 @@ type Counted = Extract<Progress, { total: number }>;
 
 const REDRAW_MS = { terminal: 100, plain: 5000 };
 const VERBS = {
-  loading: { done: 'Loading', planned: 'Planning' },
-  removing: { done: 'Removing', planned: 'Planning removals' },
-  undoing: { done: 'Undoing', planned: 'Planning the undo' },
+  planning: 'Planning',
+  loading: 'Loading',
+  removing: 'Removing',
+  undoing: 'Undoing',
 };
 const BAR_WIDTH = 14;
 const CLEAR_LINE = '\r\x1b[K';
@@ -18,12 +19,11 @@ const CLEAR_LINE = '\r\x1b[K';
 export class ProgressDisplay {
   readonly #onTerminal = process.stderr.isTTY;
   readonly #timer: NodeJS.Timeout;
-  readonly #dryRun: boolean;
+
   /** The loads under way, by their step in a plan. */
   readonly #loads = new Map<string, Tracker>();
 
-  constructor(dryRun: boolean) {
-    this.#dryRun = dryRun;
+  constructor() {
     const interval = this.#onTerminal ? REDRAW_MS.terminal : REDRAW_MS.plain;
     this.#timer = setInterval(() => this.#draw(), interval).unref();
   }
@@ -71,7 +71,7 @@ export class ProgressDisplay {
     if (!latest) return ['Starting'];
     if (latest.phase === 'reading') return [`Reading: ${figure(latest.done)} rows`];
     if (latest.phase === 'matching') return ['Finding existing records'];
-    const verb = VERBS[latest.phase][this.#dryRun ? 'planned' : 'done'];
+    const verb = VERBS[latest.phase];
     const failed = latest.phase === 'loading' ? latest.failed : 0;
     return [
       `${verb} ${this.#bar(latest)}${figure(latest.done)} of ${figure(latest.total)}`,

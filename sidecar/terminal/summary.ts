@@ -1,18 +1,27 @@
 import { conflictIn } from '../../engine/changes/conflict.ts';
 import type { RunState } from '../../engine/journal/run-state.ts';
-import { countsInWords, removalsInWords, timeTaken } from '../../engine/report/counts-in-words.ts';
+import {
+  columnsInWords,
+  countsInWords,
+  removalsInWords,
+  timeTaken,
+} from '../../engine/report/counts-in-words.ts';
+import { describeStatus, type PlanResult } from '../../engine/report/plan-result.ts';
 import { problemLines } from '../../engine/report/problem-groups.ts';
 import {
   failedRemovalsOf,
   failedRowsOf,
   hasErrors,
   type LoadResult,
+  type RowError,
 } from '../../engine/report/result.ts';
-import { describeStatus, type PlanResult } from '../../engine/report/plan-result.ts';
-import { count } from '../../engine/wording.ts';
+import { count, figure } from '../../engine/wording.ts';
+import type { Saved } from '../files/change-set-files.ts';
 import type { ReportFiles } from '../files/run-reports.ts';
+import type { FileRunOutcome } from '../jobs/execute-run.ts';
 import { sayConflicts } from './conflicts.ts';
-import { say } from './output.ts';
+import { note, say, sayJson } from './output.ts';
+import type { WatchedPlan } from './watch.ts';
 
 const MOST_CAUSES = 20;
 
@@ -20,6 +29,57 @@ export function sayProblems(lines: readonly string[]): void {
   for (const line of lines.slice(0, MOST_CAUSES)) say(`  ${line}`, 'red');
   const others = lines.length - MOST_CAUSES;
   if (others > 0) say(`  And ${count(others, 'more cause')}; --json lists every problem.`, 'red');
+}
+
+interface Output {
+  readonly json?: boolean;
+}
+
+/** All that `run` and `apply` print of one load. */
+export async function sayRun(
+  outcome: FileRunOutcome,
+  { json }: Output,
+  saved: Saved = {},
+): Promise<void> {
+  const { result, state, journalled, changesFile } = outcome;
+  if (json) {
+    if (result.stopped) note(result.stopped.message, 'yellow');
+    return sayJson({ ...result, ...saved });
+  }
+  await saySummary(result, state, { journalled });
+  sayChangeFiles(result, changesFile, saved);
+  sayReportFiles(result);
+}
+
+/** The same of a plan. */
+export async function sayPlan(
+  outcome: WatchedPlan,
+  { json }: Output,
+  saved: Saved = {},
+): Promise<void> {
+  const { result, states, changesFile } = outcome;
+  if (json) return sayJson({ ...result, ...saved });
+  await sayPlanSummary(result, states);
+  sayChangeFiles(result, changesFile, saved);
+}
+
+function sayChangeFiles(
+  { dryRun, updated, removed }: LoadResult | PlanResult,
+  changesFile: string | undefined,
+  { changeSetFile }: Saved,
+): void {
+  if (changesFile) say(`Changes: ${changesFile}`);
+  else if (dryRun && updated + removed > 0) {
+    say('To see each record with its old and new values, add --changes <file.xlsx>.', 'dim');
+  }
+  if (changeSetFile) say(`Change set, to write with "dvload apply": ${changeSetFile}`);
+}
+
+function sayColumns({ columns, dryRun }: LoadResult): void {
+  if (columns.length > 0) say('Cells of existing records:');
+  for (const [at, line] of columnsInWords(columns, dryRun).entries()) {
+    say(`  ${line}`, columns[at]?.cleared ? 'yellow' : undefined);
+  }
 }
 
 export async function saySummary(
@@ -37,13 +97,19 @@ export async function saySummary(
       : `${rows} in ${timeTaken(result)}: ${counts}.`,
     clean ? 'green' : 'bold',
   );
+  say(`Environment: ${result.environmentUrl}`);
+  sayColumns(result);
   const removals = removalsInWords(state, dryRun);
   if (removals) say(removals, 'yellow');
   if (causes) {
     const failedRows = failedRowsOf(state);
-    const faulty = failedRows.filter(({ problems }) => !conflictIn(problems));
-    sayProblems(await problemLines(faulty, failedRemovalsOf(state).values()));
+    const faulty = failedRows.filter(
+      ({ problems }) => !conflictIn(problems) && !problems[0]?.drift,
+    );
+    const removals = [...failedRemovalsOf(state).values()].filter(({ drift }) => !drift);
+    sayProblems(await problemLines(faulty, removals));
     sayConflicts(failedRows);
+    sayDrift(result.errors);
   }
   if (stopped) {
     const next = journalled ? ' The run is unfinished: carry it on with --resume.' : '';
@@ -51,13 +117,25 @@ export async function saySummary(
   }
 }
 
-export function sayReportFiles({ failedRowsFile, logFile }: Partial<ReportFiles>): void {
+function sayDrift(errors: readonly RowError[]): void {
+  const drifted = errors.filter(({ drift }) => drift);
+  if (drifted.length === 0) return;
+  say('These were not written, as their records have changed since they were planned:', 'yellow');
+  for (const { rowNumber, drift, message } of drifted.slice(0, MOST_CAUSES)) {
+    say(`  ${rowNumber < 0 ? `Removal of ${drift?.id}` : `Row ${rowNumber}`}: ${message}`);
+  }
+  const others = drifted.length - MOST_CAUSES;
+  if (others > 0) say(`  And ${figure(others)} more; --json lists all.`);
+  say('To review them again, make a new dry run, of the source or of the failed rows.', 'yellow');
+}
+
+function sayReportFiles({ failedRowsFile, logFile }: Partial<ReportFiles>): void {
   if (failedRowsFile) say(`Failed rows, to fix and load again: ${failedRowsFile}`);
   if (logFile) say(`Log: ${logFile}`, 'dim');
 }
 
 /** `states` is by step id, for the steps that ran just now. */
-export async function sayPlanSummary(
+async function sayPlanSummary(
   plan: PlanResult,
   states: ReadonlyMap<string, RunState>,
 ): Promise<void> {
@@ -67,7 +145,8 @@ export async function sayPlanSummary(
     const state = states.get(id);
     say(`Step "${id}" (${step.workbook})`, 'bold');
     if (result && state) await saySummary(result, state, { journalled: false });
-    else if (result && earlier) say(`Finished before this resume: ${countsInWords(result)}.`);
+    else if (result && earlier)
+      say(`Finished earlier, in ${result.environmentUrl}: ${countsInWords(result)}.`);
     else say(`It ${describeStatus(step)}`, 'yellow');
     sayReportFiles(result ?? {});
     say();

@@ -1,5 +1,5 @@
-import { undoInWords } from '../../engine/report/counts-in-words.ts';
 import type { UndoOutcome } from '../../engine/jobs/undo.ts';
+import { undoInWords } from '../../engine/report/counts-in-words.ts';
 import { reasonsOf, undoLines, type UndoLine } from '../../engine/report/undo-report.ts';
 import { count } from '../../engine/wording.ts';
 import { sayGrid, shorten } from './grid.ts';
@@ -8,16 +8,21 @@ import { localTime, say } from './output.ts';
 const MOST_LINES = 20;
 
 /** What an undo would do or, once it has run, what it did. */
-export function sayUndo(outcome: UndoOutcome): void {
+export async function sayUndo(outcome: UndoOutcome): Promise<void> {
   const { result, run } = outcome;
-  const lines = undoLines(outcome);
-  const counts = undoInWords({ ...result, left: result.left.length }, result.dryRun);
-  if (result.dryRun) {
-    const { runId, source, startedAt, environmentUrl } = run.state.run;
-    say(`Run ${runId} loaded ${source.name} into ${environmentUrl} at ${localTime(startedAt)}.`);
-    sayChanges(lines.filter(({ action }) => action !== 'leave'));
+  const [staying, changes]: [UndoLine[], UndoLine[]] = [[], []];
+  let changeCount = 0;
+  for await (const lines of undoLines(outcome)) {
+    for (const line of lines) {
+      if (line.action === 'leave' || line.action === 'fail') staying.push(line);
+      else if (changeCount++ < MOST_LINES) changes.push(line);
+    }
   }
-  const reasons = [...reasonsOf(lines, 'fail'), ...reasonsOf(lines, 'leave')];
+  const counts = undoInWords({ ...result, left: result.left.length }, result.dryRun);
+  const { runId, source, startedAt, environmentUrl } = run.state.run;
+  say(`Run ${runId} loaded ${source.name} into ${environmentUrl} at ${localTime(startedAt)}.`);
+  if (result.dryRun) sayChanges(changes, changeCount);
+  const reasons = [...reasonsOf(staying, 'fail'), ...reasonsOf(staying, 'leave')];
   for (const reason of reasons.slice(0, MOST_LINES)) say(reason, 'yellow');
   if (reasons.length > MOST_LINES) {
     say(
@@ -31,18 +36,16 @@ export function sayUndo(outcome: UndoOutcome): void {
   }
 }
 
-function sayChanges(lines: readonly UndoLine[]): void {
+function sayChanges(lines: readonly UndoLine[], total: number): void {
   const shown = (text = ''): string => shorten(text) || '(blank)';
   sayGrid(
-    lines
-      .slice(0, MOST_LINES)
-      .map(({ action, table, id, name, detail, now, restored }) => [
-        ` `,
-        action,
-        table,
-        name === id ? id : shorten(name),
-        action === 'restore' ? `${detail}: ${shown(now)} -> ${shown(restored)}` : '',
-      ]),
+    lines.map(({ action, table, id, name, detail, now, restored }) => [
+      ` `,
+      action,
+      table,
+      name === id ? id : shorten(name),
+      action === 'restore' ? `${detail}: ${shown(now)} -> ${shown(restored)}` : '',
+    ]),
   );
-  if (lines.length > MOST_LINES) say(`   And ${count(lines.length - MOST_LINES, 'more change')}.`);
+  if (total > lines.length) say(`   And ${count(total - lines.length, 'more change')}.`);
 }

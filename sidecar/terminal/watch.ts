@@ -1,5 +1,10 @@
-import type { Progress } from '../../engine/jobs/job.ts';
-import { executeRun, type FileRun, type FileRunOutcome } from '../jobs/execute-run.ts';
+import type { PlanJob } from '../../engine/jobs/plan-job.ts';
+import type { PlanPreview } from '../../engine/jobs/run-plan.ts';
+import type { RunState } from '../../engine/journal/run-state.ts';
+import { describeStatus } from '../../engine/report/plan-result.ts';
+import type { Progress } from '../../engine/report/progress.ts';
+import { curbHeapGrowth } from '../jobs/heap-growth.ts';
+import { ChangesFile } from '../jobs/reporting.ts';
 import { note, warn } from './output.ts';
 import { ProgressDisplay } from './progress.ts';
 
@@ -31,11 +36,8 @@ export interface Watch {
 }
 
 /** Does work with its progress and warnings shown, and with Ctrl+C to cancel it. */
-export async function watched<Result>(
-  dryRun: boolean | undefined,
-  work: (watch: Watch) => Promise<Result>,
-): Promise<Result> {
-  const display = new ProgressDisplay(dryRun ?? false);
+export async function watched<Result>(work: (watch: Watch) => Promise<Result>): Promise<Result> {
+  const display = new ProgressDisplay();
   const cancel = new AbortController();
   let stage: keyof typeof INTERRUPTED = 'preparing';
   let firstSignalAt: number | undefined;
@@ -58,7 +60,8 @@ export async function watched<Result>(
       display,
       onRefresh: (underWay) => (stage = underWay ? 'refreshing' : 'preparing'),
       onProgress: (progress, step) => {
-        if (progress.phase === 'loading' && !dryRun) stage = 'writing';
+        curbHeapGrowth(progress);
+        if (progress.phase === 'loading') stage = 'writing';
         if (progress.phase === 'undoing') stage = 'undoing';
         display.update(progress, step);
       },
@@ -73,6 +76,43 @@ export async function watched<Result>(
   }
 }
 
-export function runInTerminal(fileRun: FileRun): Promise<FileRunOutcome> {
-  return watched(fileRun.dryRun, (watch) => executeRun({ ...fileRun, ...watch }));
+export interface WatchedPlan extends PlanPreview {
+  /** By step id, for the steps that ran just now. */
+  readonly states: ReadonlyMap<string, RunState>;
+  readonly changesFile?: string;
+}
+
+type PlanWatch = Required<
+  Pick<PlanJob, 'signal' | 'onProgress' | 'onWarning' | 'onStepEnd' | 'onPlanned'>
+> &
+  Pick<Watch, 'onRefresh'>;
+
+/** The same for a plan's steps. */
+export function watchedPlan(
+  { changes }: { readonly changes?: string },
+  work: (watch: PlanWatch) => Promise<PlanPreview>,
+): Promise<WatchedPlan> {
+  return watched(async ({ signal, display, onRefresh, onProgress, onWarning }) => {
+    const states = new Map<string, RunState>();
+    const workbook = new ChangesFile({ changes, onWarning });
+    const { result, changeSet } = await work({
+      ...{ signal, onRefresh, onWarning },
+      onProgress: (id, progress) => onProgress(progress, id),
+      onPlanned(load) {
+        display.end(load.header.step?.id ?? '');
+        return workbook.add(load);
+      },
+      onStepEnd(report, outcome) {
+        if (outcome) states.set(report.id, outcome.state);
+        display.end(report.id);
+        note(`Step "${report.id}" ${describeStatus(report)}`, 'dim');
+      },
+    });
+    return {
+      result: await workbook.write(result),
+      changeSet,
+      states,
+      changesFile: workbook.written,
+    };
+  });
 }

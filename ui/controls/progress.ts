@@ -24,8 +24,7 @@ export class ProgressView extends LitElement {
   ];
 
   @property({ attribute: false }) accessor tracker: Tracker | undefined;
-  /** What is being done to the rows. */
-  @property() accessor verb = 'Loading';
+
   #timer: ReturnType<typeof setInterval> | undefined;
 
   override connectedCallback(): void {
@@ -72,8 +71,10 @@ export class ProgressView extends LitElement {
         return `Reading the file: ${count(latest.done, 'row')}`;
       case 'matching':
         return 'Finding existing records';
+      case 'planning':
+        return `Planning ${figure(latest.done)} of ${count(latest.total, 'row')}`;
       case 'loading':
-        return `${this.verb} ${figure(latest.done)} of ${count(latest.total, 'row')}`;
+        return `Loading ${figure(latest.done)} of ${count(latest.total, 'row')}`;
       case 'removing':
         return `Removals: ${figure(latest.done)} of ${figure(latest.total)}`;
       case 'undoing':

@@ -25,7 +25,7 @@ export class HistoryTab extends SessionElement {
   }
 }
 
-export function previewUndo(session: WindowSession, run: RunToUndo): Promise<void> {
+export function openUndo(session: WindowSession, run: RunToUndo): Promise<void> {
   return session.part(Undo).preview(run);
 }
 

@@ -46,11 +46,9 @@ export class History {
   async forget(runs: readonly ListedRun[]): Promise<void> {
     const { host, unfinished } = this.#session;
     try {
-      for (const { key, journal, startedAt } of runs) {
-        await deleteJournals(host.journals(key), [journal]);
-        await unfinished.releaseRun(startedAt);
-      }
+      for (const { key, journal } of runs) await deleteJournals(host.journals(key), [journal]);
     } finally {
+      await unfinished.refresh();
       await this.refresh();
     }
   }

@@ -1,5 +1,6 @@
 import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
+import { driftInWords } from '../../engine/changes/drift.ts';
 import { recordPage } from '../../engine/dataverse/metadata/directory.ts';
 import { undoInWords } from '../../engine/report/counts-in-words.ts';
 import { reasonsOf, type UndoLine } from '../../engine/report/undo-report.ts';
@@ -10,6 +11,7 @@ import type { GridCell, GridColumn } from '../controls/grid.ts';
 import { failure, message, shortTime, warningList } from '../controls/messages.ts';
 import '../controls/progress.ts';
 import { StepElement, type StepFrame } from '../controls/step-element.ts';
+import { driftList } from '../review/drift-list.ts';
 import { Undo, type RunToUndo, type Undone } from './undo.ts';
 
 const COLUMNS: readonly GridColumn[] = [
@@ -96,7 +98,13 @@ export class UndoView extends StepElement {
     return { title: isWhole ? 'Undone' : 'Undone, in part', next };
   }
 
-  #outcome({ environmentUrl }: RunToUndo, { result, lines }: Undone): Content {
+  #outcome(run: RunToUndo, { result, lines, left: leftRecords }: Undone): Content {
+    const { environmentUrl } = run;
+    const drifted = leftRecords.flatMap(({ id, name = id, drift, reason }) =>
+      drift ? { title: name, drift, cause: reason.replace(driftInWords(drift), '') } : [],
+    );
+    const driftedIds = new Set(drifted.map(({ drift }) => drift.id));
+    const others = lines.filter(({ id }) => !driftedIds.has(id));
     const { dryRun, stopped, left, failed, warnings } = result;
     const counts = undoInWords({ ...result, left: left.length }, dryRun);
     const tone = stopped || failed > 0 ? 'warning' : dryRun ? 'info' : 'success';
@@ -122,7 +130,8 @@ export class UndoView extends StepElement {
     };
     return html`
       ${message(tone, `${counts}.${spared} ${stopped?.message ?? ''}`)} ${warningList(warnings)}
-      ${warningList([...reasonsOf(lines, 'fail'), ...reasonsOf(lines, 'leave')], (total) => `${count(total, 'reason')} why records stay as they are`)}
+      ${driftList(drifted, () => this.session.part(Undo).preview(run))}
+      ${warningList([...reasonsOf(others, 'fail'), ...reasonsOf(others, 'leave')], (total) => `${count(total, 'reason')} why records stay as they are`)}
       ${
         lines.length > 0
           ? html`<dv-grid

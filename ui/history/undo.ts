@@ -1,5 +1,5 @@
+import { applyUndo, previewUndo, type UndoJob, type UndoOutcome } from '../../engine/jobs/undo.ts';
 import { Tracker } from '../../engine/report/tracker.ts';
-import { runUndo, type UndoJob, type UndoOutcome } from '../../engine/jobs/undo.ts';
 import { undoLines, type UndoLine } from '../../engine/report/undo-report.ts';
 import { Attempt } from '../state/attempt.ts';
 import type { WindowSession } from '../state/session.ts';
@@ -41,7 +41,7 @@ export class Undo {
     this.tracker = new Tracker();
     this.#previewing = this.attempt.run(async (signal) => {
       await earlier;
-      return this.#undo(run, { dryRun: true, signal });
+      return this.#undo(run, (job) => previewUndo({ ...job, signal }));
     });
     await this.#previewing;
   }
@@ -50,13 +50,15 @@ export class Undo {
   async confirm(): Promise<void> {
     const [session, run, preview] = [this.#session, this.run, this.attempt.value];
     if (!run || !preview?.result.dryRun) return;
-    const previewed = new Set(preview.changes.map(({ id }) => id));
+
     const tracker = (this.tracker = new Tracker());
     const title = `Undoing the load of ${run.source}`;
     await session.write(
       { tab: 'history', title, environmentUrl: run.environmentUrl, tracker },
       async (signal) => {
-        const undone = await this.attempt.run(() => this.#undo(run, { previewed, signal }));
+        const undone = await this.attempt.run(() =>
+          this.#undo(run, (job) => applyUndo({ ...job, signal }, preview)),
+        );
         if (undone) await session.attend(() => session.runUndone(run));
         await session.part(History).refresh();
       },
@@ -71,18 +73,23 @@ export class Undo {
 
   async #undo(
     { key, runId, environmentUrl }: RunToUndo,
-    settings: Partial<UndoJob>,
+    work: (job: UndoJob) => Promise<UndoOutcome>,
   ): Promise<Undone> {
     const { host } = this.#session;
     const outage = host.outage(environmentUrl);
     if (outage) throw new Error(outage);
-    const outcome = await runUndo({
-      ...settings,
+    const others = (await host.journalKeys()).filter((other) =>
+      other.startsWith(`${environmentUrl} `),
+    );
+    const outcome = await work({
+      otherJournals: others.map((other) => host.journals(other)),
       runId,
       environment: host.connect(environmentUrl),
       journals: host.journals(key),
       onProgress: this.tracker.update,
     });
-    return { ...outcome, lines: undoLines(outcome) };
+    const lines: UndoLine[][] = [];
+    for await (const some of undoLines(outcome)) lines.push(some);
+    return { ...outcome, lines: lines.flat() };
   }
 }

@@ -97,6 +97,17 @@ export const baseStyles = css`
     gap: 8px;
     align-items: center;
   }
+  .tags {
+    margin: 0;
+    padding: 0;
+    list-style: none;
+  }
+  .tags li {
+    padding: 2px 10px;
+    border: 1px solid var(--edge, var(--colorNeutralStroke2));
+    border-radius: 12px;
+    background: var(--wash, var(--colorNeutralBackground1));
+  }
   .grow {
     flex: 1 1 140px;
     min-width: 0;

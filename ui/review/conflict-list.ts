@@ -6,6 +6,7 @@ import { conflictOf, type ReviewLine } from '../../engine/report/review-lines.ts
 import { count, figure } from '../../engine/wording.ts';
 import { sharedStyles, type Content } from '../controls/element.ts';
 import { icon } from '../look/icons.ts';
+import { comparisonStyles } from './comparison-styles.ts';
 
 const SHOWN_AT_FIRST = 5;
 const SHOWN_PER_PRESS = 25;
@@ -31,44 +32,16 @@ export function conflictsAmong(lines: readonly ReviewLine[]): RowConflict[] {
 export class ConflictList extends LitElement {
   static override styles = [
     sharedStyles,
+    comparisonStyles,
     css`
-      .conflict {
-        display: grid;
-        gap: 6px;
-        padding-top: 12px;
-        border-top: 1px solid var(--colorNeutralStroke3);
-      }
       label {
         display: flex;
         gap: 8px;
         align-items: center;
       }
-      table {
-        width: 100%;
-        border-collapse: collapse;
-        table-layout: fixed;
-      }
-      th,
-      td {
-        padding: 4px 8px;
-        overflow-wrap: anywhere;
-        font-weight: 400;
-        text-align: start;
-        vertical-align: top;
-      }
-      th:first-child {
-        width: 26%;
-        padding-inline-start: 0;
-      }
-      td {
-        white-space: pre-wrap;
-      }
       td.stays {
         background: var(--colorBrandBackground2);
         font-weight: 600;
-      }
-      .more {
-        justify-self: start;
       }
     `,
   ];
@@ -115,7 +88,7 @@ export class ConflictList extends LitElement {
     const others = this.chosen.filter((other) => other !== version);
     const value = (text: string, stays: boolean): Content =>
       html`<td class=${stays ? 'stays' : 'muted'} .textContent=${text || '(blank)'}></td>`;
-    return html`<div class="conflict">
+    return html`<div class="comparison">
       <div class="row">
         <p class="grow">
           <strong>Row ${rowNumber}, ${name ?? id}</strong>

@@ -1,12 +1,13 @@
 // What stands between a review and its run, for one load and for a plan alike.
 import { html, nothing } from 'lit';
-import type { Allowances } from '../../engine/jobs/job.ts';
+import type { Allowances } from '../../engine/changes/allowances.ts';
 import { deletesRecords } from '../../engine/mapping/modes.ts';
-import type { Refusal } from '../../engine/refusal.ts';
+import { Refusal } from '../../engine/refusal.ts';
 import { count, figure } from '../../engine/wording.ts';
 import type { Content } from '../controls/element.ts';
 import { message } from '../controls/messages.ts';
 import type { Reviewed } from '../state/run/review.ts';
+import type { WindowSession } from '../state/session.ts';
 import type { Target } from '../state/target/target.ts';
 
 /** Such as "Create 120, update 45". Empty when nothing would be written. */
@@ -34,6 +35,22 @@ export function removalNotice({ result: { removed }, load }: Reviewed): Content 
   const fate = deletesRecords(load.mapping) ? 'deleted. That cannot be undone' : 'deactivated';
   const which = load.mapping.conflictMode === 'sync' ? 'leaves out' : 'names';
   return message('error', `${count(removed, 'record')} that the file ${which} will be ${fate}.`);
+}
+
+/** For a change set that was planned in another environment than the chosen one. */
+export function switchButton(session: WindowSession, url: string): Content {
+  if (!session.host.accounts || url === session.target.environment?.url) return nothing;
+  return html`<button @click=${() => session.attend(() => session.goTo(url))}>
+    Switch to ${new URL(url).host}
+  </button>`;
+}
+
+/** The way past an earlier run, unfinished or undone, that the screen has no offer to resume. */
+export function restartButton(error: unknown, restart: () => unknown): Content {
+  const code = error instanceof Refusal && error.details.reason && error.code;
+  if (code === 'RESUME') return html`<button @click=${restart}>Apply it again</button>`;
+  if (code !== 'UNFINISHED_RUN') return nothing;
+  return html`<button @click=${restart}>Run anyway, which can create duplicates</button>`;
 }
 
 /** A guard that the user may lift only takes them on to the review, never to a write. */

@@ -1,6 +1,6 @@
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
-import type { Layout } from '../../engine/jobs/job.ts';
+import type { Layout } from '../../engine/changes/layout.ts';
 import { describeProblem } from '../../engine/changes/problem.ts';
 import { cellsOf, type ReviewCell, type ReviewLine } from '../../engine/report/review-lines.ts';
 import { sharedStyles, type Content } from '../controls/element.ts';

@@ -1,7 +1,7 @@
 import { css, html, LitElement, nothing, type PropertyValues } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { conflictIn } from '../../engine/changes/conflict.ts';
-import type { Layout } from '../../engine/jobs/job.ts';
+import type { Layout } from '../../engine/changes/layout.ts';
 import { describeProblem } from '../../engine/changes/problem.ts';
 import {
   cellsOf,

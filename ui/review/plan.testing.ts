@@ -7,14 +7,23 @@ const column = (name, displayName, position) => ({
 });
 
 export const LAYOUT = {
-  tables: new Map(),
+  tables: [],
   columns: [column('code', 'Code', 0), column('name', 'Name', 1), column('city', 'City', 2)],
 };
 
 const row = (index, ...cells) => ({ index, number: index + 2, cells });
 
 function written(action, source, values, old = undefined) {
-  const change = { purpose: 'row', action, table: 'item', id: `id-${source.index}`, values, old };
+  const altered = old && Object.keys(values);
+  const change = {
+    purpose: 'row',
+    action,
+    table: 'item',
+    id: `id-${source.index}`,
+    values,
+    old,
+    altered,
+  };
   return { action, row: source, change };
 }
 

@@ -1,22 +1,25 @@
 import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
+import { changeSetOf } from '../../engine/changes/change-set.ts';
 import type { Problem } from '../../engine/changes/problem.ts';
-import type { ProblemGroup } from '../../engine/report/problem-groups.ts';
 import { targetColumn } from '../../engine/mapping/bind-mapping.ts';
 import { Refusal } from '../../engine/refusal.ts';
+import type { ProblemGroup } from '../../engine/report/problem-groups.ts';
 import { count } from '../../engine/wording.ts';
 import type { Content } from '../controls/element.ts';
-import { failure, message, waiting, warningList } from '../controls/messages.ts';
+import { failure, message, shortTime, waiting, warningList } from '../controls/messages.ts';
 import '../controls/progress.ts';
 import { StepElement } from '../controls/step-element.ts';
 import { valueField } from '../controls/value-field.ts';
+import type { NamedBlob } from '../host.ts';
 import { icon } from '../look/icons.ts';
 import { hiddenRowsNotice, locator, readAgainButton } from '../source/live-rows.ts';
-import { changesFile } from '../state/run/downloads.ts';
+import { changeSetFile, changesFile } from '../state/run/downloads.ts';
 import type { Reviewed } from '../state/run/review.ts';
 import './conflict-list.ts';
 import { conflictsAmong } from './conflict-list.ts';
-import { guardButton, productionNotice, removalNotice, runLabel } from './guards.ts';
+import { guardButton, productionNotice, removalNotice, runLabel, switchButton } from './guards.ts';
+import { loadSummary } from './load-summary.ts';
 import './plan-view.ts';
 import './problem-list.ts';
 
@@ -25,29 +28,28 @@ import './problem-list.ts';
 export class ReviewStep extends StepElement {
   override render(): Content {
     const { session } = this;
-    const { review, target, action } = session;
+    const { review, target, reviewObstacle } = session;
     const { value: reviewed, pending } = review.attempt;
+    const { other } = review;
+
     const label = reviewed && runLabel([reviewed]);
-    const isHeldUp = reviewed && session.unfinished.of(reviewed.load.mapping);
-    const save = (): Promise<void> =>
-      session.attend(async () => reviewed && session.host.saveFile(await changesFile(reviewed)));
+    const isHeldUp =
+      reviewed && other?.kind !== 'drifted' && session.unfinished.of(reviewed.load.mapping);
+    const isLive = session.sources.areLive && !other;
     return this.frame(
       {
-        title: 'Review the changes',
-        lead: `${this.#origin()}Nothing has been written yet.${session.sources.areLive ? ' Later edits to the sheet are not a part of this run.' : ''}`,
+        title: other?.kind === 'drifted' ? 'Review these again' : 'Review the changes',
+        lead: `${this.#origin()}Nothing has been written yet.${isLive ? ' Later edits to the sheet are not a part of this run.' : ''}`,
         tools: html`<div class="row">
-          ${readAgainButton(session)}<button
-            ?disabled=${!reviewed || pending || action.pending}
-            @click=${save}
-          >
-            ${icon('save')} Save as workbook
-          </button>
+          ${other ? nothing : readAgainButton(session)}
+          ${this.#saveButton('Save as workbook', changesFile)}
+          ${other?.kind === 'saved' ? nothing : this.#saveButton('Save change set', ({ state, changes }) => changeSetFile(state.run.source.name, changeSetOf(changes)))}
         </div>`,
-        back: 'map',
+        back: other ? (other.kind === 'saved' ? 'source' : 'run') : 'map',
         hint: isHeldUp ? 'Resume the unfinished run, or give it up, first' : this.#hint(),
         next: html`<button
           class="primary ${reviewed?.result.removed || target.isProduction ? 'danger' : ''}"
-          ?disabled=${!label || pending || !!target.obstacle || !!isHeldUp || !!session.writing}
+          ?disabled=${!label || pending || !!reviewObstacle || !!isHeldUp || !!session.writing}
           @click=${() => session.confirm()}
         >
           ${label || (reviewed ? 'Nothing to write' : 'Run')}
@@ -57,8 +59,26 @@ export class ReviewStep extends StepElement {
     );
   }
 
+  #saveButton(label: string, make: (reviewed: Reviewed) => Promise<NamedBlob>): Content {
+    const { session } = this;
+    const { value: reviewed, pending } = session.review.attempt;
+    return html`<button
+      ?disabled=${!reviewed || pending || session.action.pending}
+      @click=${() => session.attend(async () => reviewed && session.host.saveFile(await make(reviewed)))}
+    >
+      ${icon('save')} ${label}
+    </button>`;
+  }
+
   /** A mapping that names a table which is not there is given another, so this says which. */
   #origin(): string {
+    const { other } = this.session.review;
+    if (other?.kind === 'drifted')
+      return 'What the last run left out, compared with Dataverse as it is now. ';
+    if (other) {
+      const { facts, plannedAt } = other.changes.header;
+      return `From ${other.name}, planned from ${facts.source.name} on ${shortTime(plannedAt)}. `;
+    }
     const { table, sheet, holder } = this.session.sources.selected ?? {};
     if (!holder) return '';
     return `From ${sheet ? `${table ?? sheet} in ` : ''}${holder.name}. `;
@@ -72,8 +92,8 @@ export class ReviewStep extends StepElement {
       last.mapping.targetEntitySet === mapping.targetEntitySet &&
       last.mapping.sourceSheet === mapping.sourceSheet &&
       last.mapping.sourceTable === mapping.sourceTable &&
-      last.document.name === document.name;
-    if (!isAgain || mapping.conflictMode !== 'insert') return nothing;
+      last.state.run.source.name === document?.name;
+    if (!isAgain || !document || mapping.conflictMode !== 'insert') return nothing;
     if (last.result.created === 0 || result.created === 0) return nothing;
     const instead =
       last.result.failed > 0 ? ' Load its failed rows instead, from the Run step.' : '';
@@ -84,34 +104,40 @@ export class ReviewStep extends StepElement {
   }
 
   #hint(): string | undefined {
-    const { review, target } = this.session;
+    const { review, target, reviewObstacle, environmentInView } = this.session;
     const { value: reviewed, pending } = review.attempt;
-    if (target.obstacle) return 'Running needs a connection';
+    if (reviewObstacle) return 'Running needs a connection';
     if (!reviewed) return undefined;
     if (pending) return 'Updating…';
     const { failed } = reviewed.result;
     const mark = target.isProduction ? ' (Production)' : '';
-    const where = `In ${target.table.value?.displayName}, ${target.environment?.name}${mark}`;
+    const where = `In ${reviewed.layout.tables[0]?.displayName}, ${environmentInView?.name}${mark}`;
     return failed > 0 ? `${where}. ${count(failed, 'row')} will be left out.` : where;
   }
 
   #content(): Content {
-    const { review, target, draft } = this.session;
+    const { review, target, draft, reviewObstacle } = this.session;
     const { value: reviewed, error } = review.attempt;
     if (reviewed) return html`${this.#repetition(reviewed)}${this.#reviewed(reviewed)}`;
-    if (this.session.sources.error) return failure(this.session.sources.error);
-    if (!target.obstacle) {
+    if (this.session.sources.error && !review.other) return failure(this.session.sources.error);
+    if (!reviewObstacle) {
       if (error) return this.#refusal(error);
       return html`<div class="card">
-        <dv-progress verb="Planning" .tracker=${review.tracker}></dv-progress>
+        <dv-progress .tracker=${review.tracker}></dv-progress>
       </div>`;
     }
     const { failures } = draft.diagnosis ?? {};
     const toTarget = this.session.host.outage(target.environment?.url)
       ? nothing
       : html`<button @click=${() => this.session.open('target')}>Go to Target</button>`;
+    const needs = message(
+      'info',
+      `Comparing with the records in Dataverse needs a connection. ${reviewObstacle}`,
+      toTarget,
+    );
+    if (review.other) return needs;
     return html`
-      ${message('info', `Comparing with the records in Dataverse needs a connection. ${target.obstacle}`, toTarget)}
+      ${needs}
       ${draft.cellCheck.pending ? waiting('Checking every cell…') : failure(draft.cellCheck.error)}
       ${failures?.length === 0 ? message('success', 'Every cell fits its column. Lookups have not been checked.') : nothing}
       ${this.#problems(failures ?? [])}
@@ -119,14 +145,17 @@ export class ReviewStep extends StepElement {
   }
 
   #reviewed(reviewed: Reviewed): Content {
-    const { result, plan, lines, problems, load } = reviewed;
-    const { removed, stopped, total } = result;
+    const { result, layout, lines, problems, load, state } = reviewed;
+    const { removed, total } = result;
+    // A change set that has been applied leaves its rows open: no run follows.
+    if (state.counts.open > 0) return warningList(result.warnings);
     return html`
       ${removalNotice(reviewed)}
-      ${stopped ? message('warning', `The run would end early. ${stopped.message}`) : nothing}
-      ${total === 0 ? message('info', 'The source has no rows.') : nothing}
+      ${total === 0 && load.document ? message('info', 'The source has no rows.') : nothing}
       ${
-        total > 0 && result.skipped === total && removed === 0 && !stopped
+        (total > 0 || load.drifted) &&
+        result.skipped === total &&
+        removed + result.removalsFailed === 0
           ? message(
               'success',
               load.mapping.conflictMode === 'delete'
@@ -135,14 +164,18 @@ export class ReviewStep extends StepElement {
             )
           : nothing
       }
-      ${hiddenRowsNotice(load.document)} ${warningList(result.warnings)}
-      ${plan.layout ? html`<dv-plan-view .layout=${plan.layout} .lines=${lines}>${this.#conflicts(reviewed)}${this.#problems(problems.filter(({ problem }) => !problem.conflict))}</dv-plan-view>` : nothing}
+      ${load.document ? hiddenRowsNotice(load.document) : nothing} ${warningList(result.warnings)}
+      ${loadSummary(reviewed)}
+      <dv-plan-view .layout=${layout} .lines=${lines}
+        >${this.#conflicts(reviewed)}${this.#problems(problems.filter(({ problem }) => !problem.conflict))}</dv-plan-view
+      >
     `;
   }
 
   #conflicts({ lines, load }: Reviewed): Content {
     const { review } = this.session;
-    const conflicts = load.mapping.exportModifiedOn ? conflictsAmong(lines) : [];
+    const canChoose = load.mapping.exportModifiedOn && review.other?.kind !== 'saved';
+    const conflicts = canChoose ? conflictsAmong(lines) : [];
     if (conflicts.length === 0) return nothing;
     return html`<dv-conflict-list
       .conflicts=${conflicts}
@@ -156,14 +189,28 @@ export class ReviewStep extends StepElement {
     const { review } = session;
     // The sign-in may have lapsed. Connecting afresh finds that out, and starts the review again.
     if (!(error instanceof Refusal)) return failure(error, () => session.target.refresh());
-    const way =
-      guardButton(error, (allowances) => review.start(allowances)) ??
-      html`<button @click=${() => session.open('map')}>Back to the mapping</button>`;
+    const way = guardButton(error, (allowances) => review.start(allowances)) ?? this.#wayBack();
     return message('error', error.details.reason ?? error.message, way);
   }
 
+  #wayBack(): Content {
+    const { session } = this;
+    const { other } = session.review;
+    if (!other)
+      return html`<button @click=${() => session.open('map')}>Back to the mapping</button>`;
+    return other.kind === 'saved'
+      ? switchButton(session, other.changes.header.facts.environmentUrl)
+      : nothing;
+  }
+
   #problems(groups: readonly ProblemGroup[]): Content {
-    const { draft, target, sources } = this.session;
+    const { draft, target, sources, review } = this.session;
+    if (review.other) {
+      return html`<dv-problem-list
+        ?hidden=${groups.length === 0}
+        .groups=${groups}
+      ></dv-problem-list>`;
+    }
     const fixFor = ({ target: name = '' }: Problem, value: string): Content => {
       const mapped = draft.mapping?.columns.find((column) => column.target === name);
       const table = target.table.value;

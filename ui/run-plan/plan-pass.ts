@@ -1,20 +1,14 @@
-import type { Layout } from '../../engine/jobs/job.ts';
-import { RecordedPlan } from '../../engine/report/review-lines.ts';
-import { Tracker } from '../../engine/report/tracker.ts';
-import { runLoad } from '../../engine/jobs/load.ts';
+import type { ChangeSet, PlannedLoad } from '../../engine/changes/change-set.ts';
+import { applyPlan } from '../../engine/jobs/apply-plan.ts';
+import type { PlanJob, StepHost, StepInputs, StepsJob } from '../../engine/jobs/plan-job.ts';
+import { previewPlan, runPlan } from '../../engine/jobs/run-plan.ts';
+import { locked } from '../../engine/journal/store.ts';
 import { Refusal } from '../../engine/refusal.ts';
-import type { PlanStep } from '../../engine/run-plan/plan-file.ts';
-import type {
-  PlanJob,
-  StepInputs,
-  StepJob,
-  StepOutcome,
-  StepReport,
-} from '../../engine/jobs/plan-job.ts';
-import type { PlanResult } from '../../engine/report/plan-result.ts';
-import { runPlan } from '../../engine/jobs/run-plan.ts';
+import type { PlanResult, StepReport } from '../../engine/report/plan-result.ts';
+import { Tracker } from '../../engine/report/tracker.ts';
+import type { SourceFile } from '../../engine/source/source.ts';
 import { endedOf, type Ended } from '../state/run/ended.ts';
-import { jobOf, mappingKey, type Load } from '../state/run/load.ts';
+import { jobOf, mappingKey, rowsOf, type Load } from '../state/run/load.ts';
 import { reviewedOf, type Reviewed } from '../state/run/review.ts';
 import type { WindowSession } from '../state/session.ts';
 import { planKey, type FixedPlan } from './held-plans.ts';
@@ -33,7 +27,10 @@ export interface StepView {
 export class PlanPass {
   readonly fixed: FixedPlan;
   readonly dryRun: boolean;
+  /** What a preview has shown. */
+  changeSet: ChangeSet | undefined;
   readonly #views = new Map<string, StepView>();
+  readonly #planned = new Map<string, PlannedLoad>();
   readonly #session: WindowSession;
 
   constructor(session: WindowSession, fixed: FixedPlan, dryRun: boolean) {
@@ -52,55 +49,81 @@ export class PlanPass {
     return this.fixed.plan.steps.map(({ id }) => this.viewOf(id));
   }
 
-  run(settings: Pick<PlanJob, 'signal' | 'unfinished'>): Promise<PlanResult> {
+  async run(settings: Pick<StepsJob, 'signal' | 'unfinished'>): Promise<PlanResult> {
     const { host, changed } = this.#session;
-    return runPlan({
+    const { plan, changeSet } = this.fixed;
+    const journals = host.journals(planKey(this.fixed));
+    const job: StepsJob = {
       ...settings,
-      plan: this.fixed.plan,
-      dryRun: this.dryRun,
-      journals: host.journals(planKey(this.fixed)),
-      inputsOf: (step) => Promise.resolve(this.#inputsOf(step)),
-      onProgress: ({ id }, progress) => this.viewOf(id).tracker?.update(progress),
+      onProgress: (id, progress) => {
+        const view = this.viewOf(id);
+        const isFirst = !view.tracker;
+        (view.tracker ??= new Tracker()).update(progress);
+        if (isFirst) changed();
+      },
       onStepEnd: (report, _, error) => {
         Object.assign(this.viewOf(report.id), { report, error, tracker: undefined });
         changed();
       },
-    });
+    };
+    try {
+      if (changeSet) {
+        this.changeSet = changeSet;
+        const hostOf = (load: PlannedLoad): Promise<StepHost> =>
+          Promise.resolve(this.#hostOf(this.#note(load)));
+        const apply = (): Promise<PlanResult> =>
+          applyPlan({ ...job, hostOf }, changeSet, this.dryRun);
+        // The plan's lock tells other tabs that it is under way.
+        return await (this.dryRun ? apply() : locked(journals, apply));
+      }
+      const planJob: PlanJob = {
+        ...{ ...job, plan, journals },
+        inputsOf: ({ id }) => Promise.resolve(this.#inputsOf(id)),
+        onPlanned: (load) => Promise.resolve(void this.#note(load)),
+      };
+      if (!this.dryRun) return await runPlan(planJob);
+      const preview = await previewPlan(planJob);
+      this.changeSet = preview.changeSet;
+      return preview.result;
+    } finally {
+      for (const view of this.views) delete view.tracker;
+    }
   }
 
-  #inputsOf({ id }: PlanStep): StepInputs {
+  /** Gives the step's id. */
+  #note(load: PlannedLoad): string {
+    const id = load.header.step?.id ?? '';
+    this.#planned.set(id, load);
+    return id;
+  }
+
+  #loadOf(id: string): Load {
     const load = this.fixed.loads.get(id);
     if (!load) throw new Refusal('PLAN', 'Its files are missing.');
-    const { mapping, environment, journals, file } = jobOf(this.#session.host, load);
+    return load;
+  }
+
+  #hostOf(id: string): StepHost {
+    const { host } = this.#session;
+    const load = this.#loadOf(id);
+    const { allowRemovals, allowCascade, reviewedRemovals, mapping } = load;
     return {
-      mapping,
-      environment,
-      journals,
+      ...jobOf(host, mapping),
       journalsKey: mappingKey(mapping),
-      sourceKey: id,
-      openSource: () => Promise.resolve(file),
-      load: (job) => this.#load(this.viewOf(id), load, job),
+      settings: { allowRemovals, allowCascade, reviewedRemovals },
+      report: async (outcome) => {
+        const [view, changes] = [this.viewOf(id), this.#planned.get(id)];
+        if (!outcome.result.dryRun) view.ended = await endedOf(host, load, outcome);
+        else if (changes) view.reviewed = await reviewedOf(load, changes, outcome);
+        return outcome.result;
+      },
     };
   }
 
-  async #load(view: StepView, load: Load, given: StepJob): Promise<StepOutcome> {
-    const { host, changed } = this.#session;
-    const job = { ...jobOf(host, load), ...given };
-    if (!job.dryRun && !load.reviewedRemovals) {
-      throw new Refusal('PLAN', 'The preview did not show this step, so it is not run.');
-    }
-    view.tracker = new Tracker();
-    changed();
-    if (job.dryRun) {
-      const observer = new RecordedPlan();
-      const outcome = await runLoad({ ...job, observer });
-      view.reviewed = await reviewedOf(load, observer, outcome);
-      return outcome;
-    }
-    let layout: Layout | undefined;
-    const observer = { start: (shown: Layout) => (layout = shown), rows() {}, others() {} };
-    const outcome = await runLoad({ ...job, observer });
-    view.ended = await endedOf(host, load, outcome, layout);
-    return outcome;
+  #inputsOf(id: string): StepInputs {
+    const load = this.#loadOf(id);
+    const { file, removals } = rowsOf(load);
+    const openSource = (): Promise<SourceFile> => Promise.resolve(file);
+    return { ...this.#hostOf(id), mapping: load.mapping, sourceKey: id, openSource, removals };
   }
 }

@@ -1,13 +1,16 @@
-import type { Allowances } from '../../engine/jobs/job.ts';
-import type { Tracker } from '../../engine/report/tracker.ts';
+import type { Allowances } from '../../engine/changes/allowances.ts';
+import type { ChangeSet } from '../../engine/changes/change-set.ts';
+import { notified } from '../../engine/jobs/notify.ts';
+import type { StepsJob } from '../../engine/jobs/plan-job.ts';
 import { Refusal } from '../../engine/refusal.ts';
+import type { PlanResult } from '../../engine/report/plan-result.ts';
+import type { Tracker } from '../../engine/report/tracker.ts';
 import { checkEach } from '../../engine/run-plan/check-plan.ts';
 import { parsePlan } from '../../engine/run-plan/plan-file.ts';
-import type { PlanResult } from '../../engine/report/plan-result.ts';
 import { Attempt } from '../state/attempt.ts';
-import type { Load } from '../state/run/load.ts';
-import { notified } from '../state/run/notified.ts';
+import { audienceOf, type Load } from '../state/run/load.ts';
 import type { WindowSession } from '../state/session.ts';
+import { driftedPlan, savedPlan } from './derived-plans.ts';
 import { holdPlan, planKey, reopenPlan, type FixedPlan } from './held-plans.ts';
 import { PlanDraft } from './plan-draft.ts';
 import { PlanPass } from './plan-pass.ts';
@@ -21,6 +24,8 @@ export class PlanRunner {
   #allowances = new Map<string, Allowances>();
   /** What the preview was made from. */
   #basis: readonly unknown[] = [];
+  /** Makes the plan that is previewed: the draft, a saved change set, or what has drifted. */
+  #fix: () => Promise<FixedPlan> = () => this.#fixDraft();
   readonly #session: WindowSession;
   readonly #draft: PlanDraft;
 
@@ -30,7 +35,10 @@ export class PlanRunner {
     this.attempt = new Attempt(session.changed);
     session.addEventListener('change', () => {
       const isStale = this.#currentBasis().some((it, at) => it !== this.#basis[at]);
-      if (this.pass?.dryRun && isStale) this.backToEditing();
+      if (!this.pass?.dryRun || !isStale) return;
+      // A saved change set follows the user to its own environment.
+      if (this.pass.fixed.changeSet && !session.writing) void this.#preview();
+      else this.backToEditing();
     });
   }
 
@@ -40,32 +48,61 @@ export class PlanRunner {
     this.attempt.reset();
   }
 
-  async preview(): Promise<void> {
+  preview(): Promise<void> {
+    this.#fix = () => this.#fixDraft();
+    return this.#preview();
+  }
+
+  previewSaved(changeSet: ChangeSet): Promise<void> {
+    this.#fix = () => Promise.resolve(savedPlan(changeSet, this.#environmentUrl));
+    return this.#preview();
+  }
+
+  /** Plans the rows and removals that the last run left out because they had drifted. */
+  previewDrifted(): Promise<void> {
+    const { pass } = this;
+    if (!pass) return Promise.resolve();
+    this.#allowances.clear();
+    this.#fix = () => Promise.resolve(driftedPlan(pass));
+    return this.#preview();
+  }
+
+  allow(id: string, allowances: Allowances): Promise<void> {
+    this.#allowances.set(id, { ...this.#allowances.get(id), ...allowances });
+    return this.#preview();
+  }
+
+  /** Writes what the preview shows, which is spent by that. */
+  async confirm(): Promise<void> {
+    const { pass } = this;
+    if (!pass?.dryRun || !pass.changeSet || this.attempt.state !== 'done') return;
+    await this.#write({ ...pass.fixed, changeSet: pass.changeSet }, undefined);
+  }
+
+  /** For a run that was refused because an earlier one is unfinished. */
+  async restart(): Promise<void> {
+    if (this.pass) await this.#write(this.pass.fixed, 'restart');
+  }
+
+  async resume(key: string): Promise<void> {
+    await this.#write(await reopenPlan(this.#session.host, key), 'resume');
+  }
+
+  async #preview(): Promise<void> {
+    this.#basis = this.#currentBasis();
     const fixed = await this.#fix();
-    const pass = new PlanPass(this.#session, fixed, true);
+    const loads = new Map(
+      [...fixed.loads].map(([id, load]) => [id, { ...load, ...this.#allowances.get(id) }]),
+    );
+    const pass = new PlanPass(this.#session, { ...fixed, loads }, true);
     this.#basis = this.#currentBasis();
     this.pass = pass;
     // Whether a run is unfinished has its own place on the screen.
     await this.attempt.run((signal) => pass.run({ signal, unfinished: 'restart' }));
   }
 
-  allow(id: string, allowances: Allowances): Promise<void> {
-    this.#allowances.set(id, { ...this.#allowances.get(id), ...allowances });
-    return this.preview();
-  }
-
-  /** Writes what the preview shows, which is spent by that. */
-  async confirm(): Promise<void> {
-    const { pass } = this;
-    if (!pass?.dryRun || this.attempt.state !== 'done') return;
-    const loads = new Map(
-      [...pass.fixed.loads].map(([id, load]) => [id, pass.viewOf(id).reviewed?.load ?? load]),
-    );
-    await this.#write({ ...pass.fixed, loads }, 'restart');
-  }
-
-  async resume(key: string): Promise<void> {
-    await this.#write(await reopenPlan(this.#session.host, key), 'resume');
+  get #environmentUrl(): string {
+    return this.#session.target.environment?.url ?? '';
   }
 
   #currentBasis(): unknown[] {
@@ -73,9 +110,9 @@ export class PlanRunner {
     return [this.#draft.revision, target.environment, writing];
   }
 
-  async #fix(): Promise<FixedPlan> {
+  async #fixDraft(): Promise<FixedPlan> {
     const { files, mappings } = this.#draft;
-    const environmentUrl = this.#session.target.environment?.url ?? '';
+    const environmentUrl = this.#environmentUrl;
     const parsed = parsePlan(this.#draft.plan);
     // A page cannot refresh a workbook, so its rows are checked as they are.
     const steps = parsed.steps.map((step) => ({ ...step, refresh: undefined }));
@@ -87,13 +124,13 @@ export class PlanRunner {
         const notifyUrl = step.overrides?.notifyUrl ?? given.notifyUrl;
         const mapping = { ...given, environmentUrl, notifyUrl };
         const document = await files.documentOf(step.workbook, mapping);
-        return [step.id, { mapping, document, ...this.#allowances.get(step.id) }];
+        return [step.id, { mapping, document }];
       },
     );
     return { plan: { ...parsed, steps }, environmentUrl, loads: new Map(loads) };
   }
 
-  async #write(fixed: FixedPlan, unfinished: 'resume' | 'restart'): Promise<void> {
+  async #write(fixed: FixedPlan, unfinished: StepsJob['unfinished']): Promise<void> {
     const session = this.#session;
     if (session.writing) return;
     const pass = (this.pass = new PlanPass(session, fixed, false));
@@ -106,25 +143,32 @@ export class PlanRunner {
       },
     };
     await session.write(writing, async () => {
-      const webhooks = [...fixed.loads.values()].map(({ mapping }) => mapping.notifyUrl);
+      const subject = { name: fixed.plan.name, environmentUrl: fixed.environmentUrl };
+      const audience = audienceOf(
+        session.host,
+        subject,
+        [...fixed.loads.values()].map((it) => it.mapping),
+      );
       const run = async (): Promise<{ result: PlanResult }> => ({
         result: await this.#held(pass, unfinished),
       });
-      await this.attempt.run(
-        async () => (await notified(session.host, fixed.plan, webhooks, run)).result,
-      );
+      await this.attempt.run(async () => (await notified(audience, run)).result);
       await session.unfinished.refresh();
     });
   }
 
-  async #held(pass: PlanPass, unfinished: 'resume' | 'restart'): Promise<PlanResult> {
+  async #held(pass: PlanPass, unfinished: StepsJob['unfinished']): Promise<PlanResult> {
     const { host } = this.#session;
     const key = planKey(pass.fixed);
-    const isNew = unfinished === 'restart';
-    if (isNew) {
-      await this.#refuseIfWaiting(pass.fixed);
-      await holdPlan(host, pass.fixed);
+    const isNew = unfinished !== 'resume';
+    // There is room for one unfinished run of each plan.
+    if (isNew && (await host.blobs.get(key))) {
+      throw new Refusal(
+        'LOCKED',
+        'An earlier run of this plan is unfinished. Resume it or give it up first.',
+      );
     }
+    if (isNew) await holdPlan(host, pass.fixed);
     // Whatever has been written by then, a full disk must not hide it.
     const release = (): Promise<void> => host.blobs.set(key, undefined).catch(() => undefined);
     const result = await pass
@@ -133,22 +177,7 @@ export class PlanRunner {
         if (isNew) await release();
         throw error;
       });
-    // A step that the preview did not show will never run, so it is nothing to come back to.
-    const canGoOn = result.steps.some(
-      ({ id, status }) => status !== 'finished' && pass.fixed.loads.get(id)?.reviewedRemovals,
-    );
-    if (!canGoOn) await release();
+    if (!result.stopped) await release();
     return result;
-  }
-
-  async #refuseIfWaiting(fixed: FixedPlan): Promise<void> {
-    const { host, unfinished } = this.#session;
-    let waiting = (await host.blobs.get(planKey(fixed))) ? 'this plan' : undefined;
-    for (const { mapping } of fixed.loads.values()) {
-      if (await unfinished.isWaiting(mapping)) waiting = mapping.name;
-    }
-    if (waiting === undefined) return;
-    const message = `An earlier run of ${waiting} is unfinished. Resume it or give it up first.`;
-    throw new Refusal('UNFINISHED_RUN', message);
   }
 }

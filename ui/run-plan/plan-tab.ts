@@ -1,17 +1,28 @@
 import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
+import type { ChangeSet } from '../../engine/changes/change-set.ts';
+import { Refusal } from '../../engine/refusal.ts';
 import { countsInWords } from '../../engine/report/counts-in-words.ts';
-import { hasErrors } from '../../engine/report/result.ts';
 import type { PlanResult } from '../../engine/report/plan-result.ts';
+import { hasErrors } from '../../engine/report/result.ts';
 import { orderFaults } from '../../engine/run-plan/step-order.ts';
 import { count } from '../../engine/wording.ts';
 import type { Content } from '../controls/element.ts';
 import { checkField, textField } from '../controls/fields.ts';
 import { failure, message, waiting, warningList } from '../controls/messages.ts';
+import { saveButton } from '../controls/save-button.ts';
 import { StepElement } from '../controls/step-element.ts';
 import type { NamedBlob } from '../host.ts';
 import { icon } from '../look/icons.ts';
-import { productionNotice, runLabel } from '../review/guards.ts';
+import {
+  guardButton,
+  productionNotice,
+  restartButton,
+  runLabel,
+  switchButton,
+} from '../review/guards.ts';
+import { openSavedChanges } from '../shell/tab-pages.ts';
+import { changeSetFile } from '../state/run/downloads.ts';
 import type { WindowSession } from '../state/session.ts';
 import { SOURCE_EXTENSIONS } from '../state/source/sources.ts';
 import { PlanDraft } from './plan-draft.ts';
@@ -70,8 +81,10 @@ export class PlanTab extends StepElement {
       session.writing && 'Another run is under way',
       session.target.obstacle,
     ].find((text) => typeof text === 'string');
-    const pick = async (): Promise<void> =>
-      draft.addFiles(await session.host.pickFiles(['json', ...SOURCE_EXTENSIONS], true));
+    const pick = async (): Promise<void> => {
+      const files = await session.host.pickFiles(['json', ...SOURCE_EXTENSIONS, 'dvchanges'], true);
+      if (!(await openSavedChanges(session, files))) await draft.addFiles(files);
+    };
     const canAddImport = session.canOpen('review');
     return this.frame(
       {
@@ -156,16 +169,23 @@ export class PlanTab extends StepElement {
     const reviews = written.flatMap(({ id }) => pass.viewOf(id).reviewed ?? []);
     const label = result && runLabel(reviews);
     const isGrave = session.target.isProduction || reviews.some((it) => it.result.removed > 0);
-    const isRefused = pass.views.some(({ error }) => error !== undefined);
-    const left = pass.views.filter(({ report }) => report?.status === 'not-started').length;
-    const stale = session.part(PlanDraft).plan.steps.filter(({ refresh }) => refresh).length;
+    const { changeSet, fixed } = pass;
+    const isRefused = runner.attempt.error !== undefined;
+    const isOfDraft = [...fixed.loads.values()].some(({ document }) => document);
+    const stale = isOfDraft
+      ? session.part(PlanDraft).plan.steps.filter(({ refresh }) => refresh).length
+      : 0;
+    const canSave = changeSet && result && !fixed.changeSet;
     return this.frame(
       {
         title: `Preview of ${pass.fixed.plan.name}`,
         lead: 'Nothing has been written yet. Each step counts on what those before it would write.',
-        hint: isRefused
-          ? 'A step was refused. Mend it, or remove it.'
-          : `In ${session.target.environment?.name}${left > 0 ? `. ${count(left, 'step')} will be left out.` : ''}`,
+        tools: canSave
+          ? saveButton(session, 'Save change set', () =>
+              changeSetFile(`${fixed.plan.name}.dvplan.json`, changeSet),
+            )
+          : nothing,
+        hint: isRefused ? 'The plan was refused' : `In ${session.target.environment?.name}`,
         back: () => runner.backToEditing(),
         next: html`<button
           class="primary ${isGrave ? 'danger' : ''}"
@@ -197,7 +217,8 @@ export class PlanTab extends StepElement {
       const lead = 'It wrote nothing.';
       return this.frame(
         { title: 'The plan did not start', lead, next },
-        failure(runner.attempt.error),
+        html`${failure(runner.attempt.error)}
+          <div class="row">${restartButton(runner.attempt.error, () => runner.restart())}</div>`,
       );
     }
     const isClean = !hasErrors(result);
@@ -210,13 +231,26 @@ export class PlanTab extends StepElement {
     );
   }
 
+  #refusal({ fixed }: PlanPass, error: unknown): Content {
+    const { session } = this;
+    if (!(error instanceof Refusal)) return failure(error);
+    const { step = '', reason = error.message } = error.details;
+    const plannedIn = fixed.changeSet?.loads[0]?.header.facts.environmentUrl;
+    const way = plannedIn
+      ? switchButton(session, plannedIn)
+      : guardButton(error, (allowances) =>
+          session.attend(() => session.part(PlanRunner).allow(step, allowances)),
+        );
+    return message('error', reason, way);
+  }
+
   #steps(pass: PlanPass, result?: PlanResult): Content {
     const { session } = this;
     const { error } = session.part(PlanRunner).attempt;
     const { plan, loads } = pass.fixed;
     const begun = plan.steps.filter(({ id }) => Object.keys(pass.viewOf(id)).length > 0);
-    if (begun.length === 0)
-      return error ? failure(error) : waiting('Checking every mapping and file…');
+    if (error !== undefined) return this.#refusal(pass, error);
+    if (begun.length === 0) return waiting('Checking every mapping and file…');
     const mappings = new Map([...loads].map(([id, { mapping }]) => [id, mapping]));
     return html`${warningList(result?.warnings ?? [])}
       <div class="columns">
@@ -229,6 +263,11 @@ export class PlanTab extends StepElement {
 export function addFiles(session: WindowSession, files: readonly NamedBlob[]): Promise<void> {
   session.part(PlanRunner).backToEditing();
   return session.part(PlanDraft).addFiles(files);
+}
+
+export function openSaved(session: WindowSession, changeSet: ChangeSet): Promise<void> {
+  session.part(PlanRunner).backToEditing();
+  return session.part(PlanRunner).previewSaved(changeSet);
 }
 
 export function resume(session: WindowSession, key: string): Promise<void> {

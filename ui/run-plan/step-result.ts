@@ -1,14 +1,15 @@
 import { html, nothing } from 'lit';
 import { recordPage } from '../../engine/dataverse/metadata/directory.ts';
 import { countsInWords } from '../../engine/report/counts-in-words.ts';
-import { hasErrors } from '../../engine/report/result.ts';
-import { Refusal } from '../../engine/refusal.ts';
 import { describeStatus } from '../../engine/report/plan-result.ts';
+import { hasErrors } from '../../engine/report/result.ts';
 import type { Content } from '../controls/element.ts';
 import { failure, message } from '../controls/messages.ts';
 import '../controls/progress.ts';
 import { saveButton } from '../controls/save-button.ts';
-import { guardButton, removalNotice } from '../review/guards.ts';
+import { driftedIn, driftList } from '../review/drift-list.ts';
+import { removalNotice } from '../review/guards.ts';
+import { loadSummary } from '../review/load-summary.ts';
 import '../review/plan-view.ts';
 import '../review/problem-list.ts';
 import { changesFile, failedRowsFile, logFile } from '../state/run/downloads.ts';
@@ -33,42 +34,40 @@ export function markOf({ tracker, report }: StepView): StepMark {
 export function stepResult(session: WindowSession, pass: PlanPass, id: string): Content {
   const view = pass.viewOf(id);
   const { tracker, report, reviewed, ended } = view;
-  const { mapping, document } = pass.fixed.loads.get(id) ?? {};
+  const { mapping } = pass.fixed.loads.get(id) ?? {};
+  const shown = ended ?? reviewed;
+  const source =
+    shown?.state.run.source.name ?? pass.fixed.plan.steps.find((step) => step.id === id)?.workbook;
+  const runner = session.part(PlanRunner);
+  const reviewAgain = (): Promise<void> => session.attend(() => runner.previewDrifted());
   const counts = report?.result && countsInWords(report.result, ended?.state);
   return html`<section class="card" aria-label="Step ${id}">
     <div class="row">
       <div class="grow">
         <h2>${id}</h2>
-        <p class="muted small">${document?.name} into ${mapping?.targetEntitySet}</p>
+        <p class="muted small">${source} into ${mapping?.targetEntitySet}</p>
       </div>
       ${reviewed ? saveButton(session, 'Changes', () => changesFile(reviewed)) : nothing}
       ${ended?.result.failed ? saveButton(session, 'Failed rows', () => failedRowsFile(ended)) : nothing}
       ${ended?.journal ? saveButton(session, 'Log', () => logFile(session.host.journals(mappingKey(ended.mapping)), ended)) : nothing}
     </div>
-    ${tracker ? html`<dv-progress verb=${pass.dryRun ? 'Planning' : 'Loading'} .tracker=${tracker}></dv-progress>` : nothing}
+    ${tracker ? html`<dv-progress .tracker=${tracker}></dv-progress>` : nothing}
     ${counts ? html`<p><strong>${counts}.</strong> ${report.earlier ? 'It had finished before the plan was resumed.' : ''}</p>` : nothing}
-    ${reviewed && pass.dryRun ? removalNotice(reviewed) : nothing} ${trouble(session, pass, id)}
+    ${reviewed && pass.dryRun ? removalNotice(reviewed) : nothing} ${trouble(view)}
+    ${shown ? loadSummary(shown) : nothing}
+    ${ended ? driftList(driftedIn(ended.state, ended.layout), runner.attempt.pending || ended.result.stopped ? undefined : reviewAgain) : nothing}
     ${rows(session, view)}
   </section>`;
 }
 
-function trouble(session: WindowSession, pass: PlanPass, id: string): Content {
-  const { report, error } = pass.viewOf(id);
-  if (pass.dryRun && error instanceof Refusal) {
-    const allow = guardButton(error, (allowances) =>
-      session.attend(() => session.part(PlanRunner).allow(id, allowances)),
-    );
-    return message('error', error.details.reason ?? error.message, allow);
-  }
+function trouble({ report, error }: StepView): Content {
   if (error !== undefined) return failure(error);
   if (!report || report.status === 'finished') return nothing;
-  const would = `It would not be started. ${report.reason}`;
-  const isForecast = pass.dryRun && report.status === 'not-started';
-  return message('warning', isForecast ? would : `It ${describeStatus(report)}`);
+  return message('warning', `It ${describeStatus(report)}`);
 }
 
 function rows({ host }: WindowSession, { reviewed, ended }: StepView): Content {
-  const layout = ended?.layout ?? reviewed?.plan.layout;
+  const layout = ended?.layout ?? reviewed?.layout;
   const { lines = [], problems = [] } = ended ?? reviewed ?? {};
   if (!layout || lines.length === 0) return nothing;
   const linkTo =

@@ -1,6 +1,7 @@
 import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { recordPage } from '../../engine/dataverse/metadata/directory.ts';
+import { driftedPart } from '../../engine/jobs/drifted.ts';
 import { countsInWords, removalsInWords, timeTaken } from '../../engine/report/counts-in-words.ts';
 import { hasErrors } from '../../engine/report/result.ts';
 import { count } from '../../engine/wording.ts';
@@ -10,6 +11,9 @@ import '../controls/progress.ts';
 import { saveButton } from '../controls/save-button.ts';
 import { StepElement } from '../controls/step-element.ts';
 import { icon } from '../look/icons.ts';
+import { driftedIn, driftList } from '../review/drift-list.ts';
+import { restartButton } from '../review/guards.ts';
+import { loadSummary } from '../review/load-summary.ts';
 import '../review/plan-view.ts';
 import '../review/problem-list.ts';
 import { reviewUndo } from '../shell/tab-pages.ts';
@@ -27,10 +31,14 @@ export class RunStep extends StepElement {
     const { value: ended, error, pending } = run.attempt;
     if (ended) return this.#ended(ended);
     if (!pending && error) {
+      const { refused } = run;
       const next = this.nextButton('review', 'Review again');
       return this.frame(
         { title: 'The run did not start', lead: 'It wrote nothing.', next },
-        failure(error),
+        html`${failure(error)}
+          <div class="row">
+            ${refused ? restartButton(error, () => run.start(refused, 'restart')) : nothing}
+          </div>`,
       );
     }
     return this.frame(
@@ -52,7 +60,7 @@ export class RunStep extends StepElement {
         ${icon('table')} ${label}
       </button>`;
     return [
-      ended.document.place
+      ended.document?.place
         ? button('Write results to the sheet', () => writeResults(session.host, workbook, ended))
         : nothing,
       ended.result.failed > 0
@@ -85,8 +93,12 @@ export class RunStep extends StepElement {
     const { stopped, failed } = result;
     const isClean = !hasErrors(result);
     const removals = removalsInWords(state, false) ?? '';
-    const table = [...(layout?.tables.keys() ?? [])][0];
-    const advice = failed > 0 ? 'Save the failed rows, fix them, and load that file.' : undefined;
+    const table = layout?.tables[0]?.logicalName;
+    const drifted = driftedIn(state, layout);
+    const reviewAgain = (): void =>
+      session.reviewOther({ kind: 'drifted', load: { mapping, drifted: driftedPart(state) } });
+    const advice =
+      failed > drifted.length ? 'Save the failed rows, fix them, and load that file.' : undefined;
     const linkTo = (name: string, id?: string): string =>
       recordPage(mapping.environmentUrl, name, id);
     return this.frame(
@@ -107,7 +119,8 @@ export class RunStep extends StepElement {
       },
       html`
         ${message(isClean ? 'success' : 'warning', `${countsInWords(result, state)}. ${removals} ${stopped?.message ?? ''}`)}
-        ${warningList(result.warnings)}
+        ${warningList(result.warnings)} ${loadSummary(ended)}
+        ${driftList(drifted, stopped ? undefined : reviewAgain)}
         ${
           layout
             ? html`<dv-plan-view

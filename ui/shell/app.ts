@@ -11,7 +11,7 @@ import '../target/target-step.ts';
 import './notices.ts';
 import './stepper.ts';
 import './tab-bar.ts';
-import { addToPlan, openQueries, tabPage } from './tab-pages.ts';
+import { addToPlan, isSavedChanges, openQueries, openSavedChanges, tabPage } from './tab-pages.ts';
 
 /** The whole of dvload's screen. Files can be dropped anywhere on it. */
 @customElement('dv-app')
@@ -193,6 +193,8 @@ export class App extends SessionElement {
     if (files.length === 0) return;
     event.preventDefault();
     if (!session.canOpen('source')) return;
+    if (files.some(isSavedChanges))
+      return void session.attend(() => openSavedChanges(session, files));
     const withQueries = session.tab === 'dataflows' ? /\.(pqt|xls[xm])$/i : /\.pqt$/i;
     const queries = files.find(({ name }) => withQueries.test(name));
     if (queries) return void session.attend(() => openQueries(session, queries));

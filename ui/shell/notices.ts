@@ -5,7 +5,7 @@ import { SessionElement, sharedStyles, type Content } from '../controls/element.
 import { failure, message, shortTime } from '../controls/messages.ts';
 import '../controls/progress.ts';
 import type { UnfinishedPlan, UnfinishedRun } from '../state/run/unfinished-runs.ts';
-import { resumePlan } from './tab-pages.ts';
+import { discardHeldPlan, resumePlan } from './tab-pages.ts';
 
 /** The choice of what to do with something unfinished. */
 interface Offer {
@@ -66,7 +66,8 @@ export class Notices extends SessionElement {
     </section>`;
   }
 
-  #unfinishedRun({ mapping, sourceName, startedAt, done, total }: UnfinishedRun): Content {
+  #unfinishedRun(run: UnfinishedRun): Content {
+    const { mapping, sourceName, startedAt, done, total } = run;
     const { session } = this;
     const when = shortTime(startedAt);
     const where = `${mapping.targetEntitySet} in ${new URL(mapping.environmentUrl).host}`;
@@ -76,8 +77,8 @@ export class Notices extends SessionElement {
       url: mapping.environmentUrl,
       state: `Loading ${sourceName} into ${where} (${when}) stopped after ${figure(done)} of ${count(total, 'row')}. Resuming writes each of the rest once.`,
       doubt: `Give up this run? What it wrote stays in Dataverse${mapping.conflictMode === 'insert' ? again : ''}.`,
-      resume: () => session.resume(mapping),
-      giveUp: () => session.unfinished.giveUp(mapping),
+      resume: () => session.resume(run),
+      giveUp: () => session.unfinished.discard(run),
     });
   }
 
@@ -90,7 +91,7 @@ export class Notices extends SessionElement {
       doubt:
         'Give up this plan? What it wrote stays in Dataverse, and running it again would repeat any step that inserts.',
       resume: () => session.attend(() => resumePlan(session, plan.key)),
-      giveUp: () => session.unfinished.giveUpPlan(plan),
+      giveUp: () => discardHeldPlan(session, plan.key),
     });
   }
 

@@ -6,6 +6,7 @@ import { choiceCard } from '../controls/fields.ts';
 import { message, waiting } from '../controls/messages.ts';
 import { StepElement } from '../controls/step-element.ts';
 import { icon } from '../look/icons.ts';
+import { openSavedChanges } from '../shell/tab-pages.ts';
 import { SOURCE_EXTENSIONS, type SourceEntry, type SourceHolder } from '../state/source/sources.ts';
 import { exportNotice } from './export-notice.ts';
 import './source-preview.ts';
@@ -81,7 +82,8 @@ export class SourceStep extends StepElement {
         ${session.host.example ? example : nothing}
       </div>
       <p class="muted small">
-        .xlsx, .xlsm, .csv, .tsv or .txt, and a saved .dvmap.json if you have one
+        .xlsx, .xlsm, .csv, .tsv or .txt, and a saved .dvmap.json if you have one. Or a saved change
+        set, .dvchanges
       </p>
     </div>`;
   }
@@ -119,9 +121,10 @@ export class SourceStep extends StepElement {
 
   #pick(): Promise<void> {
     const { session } = this;
-    return session.attend(async () =>
-      session.addFiles(await session.host.pickFiles([...SOURCE_EXTENSIONS, 'json'], true)),
-    );
+    return session.attend(async () => {
+      const files = await session.host.pickFiles([...SOURCE_EXTENSIONS, 'json', 'dvchanges'], true);
+      if (!(await openSavedChanges(session, files))) await session.addFiles(files);
+    });
   }
 }
 

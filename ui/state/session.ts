@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import type { Mapping } from '../../engine/mapping/mapping.ts';
 import type { NamedAddress } from '../../engine/sidecar-api.ts';
 import type { Host, NamedBlob } from '../host.ts';
 import { Attempt } from './attempt.ts';
@@ -8,9 +7,10 @@ import { Draft } from './map/draft.ts';
 import { exportFollower } from './map/exported-table.ts';
 import { LastMapping } from './map/last-mapping.ts';
 import { mappingFile } from './run/downloads.ts';
-import { Review } from './run/review.ts';
+import type { Load } from './run/load.ts';
+import { Review, type OtherReview } from './run/review.ts';
 import { Run } from './run/run.ts';
-import { UnfinishedRuns } from './run/unfinished-runs.ts';
+import { UnfinishedRuns, type UnfinishedRun } from './run/unfinished-runs.ts';
 import { readMapping } from './source/documents.ts';
 import { Sources } from './source/sources.ts';
 import type { Tab, Writing } from './tabs.ts';
@@ -67,10 +67,11 @@ export class WindowSession extends EventTarget {
     this.sources = new Sources(changed, chosen, () => this.draft.own, host.workbook);
     this.target = new Target(host, changed, chosen);
     this.draft = new Draft(this.sources, this.target, changed, () => this.#edited());
-    this.review = new Review(host, changed, () => {
+    const current = (): Load | undefined => {
       const [mapping, document] = [this.draft.mapping, this.sources.document];
       return mapping && document && { mapping, document };
-    });
+    };
+    this.review = new Review(host, changed, current, () => this.target.environment?.url);
     this.unfinished = new UnfinishedRuns(host, changed);
     this.cancellation = new Cancellation(changed);
     this.run = new Run(host, this.unfinished, this.cancellation, changed);
@@ -143,7 +144,10 @@ export class WindowSession extends EventTarget {
     const { environment } = this.target;
     const isOnRun = this.tab === 'import' && this.step === 'run';
     const ofUndo = this.tab === 'history' ? this.undoingIn : undefined;
-    const url = (isOnRun ? this.run.mapping : this.writing)?.environmentUrl ?? ofUndo;
+    const { other } = this.review;
+    const isOnDrift = this.tab === 'import' && this.step === 'review' && other?.kind === 'drifted';
+    const shown = isOnDrift ? other.load.mapping : isOnRun ? this.run.mapping : this.writing;
+    const url = shown?.environmentUrl ?? ofUndo;
     if (url === undefined || url === environment?.url) return environment;
     return this.environments?.named(url) ?? unnamed(url);
   }
@@ -156,6 +160,7 @@ export class WindowSession extends EventTarget {
       case 'map':
         return draft.mapping !== undefined || draft.suggesting.pending;
       case 'review':
+        if (this.review.other) return true;
         return (
           hasRows &&
           !this.target.table.error &&
@@ -180,10 +185,16 @@ export class WindowSession extends EventTarget {
     this.step = step;
     this.designing = false;
     this.action.reset();
+    // Target stays open to it, for signing in.
+    if (this.review.other && step !== 'review' && step !== 'target') {
+      this.review.other = undefined;
+      this.review.reset();
+    }
     if (step === 'source' && this.host.workbook)
       void this.attend(() => this.sources.listWorkbook());
-    // The user may have been mending cells, and expects Review to know.
-    if (step === 'review' && this.sources.areLive) void this.sources.readAgain();
+    // The user may have been fixing cells, and expects Review to know.
+    if (step === 'review' && this.sources.areLive && !this.review.other)
+      void this.sources.readAgain();
     else this.#reviewIfWanted();
   }
 
@@ -212,8 +223,11 @@ export class WindowSession extends EventTarget {
   }
 
   async goToMappingsEnvironment(): Promise<void> {
-    const url = this.opened?.url;
-    if (url) await this.chooseEnvironment(this.environments?.named(url) ?? unnamed(url));
+    if (this.opened) await this.goTo(this.opened.url);
+  }
+
+  goTo(url: string): Promise<void> {
+    return this.chooseEnvironment(this.environments?.named(url) ?? unnamed(url));
   }
 
   async saveMapping(): Promise<string | void> {
@@ -225,6 +239,7 @@ export class WindowSession extends EventTarget {
 
   /** Takes files as they are dropped: mappings are opened, and the rest are sources. */
   async addFiles(files: readonly NamedBlob[]): Promise<void> {
+    if (this.review.other) this.open('source');
     const isMapping = ({ name }: NamedBlob): boolean => /\.json$/i.test(name);
     const mapping = files.findLast(isMapping);
     try {
@@ -248,22 +263,38 @@ export class WindowSession extends EventTarget {
     this.open('review');
   }
 
+  /** Opens Review on something else than Import's own file and mapping. */
+  reviewOther(other: OtherReview): void {
+    this.review.other = other;
+    this.review.reset();
+    this.open('review');
+  }
+
+  /** Why Review cannot ask Dataverse just now. */
+  get reviewObstacle(): string | undefined {
+    const { other } = this.review;
+    if (other?.kind === 'drifted') return this.host.outage(other.load.mapping.environmentUrl);
+    return this.target.obstacle;
+  }
+
   /** Writes what Review shows. The review is spent by that, so it cannot be run twice. */
   async confirm(): Promise<void> {
     const { state, value: reviewed } = this.review.attempt;
     if (state !== 'done' || !reviewed || this.writing) return;
-    this.draft.settle();
-    this.#remember();
+    if (!this.review.other) {
+      this.draft.settle();
+      this.#remember();
+    }
     this.review.reset();
     this.open('run');
-    await this.run.start(reviewed.load);
+    await this.run.start(reviewed);
   }
 
-  async resume(mapping: Mapping): Promise<void> {
+  async resume(run: UnfinishedRun): Promise<void> {
     if (this.writing) return;
     this.review.reset();
     this.open('run');
-    await this.run.resume(mapping);
+    await this.run.resume(run);
   }
 
   /** Import's last step would go on showing a result that no longer holds. */
@@ -272,7 +303,7 @@ export class WindowSession extends EventTarget {
       this.run.attempt.reset();
       if (this.step === 'run') this.step = 'source';
     }
-    await this.unfinished.releaseRun(startedAt);
+    await this.unfinished.refresh();
   }
 
   #remember(): void {
@@ -282,14 +313,14 @@ export class WindowSession extends EventTarget {
 
   #edited(): void {
     this.#remember();
-    if (this.step === 'review' && !this.target.obstacle) void this.review.start();
+    if (this.step === 'review' && !this.reviewObstacle) void this.review.start();
     else this.review.reset();
   }
 
   #reviewIfWanted(): void {
     const isDue = this.review.attempt.state === 'idle' || this.review.attempt.state === 'failed';
     const isInView = this.tab === 'import' && this.step === 'review' && !this.writing;
-    if (isInView && isDue && !this.target.obstacle) void this.review.start();
+    if (isInView && isDue && !this.reviewObstacle) void this.review.start();
   }
 
   #followHost(): void {

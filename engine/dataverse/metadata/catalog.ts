@@ -6,6 +6,7 @@ import {
   toTable,
   type AttributeDefinition,
   type EntityDefinition,
+  type ManyToManyDefinition,
   type MoneySettings,
   type RelationshipDefinition,
 } from './definitions.ts';
@@ -17,7 +18,10 @@ const ON_DELETE = ['Cascade', 'RemoveLink', 'Restrict'] as const;
 export interface Relationship {
   readonly table: string;
   readonly lookup: string;
-  readonly onDelete: (typeof ON_DELETE)[number];
+  /** `ManyToMany`: `table` holds the relationship's links, which go with either of their ends. */
+  readonly onDelete: (typeof ON_DELETE)[number] | 'ManyToMany';
+  /** The column for the other end of such a link. */
+  readonly otherColumn?: string;
 }
 
 /** Where a mapping's tables are described. */
@@ -83,15 +87,19 @@ export class LiveCatalog implements Catalog {
   }
 
   async #readRelationships(logicalName: string): Promise<Relationship[] | undefined> {
-    const path = `${definition(logicalName)}?$select=LogicalName&$expand=OneToManyRelationships`;
-    const [answer] = await this.#client.readMany([path]);
-    const relationships =
-      answer instanceof DataverseError ? undefined : answer?.OneToManyRelationships;
-    return (relationships as RelationshipDefinition[] | undefined)?.flatMap((relationship) => {
-      const onDelete = ON_DELETE.find((it) => it === relationship.CascadeConfiguration?.Delete);
-      const { ReferencingEntity: table, ReferencingAttribute: lookup } = relationship;
-      return onDelete ? { table, lookup, onDelete } : [];
-    });
+    const expand = '$expand=OneToManyRelationships,ManyToManyRelationships';
+    const [answer] = await this.#client.readMany([
+      `${definition(logicalName)}?$select=LogicalName&${expand}`,
+    ]);
+    if (!answer || answer instanceof DataverseError) return undefined;
+    const oneToMany = answer.OneToManyRelationships as RelationshipDefinition[] | undefined;
+    const manyToMany = (answer.ManyToManyRelationships ?? []) as ManyToManyDefinition[];
+    return (
+      oneToMany && [
+        ...oneToMany.flatMap(toRelationship),
+        ...manyToMany.flatMap((relationship) => endsOf(relationship, logicalName)),
+      ]
+    );
   }
 
   async #readTable(entitySet: string): Promise<Table | undefined> {
@@ -141,6 +149,24 @@ export class LiveCatalog implements Catalog {
       ),
     };
   }
+}
+
+function toRelationship(relationship: RelationshipDefinition): Relationship | [] {
+  const onDelete = ON_DELETE.find((it) => it === relationship.CascadeConfiguration?.Delete);
+  const { ReferencingEntity: table, ReferencingAttribute: lookup } = relationship;
+  return onDelete ? { table, lookup, onDelete } : [];
+}
+
+/** A table that is related to itself is at both ends. */
+function endsOf(relationship: ManyToManyDefinition, logicalName: string): Relationship[] {
+  const { IntersectEntityName: table } = relationship;
+  const { Entity1IntersectAttribute: first, Entity2IntersectAttribute: second } = relationship;
+  const end = (name: string, lookup: string, otherColumn: string): Relationship[] =>
+    name === logicalName ? [{ table, lookup, otherColumn, onDelete: 'ManyToMany' }] : [];
+  return [
+    ...end(relationship.Entity1LogicalName, first, second),
+    ...end(relationship.Entity2LogicalName, second, first),
+  ];
 }
 
 function toNames({ value }: Json): TableName[] {

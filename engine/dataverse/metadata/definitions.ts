@@ -57,6 +57,14 @@ export interface RelationshipDefinition {
   readonly CascadeConfiguration?: { readonly Delete?: string };
 }
 
+export interface ManyToManyDefinition {
+  readonly IntersectEntityName: string;
+  readonly Entity1LogicalName: string;
+  readonly Entity1IntersectAttribute: string;
+  readonly Entity2LogicalName: string;
+  readonly Entity2IntersectAttribute: string;
+}
+
 export interface EntityDefinition {
   readonly LogicalName: string;
   readonly EntitySetName: string;

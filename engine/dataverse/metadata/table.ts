@@ -108,6 +108,39 @@ export function isWritable(column: Column): boolean {
   return column.creatable || column.updatable;
 }
 
+/** The columns that an edit can change. Dataverse fills the ids among them anew for each record. */
+export function editableColumns(table: Table): Column[] {
+  return table.columns.filter(
+    ({ updatable, type, hasDefault }) =>
+      updatable &&
+      type !== 'unsupported' &&
+      type !== 'uniqueidentifier' &&
+      !(type === 'string' && hasDefault),
+  );
+}
+
+/** Whether Dataverse may work out the value itself, as it does a full name or an autonumber. */
+export function isFilledByServer({ creatable, type, hasDefault }: Column): boolean {
+  return !creatable || (type === 'string' && hasDefault);
+}
+
+/** The columns of each alternate key that Dataverse enforces. */
+export function activeKeys(table: Table): Column[][] {
+  return table.keys
+    .filter(({ status }) => status === 'Active')
+    .map(({ columns }) => columnsNamed(table, columns));
+}
+
+/** Whether Dataverse lets no two records agree in all of these columns. */
+export function isUnique(table: Table, names: readonly string[]): boolean {
+  return (
+    names.includes(table.primaryId) ||
+    table.keys.some(
+      (key) => key.status === 'Active' && key.columns.every((name) => names.includes(name)),
+    )
+  );
+}
+
 /** Whether the column holds moments, which each user sees in their own time zone. */
 export function isInstant(column: Column): column is Column & { type: 'datetime' } {
   return column.type === 'datetime' && column.behavior === 'UserLocal';

@@ -81,10 +81,10 @@ export function* keyFilters(columns: readonly Column[], keys: Iterable<Key>): Ge
   yield* pack(comparisonForm(columns), tooLong);
 }
 
-/** Filters for the records whose lookup points at one of the ids. */
-export function lookupFilters(name: string, ids: readonly string[]): string[] {
+/** Filters for the records whose column holds one of the ids. */
+export function idFilters(column: FilterColumn, ids: readonly string[]): string[] {
   const keys = ids.map((id) => [id]);
-  return [...pack(comparisonForm([{ name, type: 'lookup' }]), keys)].map(({ filter }) => filter);
+  return [...pack(comparisonForm([column]), keys)].map(({ filter }) => filter);
 }
 
 function* pack(form: FilterForm, keys: Iterable<Key>): Generator<KeyFilter> {

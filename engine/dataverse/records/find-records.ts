@@ -22,6 +22,25 @@ export interface RecordQuery {
   readonly plain?: boolean;
   /** Selects nothing, so that a column that cannot be read comes back empty and not as an error. */
   readonly whole?: boolean;
+  readonly overlay?: Overlay;
+}
+
+/** Changes that have been planned and not made, laid over what Dataverse answers. */
+export interface Overlay {
+  /** Stored records as they would be by now. */
+  revise(table: Table, stored: readonly StoredRecord[]): readonly StoredRecord[];
+  created(table: Table): readonly StoredRecord[];
+  /** The records that would match these keys, given the revised ones that Dataverse matched. */
+  matching(
+    query: Pick<RecordQuery, 'table' | 'keyColumns' | 'within'>,
+    keys: readonly Key[],
+    answer: readonly StoredRecord[],
+  ): readonly StoredRecord[];
+}
+
+/** The part of a query that reads every column. */
+export function wholeRecord(table: Table): Pick<RecordQuery, 'columns' | 'whole'> {
+  return { columns: table.columns.filter(({ type }) => type !== 'unsupported'), whole: true };
 }
 
 export interface ScanOptions {
@@ -39,9 +58,9 @@ const QUERIES_SAMPLED = 10;
 
 /** The records that match a filter, which is percent-encoded; with none, the whole table. */
 export async function* queryRecords(
-  { client, table, keyColumns, columns, within, withEtags, plain, whole }: RecordQuery,
+  { client, table, keyColumns, columns, within, withEtags, plain, whole, overlay }: RecordQuery,
   only?: string,
-): AsyncGenerator<StoredRecord[]> {
+): AsyncGenerator<readonly StoredRecord[]> {
   const filter = within && only ? `(${within})%20and%20(${only})` : (within ?? only);
   const selected = [...new Set([...keyColumns, ...columns])];
   const currency = selected.some((column) => 'currencyPrecision' in column) ? [CURRENCY] : [];
@@ -55,9 +74,9 @@ export async function* queryRecords(
       const record = toRecord(table, selected, json);
       return withEtags ? { ...record, etag: json['@odata.etag'] as string | undefined } : record;
     });
-    yield client.foresight?.revise(table, records) ?? records;
+    yield overlay?.revise(table, records) ?? records;
   }
-  if (client.foresight && !filter) yield client.foresight.created(table);
+  if (overlay && !filter) yield overlay.created(table);
 }
 
 /** Finds records by value, or by a scan of the table when that takes fewer requests. */
@@ -86,6 +105,7 @@ export async function readByIds(
   query: Omit<RecordQuery, 'keyColumns'>,
   ids: readonly string[],
 ): Promise<Map<string, StoredRecord>> {
+  if (ids.length === 0) return new Map();
   const found = await askByValue(
     { ...query, keyColumns: [primaryIdColumn(query.table)] },
     ids.map((id) => [id]),
@@ -147,16 +167,16 @@ async function askOnce(
   { keys, filter }: KeyFilter,
   found: Found,
 ): Promise<boolean> {
-  let records: StoredRecord[] = [];
+  const answer: StoredRecord[] = [];
   try {
-    for await (const page of queryRecords(query, filter)) records.push(...page);
+    for await (const page of queryRecords(query, filter)) answer.push(...page);
   } catch (error) {
     if (error instanceof DataverseError && error.kind === 'too-large' && keys.length > 1) {
       return false;
     }
     throw error;
   }
-  records = query.client.foresight?.matching(query, keys, records) ?? records;
+  const records = query.overlay?.matching(query, keys, answer) ?? answer;
   const asked = new Map(keys.map((key) => [looseToken(key), key]));
   const byKey = groupBy(records, (record) =>
     keys.length === 1
@@ -169,7 +189,8 @@ async function askOnce(
   return true;
 }
 
-async function pagesIn({ client, table }: RecordQuery): Promise<number> {
+/** By a count that can be a day old; `Infinity` when Dataverse gives none. */
+export async function pagesIn({ client, table }: RecordQuery): Promise<number> {
   const names = encodeURIComponent(`['${table.logicalName}']`);
   const answer = await client.readIfAllowed(
     `RetrieveTotalRecordCount(EntityNames=@p1)?@p1=${names}`,

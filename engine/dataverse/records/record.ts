@@ -25,6 +25,8 @@ export interface StoredRecord {
   readonly currencyId?: string;
   /** Kept only for a query that asks for it. */
   readonly etag?: string;
+  /** It has been planned and not created yet, and has only the fields that it is to be given. */
+  readonly isPlanned?: boolean;
 }
 
 /** Every table with a money column has this property. */
@@ -34,7 +36,7 @@ export function isReference(field: Field | undefined): field is Reference {
   return typeof field === 'object' && field !== null;
 }
 
-function plainValue(field: Field | undefined): Value {
+export function plainValue(field: Field | undefined): Value {
   return isReference(field) ? field.id : (field ?? null);
 }
 
@@ -42,6 +44,26 @@ function plainValue(field: Field | undefined): Value {
 export function keyOf(columns: readonly Column[], fields: Fields): Key | undefined {
   const parts = columns.map(({ name }) => plainValue(fields[name]));
   return parts.every((part) => part !== null) ? parts : undefined;
+}
+
+export function filledFields(fields: Fields): Fields {
+  return Object.fromEntries(Object.entries(fields).filter(([, field]) => field !== null));
+}
+
+/** Those of the named columns that `fields` has. */
+export function fieldsIn(columns: readonly Column[], fields: Fields): Fields {
+  const picked: Record<string, Field> = {};
+  for (const { name } of columns) {
+    const field = fields[name];
+    if (field !== undefined) picked[name] = field;
+  }
+  return picked;
+}
+
+/** What people call a record. */
+export function nameIn({ primaryName }: Table, fields: Fields = {}): string | undefined {
+  const name = fields[primaryName ?? ''];
+  return typeof name === 'string' ? name : undefined;
 }
 
 /** Whether writing `field` is sure to leave the record's column as it is. */

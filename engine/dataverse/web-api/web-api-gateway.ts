@@ -83,10 +83,20 @@ export class WebApiGateway implements DataverseGateway {
     return json;
   }
 
-  async write(write: Write): Promise<void> {
-    await this.#expectSuccess(this.#writeRequest(write)).catch((error: unknown) => {
-      throw error instanceof DataverseError ? errorOfWrite(write, error) : error;
-    });
+  async write(write: Write): Promise<string | void> {
+    const request = this.#writeRequest(write);
+    const isCreate = write.action === 'create';
+    const withReply = isCreate && {
+      url: `${request.url}?$select=${write.table.primaryId}`,
+      headers: { ...request.headers, Prefer: 'return=representation' },
+    };
+    const reply = await this.#expectSuccess({ ...request, ...withReply }).catch(
+      (error: unknown) => {
+        throw error instanceof DataverseError ? errorOfWrite(write, error) : error;
+      },
+    );
+    const record = isCreate && readReply(reply, this.#clock.now());
+    if (record && !(record instanceof DataverseError)) return record['@odata.etag'] as string;
   }
 
   async writeBulk(writes: readonly Write[]): Promise<void> {
@@ -205,11 +215,12 @@ export class WebApiGateway implements DataverseGateway {
     return requests.map((_, position) => replies[position] ?? ofTheRest);
   }
 
-  async #expectSuccess(request: WebApiRequest): Promise<void> {
+  async #expectSuccess(request: WebApiRequest): Promise<Reply> {
     const reply = await this.#send(request);
     if (!succeeded(reply)) throw replyError(reply, this.#clock.now());
     // A proxy's sign-in page is a 200 too.
     if (reply.headers.get('Content-Type')?.includes('html')) throw leftOut();
+    return reply;
   }
 
   async #send(request: WebApiRequest): Promise<Reply> {

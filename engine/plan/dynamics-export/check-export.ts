@@ -10,7 +10,7 @@ import type { ExportedRows } from './exported-rows.ts';
 import { checkZone } from './zone-check.ts';
 
 const NO_ETAG =
-  "A write cannot carry the record's version (its ETag) here. Records are compared when the run starts, but a change that someone makes to the same cells during the run is overwritten.";
+  "A write cannot carry the record's version (its ETag) here. Records are compared just before each write, but a change that someone makes to the same cells in that moment is overwritten.";
 
 /** Refuses an export whose times would be misread, and gives the warnings of any other. */
 export async function checkExport(

@@ -145,11 +145,11 @@ test('records that are changed or deleted between the plan and the write are lef
   const rig = await exportRig(t);
   const { ids, file, edit } = editedAccounts(rig.sandbox, BERLIN);
   edit();
-  const onStart = async () => {
+  const onPlanned = async () => {
     await rig.change(`accounts(${ids[0]})`, { address1_city: 'Tromsø' });
     await rig.api('DELETE', `accounts(${ids[1]})`);
   };
-  const result = await rig.load(file, { onStart });
+  const result = await rig.load(file, { onPlanned });
   assertCounts(result, { created: 1, updated: 1, unchanged: 2, failed: 2 });
   assert.deepEqual(faults(result), [
     [2, 'CONFLICT'],

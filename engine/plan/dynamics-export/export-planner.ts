@@ -1,3 +1,7 @@
+import type { Allowances } from '../../changes/allowances.ts';
+import { failedRow, isChange } from '../../changes/change.ts';
+import { bothValues, type Conflict } from '../../changes/conflict.ts';
+import type { Problem } from '../../changes/problem.ts';
 import {
   columnsNamed,
   findColumn,
@@ -11,14 +15,11 @@ import { MODIFIED_ON } from '../../source/workbook/dynamics-export.ts';
 import { openTimeZone, type TimeZone } from '../../values/dates/time-zone.ts';
 import { listSome, quote } from '../../wording.ts';
 import type { ConvertedRow, Converter } from '../convert.ts';
-import type { Allowances } from '../../jobs/job.ts';
 import type { RepeatedKeyGroup } from '../matching/repeated-keys.ts';
 import type { Notice } from '../notices.ts';
-import type { PlannedRow, Planner } from '../row-planner.ts';
-import type { Problem } from '../../changes/problem.ts';
+import type { PlannedRow, RowPlanner } from '../row-planner.ts';
 import type { Input, Survey } from '../survey.ts';
 import { exportedText, isAsExported, isSameSecond, shownText } from './as-exported.ts';
-import { bothValues, type Conflict } from '../../changes/conflict.ts';
 import type { ExportedRows } from './exported-rows.ts';
 
 const MODIFIED_BY = 'modifiedby';
@@ -30,7 +31,7 @@ export interface ExportPlannerOptions extends Pick<Allowances, 'overwriteConflic
   readonly survey: Survey;
   readonly exported: ExportedRows;
   readonly converter: Converter;
-  readonly planner: Planner;
+  readonly planner: RowPlanner;
   readonly groups: readonly RepeatedKeyGroup[];
 }
 
@@ -88,8 +89,8 @@ export class ExportPlanner {
     if (edited.length === 0) {
       const again =
         'the cell is blank, but an earlier load created this very row. It is not created twice.';
-      const decision = { kind: 'unchanged', row, id: record.id } as const;
-      return { decision, notices: isNew ? [notice(again)] : [] };
+      const item = { action: 'unchanged', row, id: record.id } as const;
+      return { item, notices: isNew ? [notice(again)] : [] };
     }
     const group = this.#groupOfRow.get(row.index);
     if (group) {
@@ -121,15 +122,11 @@ export class ExportPlanner {
       return failed(row, { code: 'CONFLICT', cause, detail, conflict });
     }
     const converted = this.#convertOnly(edited, row, record);
-    const { decision, notices } = planner.plan(converted, [record]);
-    if (decision.kind !== 'write') return { decision, notices };
+    const { item, notices } = planner.plan(converted, [record]);
+    if (!isChange(item)) return { item, notices, converted };
     const overwritten = notice('the record has changed since the export, and is overwritten.');
     return {
-      decision: {
-        ...decision,
-        change: { ...decision.change, etag: record.etag },
-        overwrites: conflict,
-      },
+      item: { ...item, etag: record.etag, overwrites: conflict },
       notices: conflict ? [...notices, overwritten] : notices,
       converted,
     };
@@ -208,5 +205,5 @@ export class ExportPlanner {
 }
 
 function failed(row: SourceRow, problem: Problem): PlannedRow {
-  return { decision: { kind: 'failed', row, problems: [problem] }, notices: [] };
+  return { item: failedRow(row, [problem]), notices: [] };
 }

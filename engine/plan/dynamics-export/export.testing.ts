@@ -4,12 +4,12 @@ import { memoryJournals } from '../../../hosts/pptb/bridge-rig.testing.ts';
 import { connectClient } from '../../dataverse/client.ts';
 import { LiveCatalog } from '../../dataverse/metadata/catalog.ts';
 import { webApiEnvironment } from '../../dataverse/web-api/web-api-gateway.ts';
+import { previewLoad, runLoad } from '../../jobs/load.ts';
 import { parseMapping } from '../../mapping/parse-mapping.ts';
 import { openSourceFile } from '../../source/source-file.ts';
 import { inspectSource } from '../../suggest/inspect.ts';
 import { exportedSet } from '../../suggest/suggest-export.ts';
 import { suggestMapping } from '../../suggest/suggest.ts';
-import { runLoad } from '../../jobs/load.ts';
 
 /** Suggests mappings for exports, and loads them, in any environment. */
 export function exportLoader(environment) {
@@ -25,7 +25,13 @@ export function exportLoader(environment) {
   async function run(exported, { fields = {}, ...job } = {}) {
     const given = job.mapping ?? (await suggest(exported)).mapping;
     const mapping = parseMapping({ ...given, ...fields });
-    return runLoad({ file: await open(exported), environment, journals, ...job, mapping });
+    return (job.dryRun ? previewLoad : runLoad)({
+      file: await open(exported),
+      environment,
+      journals,
+      ...job,
+      mapping,
+    });
   }
   return { suggest, run, load: async (...given) => (await run(...given)).result };
 }

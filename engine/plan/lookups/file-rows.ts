@@ -1,22 +1,18 @@
-import { visitAll } from '../../event-loop.ts';
-import { addTo } from '../../collections.ts';
+import { addTo, groupBy } from '../../collections.ts';
 import type { Column } from '../../dataverse/metadata/table.ts';
 import { looseToken, sureToken } from '../../dataverse/records/key.ts';
+import { visitAll } from '../../event-loop.ts';
 import { isInexact, type Value } from '../../values/value.ts';
 import type { Survey } from '../survey.ts';
-
-/** The record that a row of the file stands for. */
-export interface RowRecord {
-  readonly id: string;
-  /** The index of the row that creates it, where it does not exist yet. */
-  readonly createdBy?: number;
-}
+import type { RowRecords } from './row-records.ts';
 
 /** The rows of the file by their value in one column, for lookups that point at the loaded table. */
 export class FileRows {
   readonly #byToken = new Map<string, number[]>();
   /** One row for each value whose loose form is not its own. */
   readonly #byLooseToken = new Map<string, number>();
+
+  readonly #distinct = new Map<readonly number[], readonly number[]>();
 
   /** `undefined` when the file does not give that column. */
   static async by(survey: Survey, column: Column): Promise<FileRows | undefined> {
@@ -35,6 +31,19 @@ export class FileRows {
   /** In file order. Case and the spaces around a value make no difference. */
   with(value: NonNullable<Value>): readonly number[] {
     return this.#byToken.get(sureToken([value]).trim()) ?? [];
+  }
+
+  /** The first of those rows for each record that they stand for. It is worked out once. */
+  distinctWith(value: NonNullable<Value>, records: RowRecords): readonly number[] {
+    const rows = this.with(value);
+    if (rows.length < 2) return rows;
+    let distinct = this.#distinct.get(rows);
+    if (!distinct) {
+      const byRecord = groupBy(rows, (row) => records.of(row)?.id);
+      distinct = [...byRecord.values()].flatMap((alike) => alike.slice(0, 1));
+      this.#distinct.set(rows, distinct);
+    }
+    return distinct;
   }
 
   /** A row whose value only some collations hold equal to this one. */

@@ -1,17 +1,18 @@
-import { visitAll } from '../../event-loop.ts';
 import type { DataverseClient } from '../../dataverse/client.ts';
 import type { Table } from '../../dataverse/metadata/table.ts';
 import { primaryIdColumn } from '../../dataverse/records/record.ts';
+import { visitAll } from '../../event-loop.ts';
 import type { LookupSide } from '../../mapping/bind-mapping.ts';
 import type { Cell } from '../../source/source.ts';
 import { cellText } from '../../values/cell-text.ts';
 import { isGuid } from '../../values/guid.ts';
 import type { Reading } from '../../values/value.ts';
+import type { PendingChanges } from '../pending-changes.ts';
 import type { RecordIds } from '../record-ids.ts';
 import type { Input, Survey } from '../survey.ts';
 import { FileRows } from './file-rows.ts';
 import { LookupIndex } from './lookup-index.ts';
-import { entriesFor, readLookup, type LookupReading, type LookupPlace } from './read-lookup.ts';
+import { entriesFor, readLookup, type LookupPlace, type LookupReading } from './read-lookup.ts';
 import type { RowRecords } from './row-records.ts';
 
 /** Readers of lookup cells, by their column's target. */
@@ -24,21 +25,22 @@ export interface LookupOptions {
   /** The table that is loaded. */
   readonly table: Table;
   readonly records: RowRecords;
+  readonly pending: PendingChanges;
 }
 
 /** Finds the records behind every distinct lookup value, in set queries. */
 export async function resolveLookups(options: LookupOptions): Promise<Lookups> {
-  const { survey, client, ids, table, records } = options;
+  const { survey, client, ids, table, records, pending } = options;
   const places = new Map<string, Pick<LookupPlace, 'index' | 'fileRows'>>();
   async function placeFor(side: LookupSide, read: LookupPlace['read']): Promise<LookupPlace> {
     const name = `${side.table.logicalName}.${side.keyColumn.name}`;
     const series = places.size + 1;
     const shared = places.get(name) ?? {
-      index: new LookupIndex(client, side, (at) => ids(series, at)),
+      index: new LookupIndex({ client, overlay: pending }, side, (at) => ids(series, at)),
       fileRows: side.table === table ? await FileRows.by(survey, side.keyColumn) : undefined,
     };
     places.set(name, shared);
-    return { ...side, ...shared, read };
+    return { ...side, ...shared, read, isDeferred: pending.hides(side.table, side.keyColumn) };
   }
 
   const readers = new Map<string, (cell: Cell) => LookupReading>();
@@ -55,7 +57,7 @@ export async function resolveLookups(options: LookupOptions): Promise<Lookups> {
     await visitAll(survey.lookupCells.get(input.mapping.target) ?? [], (cell) => {
       for (const place of picked.has(cell) ? byId : byValue) entriesFor(place, cell);
     });
-    const context = { records, rowNumbers: survey.rowNumbers };
+    const context = { records, pending, rowNumbers: survey.rowNumbers };
     readers.set(input.mapping.target, (cell) =>
       picked.has(cell)
         ? readLookup(asPicked, byId, cell, context)

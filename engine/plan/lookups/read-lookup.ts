@@ -1,13 +1,14 @@
+import type { DeferredMatch } from '../../changes/change.ts';
+import type { Problem } from '../../changes/problem.ts';
 import type { Reference } from '../../dataverse/records/record.ts';
 import type { BoundColumn, LookupSide } from '../../mapping/bind-mapping.ts';
 import type { Cell } from '../../source/source.ts';
 import { cellText } from '../../values/cell-text.ts';
 import { isInexact, type Reading } from '../../values/value.ts';
-import { listSome } from '../../wording.ts';
-import type { Problem } from '../../changes/problem.ts';
-import type { FileRows, RowRecord } from './file-rows.ts';
+import type { PendingChanges } from '../pending-changes.ts';
+import type { FileRows } from './file-rows.ts';
 import type { LookupEntry, LookupIndex } from './lookup-index.ts';
-import type { RowRecords } from './row-records.ts';
+import type { RowRecord, RowRecords } from './row-records.ts';
 
 /** A record that a row points at and that `createIfMissing` has yet to make. */
 export interface MissingRecord {
@@ -20,8 +21,11 @@ export type LookupReading =
       readonly kind: 'reference';
       readonly reference: Reference;
       readonly missing?: MissingRecord;
-      /** The index of the row that has yet to create the record. */
+      /** The index of the row that is to create the record, and has not been planned yet. */
       readonly awaits?: number;
+      /** The record is created by an earlier change. */
+      readonly isPending?: boolean;
+      readonly matches?: readonly DeferredMatch[];
     }
   | { readonly kind: 'blank' }
   /** `understood`: no record has this value, as opposed to not knowing which record is meant. */
@@ -33,10 +37,16 @@ export interface LookupPlace extends LookupSide {
   readonly index: LookupIndex;
   /** Present where the file's own rows can be meant. */
   readonly fileRows?: FileRows;
+  /** Earlier steps write to the table, and Dataverse works the column out. */
+  readonly isDeferred: boolean;
 }
+
+/** Enough to say that a value is ambiguous, and to name some. Thousands of rows may share it. */
+const MOST_CANDIDATES = 4;
 
 interface Context {
   readonly records: RowRecords;
+  readonly pending: PendingChanges;
   readonly rowNumbers: readonly number[];
 }
 
@@ -73,10 +83,23 @@ export function readLookup(
     problem: { code: 'LOOKUP', column: label, value: name, ...problem },
     understood,
   });
+  const takesFirst = mapping.duplicateBehavior === 'first' && mapping.lookupResolution === 'text';
+  const matchesFor = (chosen: LookupPlace, found: Partial<DeferredMatch>): DeferredMatch[] =>
+    places.flatMap((place) => {
+      const { table, keyColumn, isDeferred } = place;
+      const isPending = place === chosen && context.pending.has(table, found.id ?? '');
+      const value = isDeferred || isPending ? entryFor(place, cell)?.value : undefined;
+      if (value === undefined) return [];
+      const match = { table: table.logicalName, key: { [keyColumn.name]: value }, label };
+      if (place !== chosen) return match;
+      if (isDeferred) return { ...match, ...found, allowsOthers: takesFirst };
+      const isAssumed = context.pending.isAssumed(table, [keyColumn], [value], found.id ?? '');
+      return isAssumed ? { ...match, ...found, allowsOthers: true } : [];
+    });
+
   const candidates = places.flatMap((place) => candidatesIn(place, cell, context));
   const [first] = candidates;
   if (first) {
-    const takesFirst = mapping.duplicateBehavior === 'first' && mapping.lookupResolution === 'text';
     const tables = [...new Set(candidates.map(({ place }) => place))];
     if (tables.length > 1 || (candidates.length > 1 && !takesFirst)) {
       return fail(ambiguity(tables, candidates, context));
@@ -87,7 +110,11 @@ export function readLookup(
       return fail({ cause, detail: `It is row ${context.rowNumbers[createdBy]}.` }, true);
     }
     const reference = { table: place.table.logicalName, id, name };
-    return { kind: 'reference', reference, awaits: createdBy };
+    if (createdBy !== undefined && context.records.isOpen(createdBy)) {
+      return { kind: 'reference', reference, awaits: createdBy };
+    }
+    const isPending = createdBy !== undefined || context.pending.isCreated(place.table, id);
+    return { kind: 'reference', reference, isPending, matches: matchesFor(place, { id }) };
   }
 
   const [place] = places;
@@ -102,29 +129,38 @@ export function readLookup(
   if (reading.kind === 'problem' && (!reading.understood || mapping.createIfMissing)) {
     return fail({ code: 'COERCE', cause: reading.cause }, reading.understood);
   }
+  const later = mapping.createIfMissing ? undefined : places.find(({ isDeferred }) => isDeferred);
+  const placeholder = later && entryFor(later, cell)?.plannedId;
+  if (placeholder) {
+    const reference = { table: later.table.logicalName, id: placeholder, name };
+    const matches = matchesFor(later, { id: placeholder, isPlaceholder: true });
+    return { kind: 'reference', reference, matches };
+  }
   const entry = mapping.createIfMissing ? entryFor(place, cell) : undefined;
   if (!entry) {
     const cause = `matches nothing in ${places.map(placeOf).join(' or ')} (lookup unresolved). Fix the cell, or create the record first.`;
     return fail({ cause }, true);
   }
-  if (entry.refusal) {
-    const cause = `is not in ${placeOf(place)}, and Dataverse refused to create it: ${entry.refusal.cause}`;
-    return fail({ ...entry.refusal, cause }, true);
-  }
+
   const reference = { table: place.table.logicalName, id: entry.plannedId, name };
   return { kind: 'reference', reference, missing: { index: place.index, entry } };
 }
 
 function candidatesIn(place: LookupPlace, cell: Cell, { records }: Context): Candidate[] {
   const entry = entryFor(place, cell);
-  const stored = (entry?.ids ?? []).map((id): Candidate => ({ place, id }));
+  const stored = (entry?.ids ?? [])
+    .slice(0, MOST_CANDIDATES)
+    .map((id): Candidate => ({ place, id }));
   if (!entry || !place.fileRows) return stored;
-  const rows = place.fileRows.with(entry.value);
   // Only a key is read before rows are matched. It is read again, in full, when its row is planned.
-  const known = records.matches ? rows : rows.slice(0, stored.length > 0 ? 0 : 1);
+  const rows = records.matches
+    ? place.fileRows.distinctWith(entry.value, records)
+    : place.fileRows.with(entry.value).slice(0, stored.length > 0 ? 0 : 1);
   const candidates = new Map(stored.map((candidate) => [candidate.id, candidate]));
-  for (const record of known.flatMap((row) => records.of(row) ?? [])) {
-    if (!candidates.has(record.id)) candidates.set(record.id, { place, ...record });
+  for (const row of rows) {
+    if (candidates.size >= MOST_CANDIDATES) break;
+    const record = records.of(row);
+    if (record && !candidates.has(record.id)) candidates.set(record.id, { place, ...record });
   }
   return [...candidates.values()];
 }
@@ -150,7 +186,8 @@ function ambiguity(
     places.length > 1
       ? `is in both ${where} (ambiguous lookup). Give the id of the one that is meant in "valueMap".`
       : `matches several records in ${where} (ambiguous text lookup). Match on a key, or set "duplicateBehavior": "first".`;
-  return { cause, detail: `They are ${listSome(names, 3)}.` };
+  const others = names.length < MOST_CANDIDATES ? '' : ' and more';
+  return { cause, detail: `They are ${names.slice(0, MOST_CANDIDATES - 1).join(', ')}${others}.` };
 }
 
 function placeOf({ table, keyColumn }: LookupSide): string {

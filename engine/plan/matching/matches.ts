@@ -1,4 +1,3 @@
-import { visitAll } from '../../event-loop.ts';
 import type { Column } from '../../dataverse/metadata/table.ts';
 import {
   askByValue,
@@ -9,11 +8,10 @@ import {
 } from '../../dataverse/records/find-records.ts';
 import type { Found } from '../../dataverse/records/found.ts';
 import type { KeyList } from '../../dataverse/records/key-list.ts';
-import { looseToken, sureToken } from '../../dataverse/records/key.ts';
+import { looseToken, sureToken, type Key } from '../../dataverse/records/key.ts';
 import type { StoredRecord } from '../../dataverse/records/record.ts';
-import type { Change } from '../../changes/change.ts';
+import { visitAll } from '../../event-loop.ts';
 import type { ConvertedRow } from '../convert.ts';
-import { ACTIVE, stateFields } from '../../dataverse/records/record-state.ts';
 import { findPadded } from './padded-keys.ts';
 import { findRepeatedKeys, type RepeatedKeyGroup } from './repeated-keys.ts';
 
@@ -25,7 +23,6 @@ const MOST_RECORDS_HELD = 200_000;
 export interface MatchOptions extends ScanOptions {
   /** Read with the keys whatever their number, for `visit` to see. */
   readonly alsoRead?: readonly Column[];
-  readonly dryRun: boolean;
 }
 
 /** Which existing records the source's keys name, and what those records hold. */
@@ -36,24 +33,20 @@ export class Matches {
   readonly #keys: KeyList;
   readonly #found: Found;
   readonly #holdsValues: boolean;
-  readonly #dryRun: boolean;
   readonly #groupOfRow = new Map<number, RepeatedKeyGroup>();
-  /** Records that a later row of their group will need, as the earlier rows left them. */
-  readonly #latest = new Map<string, StoredRecord>();
-  readonly #createdInLane = new Map<RepeatedKeyGroup, StoredRecord>();
-  readonly #deletedInLane = new Set<string>();
 
   static async resolve(query: RecordQuery, keys: KeyList, options: MatchOptions): Promise<Matches> {
-    const values = keys.length * (query.columns.length + (query.withEtags ? 1 : 0));
+    const values = query.columns.length > 0 ? keys.length * (query.columns.length + 1) : 0;
     const holdsValues =
-      values === 0 || (values <= MOST_VALUES_HELD && keys.length <= MOST_RECORDS_HELD);
+      values === 0 ||
+      (!query.whole && values <= MOST_VALUES_HELD && keys.length <= MOST_RECORDS_HELD);
     const idsOnly = values === 0 || !holdsValues;
     const columns = [...(holdsValues ? query.columns : []), ...(options.alsoRead ?? [])];
     const { found, warnings } = await findPadded(keys.present(), (all) =>
-      findRecords({ ...query, columns }, all, { ...options, idsOnly }),
+      findRecords({ ...query, columns, whole: false }, all, { ...options, idsOnly }),
     );
     const groups = await findRepeatedKeys(keys, (key) => found.get(key)[0]?.id ?? looseToken(key));
-    const matches = new Matches(query, keys, found, groups, holdsValues, options.dryRun);
+    const matches = new Matches(query, keys, found, groups, holdsValues);
     matches.warnings.push(...warnings);
     return matches;
   }
@@ -64,15 +57,13 @@ export class Matches {
     found: Found,
     groups: readonly RepeatedKeyGroup[],
     holdsValues: boolean,
-    dryRun: boolean,
   ) {
     this.#query = query;
     this.#keys = keys;
     this.#found = found;
     this.#holdsValues = holdsValues;
-    this.#dryRun = dryRun;
     this.groups = groups;
-    for (const group of this.groups) for (const row of group.rows) this.#groupOfRow.set(row, group);
+    for (const group of groups) for (const row of group.rows) this.#groupOfRow.set(row, group);
   }
 
   /** Every record that some row's key names, whether or not that row loads. */
@@ -96,91 +87,39 @@ export class Matches {
     return group.rows.find((index) => tokenAt(index) === token) ?? rowIndex;
   }
 
-  /** The group of a row that must wait for an earlier one. */
-  waitsIn(rowIndex: number): RepeatedKeyGroup | undefined {
-    const group = this.#groupOfRow.get(rowIndex);
-    return group?.rows[0] === rowIndex ? undefined : group;
+  hasEarlierRows(rowIndex: number): boolean {
+    return (this.#groupOfRow.get(rowIndex)?.rows[0] ?? rowIndex) !== rowIndex;
+  }
+
+  hasLaterRows(rowIndex: number): boolean {
+    return (this.#groupOfRow.get(rowIndex)?.rows.at(-1) ?? rowIndex) !== rowIndex;
   }
 
   /** The records that each row matches, with their values. */
   async recordsFor(rows: readonly ConvertedRow[]): Promise<(readonly StoredRecord[])[]> {
-    const twins = rows.filter((row) => this.#twinOf(row));
     // A lookup in a key may by now point at another record than it did when the keys were matched.
     if (this.#query.keyColumns.some(({ type }) => type === 'lookup')) {
       const { keys } = this.#found;
-      await this.askAgain(rows.filter(({ key }) => key && keys.numberOf(key) === undefined));
+      await this.#ask(
+        rows.flatMap(({ key }) => (key && keys.numberOf(key) === undefined ? [key] : [])),
+      );
     }
-    // A dry run has written nothing to ask about. Most collations hold such keys equal.
-    if (!this.#dryRun) await this.askAgain(twins);
-    const candidates = rows.map((row) => {
-      const twin = this.#dryRun ? this.#twinOf(row) : undefined;
-      const found = twin ? [twin] : ((row.key && this.#found.get(row.key)) ?? []);
-      return this.#deletedInLane.size > 0
-        ? found.filter(({ id }) => !this.#deletedInLane.has(id))
-        : found;
-    });
-    const unread = this.#holdsValues
-      ? []
-      : candidates.flat().flatMap(({ id }) => (this.#latest.has(id) ? [] : [id]));
+    const candidates = rows.map(({ key }) => (key ? this.#found.get(key) : []));
+    const unread = this.#holdsValues ? [] : candidates.flat().map(({ id }) => id);
     const earlier = rows.flatMap(({ row }) => row.recordId ?? []);
     const read = await readByIds(this.#query, [...unread, ...earlier]);
 
     return rows.map(({ row }, position) => {
       const own = row.recordId === undefined ? undefined : read.get(row.recordId);
       if (own) return [own];
-      const records = (candidates[position] ?? []).flatMap(
-        (record) =>
-          this.#latest.get(record.id) ?? (this.#holdsValues ? record : (read.get(record.id) ?? [])),
-      );
-      if (this.hasLaterRows(row.index)) {
-        for (const record of records) this.#latest.set(record.id, record);
-      }
-      return records;
+      const records = candidates[position] ?? [];
+      return this.#holdsValues ? records : records.flatMap(({ id }) => read.get(id) ?? []);
     });
   }
 
-  /** Forgets what was known of these rows' records, and asks Dataverse. */
-  async askAgain(rows: readonly ConvertedRow[]): Promise<void> {
-    const keys = rows.flatMap(({ key }) => (key ? [key] : []));
+  async #ask(keys: readonly Key[]): Promise<void> {
     const { found } = await findPadded(keys, (all) => askByValue(this.#query, all));
-    for (const key of keys) {
-      const records = found.get(key);
-      this.#found.set(key, records);
-      for (const record of records) {
-        if (this.#latest.has(record.id)) this.#latest.set(record.id, record);
-      }
-    }
-  }
-
-  /** Lets the later rows of a group be planned against what this change left. */
-  written({ row, action, id, values, afterwards }: Change): void {
-    const group = row && this.#groupOfRow.get(row.index);
-    if (!group) return;
-    if (action === 'delete') this.#deletedInLane.add(id);
-    if (!this.hasLaterRows(row.index)) {
-      this.#latest.delete(id);
-      return;
-    }
-    const before = this.#latest.get(id);
-    const held = action === 'create' ? stateFields(this.#query.table, ACTIVE) : before?.fields;
-    const record = { ...before, id, fields: { ...held, ...values, ...afterwards } };
-    this.#latest.set(id, record);
-    if (action !== 'create') return;
-    const created = { id, fields: {} };
-    this.#createdInLane.set(group, created);
-    this.#found.set(this.#keys.at(row.index) ?? [], [created]);
-  }
-
-  hasLaterRows(rowIndex: number): boolean {
-    const group = this.#groupOfRow.get(rowIndex);
-    return group !== undefined && group.rows.at(-1) !== rowIndex;
-  }
-
-  /** A record that this run created under a key that the server may hold equal to the row's. */
-  #twinOf({ row, key }: ConvertedRow): StoredRecord | undefined {
-    const group = this.#groupOfRow.get(row.index);
-    if (!group || !key || this.#found.get(key).length > 0) return undefined;
-    return this.#createdInLane.get(group);
+    for (const key of keys) this.#found.set(key, found.get(key));
   }
 }
 

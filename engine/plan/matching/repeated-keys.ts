@@ -6,7 +6,6 @@ import { count, listSome, quote } from '../../wording.ts';
 
 /** Rows that are, or may be, about one record. They are applied one after another. */
 export interface RepeatedKeyGroup {
-  readonly name: string;
   readonly key: Key;
   /** Row indexes, in file order. There are at least two. */
   readonly rows: readonly number[];
@@ -38,7 +37,7 @@ export async function findRepeatedKeys(
   });
   return [...laterRows].map(([name, later]) => {
     const first = firstRow.get(name) ?? 0;
-    return { name, key: keys.at(first) ?? [], rows: [first, ...later] };
+    return { key: keys.at(first) ?? [], rows: [first, ...later] };
   });
 }
 

@@ -1,30 +1,59 @@
 import { Option, type Command } from 'commander';
+import { MOST_AT_ONCE } from '../../../engine/dataverse/pacer.ts';
 import type { EnvironmentChoice } from '../../auth/environment.ts';
 import type { NotifyOptions } from '../../jobs/notified.ts';
 import { environmentOptions, userOption } from './environment.ts';
 import { wholeNumber } from './parsers.ts';
 
-export interface LoadOptions extends EnvironmentChoice, NotifyOptions {
+export interface WriteOptions extends EnvironmentChoice, NotifyOptions {
   readonly json?: boolean;
   readonly resume?: boolean;
   readonly restart?: boolean;
-  readonly allowRemovals?: number;
-  readonly allowCascade?: boolean;
+  readonly changes?: string;
   readonly maxAttempts?: number;
   readonly failedRows: boolean;
   readonly color: boolean;
 }
 
+export interface LoadOptions extends WriteOptions {
+  readonly save?: string;
+  readonly allowRemovals?: number;
+  readonly allowCascade?: boolean;
+}
+
+export interface LimitOptions {
+  readonly maxErrors?: number;
+  readonly concurrency?: number;
+}
+
+/** Adds the options that replace a mapping's own limits. */
+export function limitOptions(command: Command): Command {
+  return command
+    .option('--max-errors <n>', 'stop after this many failed rows; 0 for no limit', wholeNumber(0))
+    .option(
+      '--concurrency <n>',
+      'at most this many requests at once',
+      wholeNumber(1, MOST_AT_ONCE),
+    );
+}
+
 /** Adds the options that a load and a plan of loads have in common. */
 export function loadOptions(command: Command): Command {
+  return writeOptions(command)
+    .option('--save <file.dvchanges>', 'with --dry-run: save the changes, for "dvload apply"')
+    .option('--allow-removals <n>', 'let a sync remove up to this many records', wholeNumber(0))
+    .option('--allow-cascade', 'let deletes take related records with them');
+}
+
+/** Adds those of them that applying a change set has too. */
+export function writeOptions(command: Command): Command {
   return environmentOptions(command)
     .addOption(userOption())
     .option('--dry-run', 'plan everything and write nothing')
     .option('--json', 'print the result as one JSON object')
     .addOption(new Option('--resume', 'carry on an unfinished run').conflicts('restart'))
     .option('--restart', 'start over although a run is unfinished')
-    .option('--allow-removals <n>', 'let a sync remove up to this many records', wholeNumber(0))
-    .option('--allow-cascade', 'let deletes take related records with them')
+    .option('--changes <file.xlsx>', 'write the old and new values to a workbook')
     .option(
       '--max-attempts <n>',
       'tries for a request that meets a temporary error',

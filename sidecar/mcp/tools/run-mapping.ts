@@ -1,16 +1,18 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { connectClient } from '../../../engine/dataverse/client.ts';
-import { LiveCatalog } from '../../../engine/dataverse/metadata/catalog.ts';
 import { MOST_AT_ONCE } from '../../../engine/dataverse/pacer.ts';
+import type { RunJob } from '../../../engine/jobs/job.ts';
+import { withLimits, type Mapping } from '../../../engine/mapping/mapping.ts';
 import { Refusal } from '../../../engine/refusal.ts';
 import { readMappingFile } from '../../files/input-files.ts';
-import { namedTable } from '../../jobs/draft-mapping.ts';
-import { executeRun, unfinishedChoice, withLimits, type FileRun } from '../../jobs/execute-run.ts';
-import { notified } from '../../jobs/notified.ts';
+import { mappingJournals } from '../../files/journal-folder.ts';
+import { executeApply, executeRun, unfinishedChoice } from '../../jobs/execute-run.ts';
+import { curbHeapGrowth } from '../../jobs/heap-growth.ts';
+import { notifiedJob, notifiedRun } from '../../jobs/notified.ts';
 import { environmentArguments, mappingFile, sourceFile } from '../arguments.ts';
-import { ChangeSample } from '../change-sample.ts';
+import { changeSample } from '../change-sample.ts';
+import { Previews, type KeptPreview } from '../previews.ts';
 import { runAnswer } from '../run-answer.ts';
 import {
   defineTool,
@@ -25,8 +27,14 @@ const flag = z.boolean().optional();
 const ASK_FIRST = 'Set it only when the user has agreed to that';
 
 const input = {
-  mapping: mappingFile,
-  workbook: sourceFile,
+  mapping: mappingFile.optional(),
+  workbook: sourceFile.optional(),
+  changeSet: z
+    .string()
+    .optional()
+    .describe(
+      'The id that a dry run gave. With dryRun: false, exactly its changes are written, and mapping and workbook are not needed',
+    ),
   dryRun: z.boolean().default(true).describe('Only false writes to Dataverse'),
   resume: flag.describe(
     'Carry on a run that was cancelled or interrupted; no row is written twice',
@@ -64,13 +72,14 @@ const input = {
 type Input = z.output<z.ZodObject<typeof input>>;
 
 const WRITES =
-  'It is a dry run unless dryRun is false. Show the user the dry run, and write only once they agree. It keeps a journal and a log, and tells the webhook that the mapping names. After a cancel or a timeout, call it again with resume: true and dryRun: false.';
+  'It is a dry run unless dryRun is false. Show the user the dry run, and write only once they agree, by giving its changeSet with dryRun: false. It keeps a journal and a log, and tells the webhook that the mapping names. After a cancel or a timeout, call it again with resume: true and dryRun: false.';
 const READ_ONLY =
   'This server is read-only, so it makes only dry runs, without changes or refresh. The user can load the file with "dvload run".';
 
 export function runMapping(readOnly: boolean): Tool {
   /** By mapping: a cancelled run holds its lock until the requests under way are answered. */
   const ending = new Map<string, Promise<unknown>>();
+  const previews = new Previews();
   return defineTool({
     name: 'run_mapping',
     title: readOnly ? 'Preview a load' : 'Preview or run a load',
@@ -81,9 +90,18 @@ export function runMapping(readOnly: boolean): Tool {
     input,
     async answer(given, call) {
       checkArguments(given, readOnly);
-      const key = path.resolve(given.mapping);
+      const kept = given.changeSet === undefined ? undefined : previews.get(given.changeSet, given);
+      const { mapping = kept?.mappingFile, workbook = kept?.workbook } = given;
+      if (mapping === undefined || workbook === undefined) {
+        throw new Refusal(
+          'USAGE',
+          'Give `mapping` and `workbook`, or the `changeSet` of a dry run.',
+        );
+      }
+      const key = path.resolve(mapping);
       await ending.get(key);
-      const answer = given.dryRun ? preview(given, call) : load(given, call);
+      const named = { ...given, mapping, workbook };
+      const answer = kept ? apply(given, kept, call) : plan(named, previews, call);
       call.signal.addEventListener('abort', () => ending.set(key, Promise.allSettled([answer])));
       return answer;
     },
@@ -104,37 +122,62 @@ function checkArguments(
   }
 }
 
-async function load(given: Input, call: Call): Promise<Answer> {
-  const outcome = await notified(given.mapping, { dryRun: false }, async () =>
-    executeRun(await fileRunOf(given, call)),
-  );
-  return runAnswer(outcome, call.excerpt);
+async function apply(given: Input, kept: KeptPreview, call: Call): Promise<Answer> {
+  const { load, mappingFile, mapping } = kept;
+  const { environmentUrl } = load.header.facts;
+  const subject = { ...mapping, environmentUrl };
+  const outcome = await notifiedJob('apply', subject, [mapping.notifyUrl], given, async () => {
+    const job = {
+      ...given,
+      ...settingsOf(given, call),
+      environment: await call.environments.open({ user: kept.user, ...given }, environmentUrl),
+      journals: mappingJournals(mappingFile, mapping),
+    };
+    return executeApply(job, load);
+  });
+  const { fields, failed } = await runAnswer(outcome, call.excerpt);
+  return { failed, fields: { ...fields, changeSet: load.header.id } };
 }
 
-async function preview(given: Input, call: Call): Promise<Answer> {
-  const { excerpt, signal } = call;
-  const run = await fileRunOf(given, call);
-  const sample = new ChangeSample();
-  const outcome = await notified(given.mapping, { dryRun: true }, () =>
-    executeRun({ ...run, onForeseen: (changes) => sample.add(changes) }),
-  );
-  const { fields, failed } = await runAnswer(outcome, excerpt);
-  if (sample.isEmpty || outcome.result.stopped?.reason === 'fault') return { fields, failed };
-  const { impersonateUserId, targetEntitySet } = run.mapping;
-  const client = connectClient(run.environment, { impersonateUserId }, { signal });
-  const table = await namedTable(new LiveCatalog(client), targetEntitySet);
-  return { failed, fields: { ...fields, sample: sample.describe(table, excerpt) } };
+async function plan(
+  given: Input & { mapping: string; workbook: string },
+  previews: Previews,
+  call: Call,
+): Promise<Answer> {
+  const { mapping: mappingFile, workbook, dryRun, user } = given;
+  let mapping: Mapping | undefined;
+  const outcome = await notifiedRun(mappingFile, given, async () => {
+    const stored = (mapping = await readMappingFile(mappingFile));
+    return executeRun({
+      ...given,
+      ...settingsOf(given, call),
+      mappingFile,
+      mapping: withLimits(stored, given),
+      environment: await call.environments.open(given, stored.environmentUrl),
+      onFingerprint(fingerprint) {
+        if (!dryRun) previews.guard(mappingFile, workbook, stored, fingerprint);
+      },
+    });
+  });
+  const { fields, failed } = await runAnswer(outcome, call.excerpt);
+  const { load } = outcome;
+  if (!load || !mapping) return { fields, failed };
+  const sample = await changeSample(load, call.excerpt);
+  const changeSet = given.resume ? undefined : load.header.id;
+  await previews.add({ load, mappingFile, workbook, mapping, user }, changeSet !== undefined);
+  return { failed, fields: { ...fields, changeSet, sample } };
 }
 
-async function fileRunOf(given: Input, call: Call): Promise<FileRun> {
-  const stored = await readMappingFile(given.mapping);
+function settingsOf(
+  given: Input,
+  call: Call,
+): Pick<RunJob, 'unfinished' | 'signal' | 'onProgress'> {
   return {
-    ...given,
-    mappingFile: given.mapping,
-    mapping: withLimits(stored, given),
-    environment: await call.environments.open(given, stored.environmentUrl),
     unfinished: unfinishedChoice(given),
     signal: call.loadSignal,
-    onProgress: call.onProgress,
+    onProgress(progress) {
+      curbHeapGrowth(progress);
+      call.onProgress(progress);
+    },
   };
 }

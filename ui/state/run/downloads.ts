@@ -1,10 +1,12 @@
+import { CHANGE_SET_EXTENSION, changeSetBlob } from '../../../engine/changes/change-set-file.ts';
+import type { ChangeSet } from '../../../engine/changes/change-set.ts';
 import type { JournalStore } from '../../../engine/journal/store.ts';
+import type { Mapping } from '../../../engine/mapping/mapping.ts';
+import { formatMapping, parseMapping } from '../../../engine/mapping/parse-mapping.ts';
 import { changesWorkbook } from '../../../engine/report/changes-workbook.ts';
 import { failedRowsWorkbook } from '../../../engine/report/failed-rows-workbook.ts';
 import { reportStem, stemOf } from '../../../engine/report/file-names.ts';
 import { runLogLines } from '../../../engine/report/run-log.ts';
-import type { Mapping } from '../../../engine/mapping/mapping.ts';
-import { formatMapping, parseMapping } from '../../../engine/mapping/parse-mapping.ts';
 import type { NamedBlob } from '../../host.ts';
 import type { Ended } from './ended.ts';
 import type { Reviewed } from './review.ts';
@@ -23,8 +25,13 @@ export function mappingFile(mapping: Mapping, name?: string): NamedBlob {
   return { name: name ?? `${mapping.targetEntitySet}.dvmap.json`, blob };
 }
 
-export async function changesFile({ load, plan }: Reviewed): Promise<NamedBlob> {
-  return workbookFile(`changes_${stemOf(load.document.name)}`, await changesWorkbook(plan));
+export async function changesFile(reviewed: Reviewed): Promise<NamedBlob> {
+  const stem = stemOf(reviewed.state.run.source.name);
+  return workbookFile(`changes_${stem}`, await changesWorkbook([{ ...reviewed, step: undefined }]));
+}
+
+export async function changeSetFile(name: string, changeSet: ChangeSet): Promise<NamedBlob> {
+  return { name: stemOf(name) + CHANGE_SET_EXTENSION, blob: await changeSetBlob(changeSet) };
 }
 
 function stemOfRun({ state, result }: Reported): string {

@@ -1,13 +1,19 @@
-import type { Allowances, LoadJob } from '../../../engine/jobs/job.ts';
+import type { Allowances } from '../../../engine/changes/allowances.ts';
+import type { Job, LoadJob } from '../../../engine/jobs/job.ts';
+import type { Audience } from '../../../engine/jobs/notify.ts';
 import { bypassesFlows, type Mapping } from '../../../engine/mapping/mapping.ts';
 import { Refusal } from '../../../engine/refusal.ts';
+import type { Subject } from '../../../engine/report/notification.ts';
 import type { Feature, Host } from '../../host.ts';
 import type { SourceDocument } from '../source/documents.ts';
 
 /** One load, fixed at the moment that it was reviewed. Later edits cannot reach it. */
 export interface Load extends Allowances {
   readonly mapping: Mapping;
-  readonly document: SourceDocument;
+  /** The whole source. A saved change set has none, nor has a review of what has drifted. */
+  readonly document?: SourceDocument;
+  /** The rows and removals that an earlier run left out because they had drifted. */
+  readonly drifted?: Pick<LoadJob, 'file' | 'removals'>;
 }
 
 /** A page has no path to know a mapping by, so it goes by where it writes and what it is called. */
@@ -16,8 +22,7 @@ export function mappingKey({ environmentUrl, targetEntitySet, name }: Mapping): 
 }
 
 /** Refuses a mapping that asks for something that the host cannot do. */
-export function jobOf(host: Host, { document, ...load }: Load): LoadJob {
-  const { mapping } = load;
+export function jobOf(host: Host, mapping: Mapping): Job {
   const asked: Record<Feature, unknown> = {
     impersonation: mapping.impersonateUserId,
     bypass: mapping.bypassCustomLogic || bypassesFlows(mapping),
@@ -26,9 +31,22 @@ export function jobOf(host: Host, { document, ...load }: Load): LoadJob {
   const lacking = Object.entries(host.lacks).filter(([feature]) => asked[feature as Feature]);
   if (lacking.length > 0) throw new Refusal('MAPPING', lacking.map(([, why]) => why).join(' '));
   return {
-    ...load,
-    file: document.file,
     environment: host.connect(mapping.environmentUrl),
     journals: host.journals(mappingKey(mapping)),
+  };
+}
+
+export function rowsOf({ document, drifted }: Load): Pick<LoadJob, 'file' | 'removals'> {
+  if (drifted) return drifted;
+  if (document) return { file: document.file };
+  throw new Refusal('SOURCE', 'Its file is missing.');
+}
+
+export function audienceOf(host: Host, subject: Subject, mappings: readonly Mapping[]): Audience {
+  return {
+    subject,
+    webhooks: mappings.map(({ notifyUrl }) => notifyUrl),
+    post: (url, text) => host.notify(url, text),
+    announce: (text, tone) => host.announce?.(text, tone),
   };
 }

@@ -1,36 +1,47 @@
-import { yieldToEventLoop } from '../../../engine/event-loop.ts';
-import type { Allowances } from '../../../engine/jobs/job.ts';
-import { groupProblems, type ProblemGroup } from '../../../engine/report/problem-groups.ts';
-import { RecordedPlan, type ReviewLine } from '../../../engine/report/review-lines.ts';
-import { failedRowsOf, type LoadResult } from '../../../engine/report/result.ts';
-import { Tracker } from '../../../engine/report/tracker.ts';
-import { runLoad, type LoadOutcome } from '../../../engine/jobs/load.ts';
+import type { Allowances } from '../../../engine/changes/allowances.ts';
+import type { PlannedLoad } from '../../../engine/changes/change-set.ts';
+import type { LoadOutcome } from '../../../engine/jobs/job.ts';
 import { parseMapping } from '../../../engine/mapping/parse-mapping.ts';
+import { groupProblems, type ProblemGroup } from '../../../engine/report/problem-groups.ts';
+import { failedRemovalsOf, failedRowsOf } from '../../../engine/report/result.ts';
+import { reviewLines, type ReviewedLoad } from '../../../engine/report/review-lines.ts';
+import { Tracker } from '../../../engine/report/tracker.ts';
 import type { Host } from '../../host.ts';
 import { Attempt } from '../attempt.ts';
-import { jobOf, type Load } from './load.ts';
+import { jobOf, rowsOf, type Load } from './load.ts';
 
-/** A dry run's outcome, and the load that would make it real. */
-export interface Reviewed {
+/** What a load would do, and the changes that do exactly that. */
+export interface Reviewed extends ReviewedLoad, Pick<LoadOutcome, 'result' | 'state'> {
   readonly load: Load;
-  readonly plan: RecordedPlan;
-  readonly lines: readonly ReviewLine[];
-  readonly result: LoadResult;
+  readonly changes: PlannedLoad;
   readonly problems: readonly ProblemGroup[];
 }
 
-/** The dry run of the load as it now stands. */
+/** Something to review in place of Import's own file and mapping. */
+export type OtherReview =
+  | { readonly kind: 'saved'; readonly name: string; readonly changes: PlannedLoad }
+  | { readonly kind: 'drifted'; readonly load: Load };
+
+/** The changes of the load as it now stands. */
 export class Review {
   readonly attempt: Attempt<Reviewed>;
   tracker = new Tracker();
+  other: OtherReview | undefined;
   /** What the user has confirmed. It lapses with the review. */
   #allowances: Allowances = {};
   readonly #host: Host;
   readonly #current: () => Load | undefined;
+  readonly #environmentUrl: () => string | undefined;
 
-  constructor(host: Host, changed: () => void, current: () => Load | undefined) {
+  constructor(
+    host: Host,
+    changed: () => void,
+    current: () => Load | undefined,
+    environmentUrl: () => string | undefined,
+  ) {
     this.#host = host;
     this.#current = current;
+    this.#environmentUrl = environmentUrl;
     this.attempt = new Attempt(changed);
   }
 
@@ -41,23 +52,27 @@ export class Review {
   }
 
   async start(confirmed: Allowances = {}): Promise<void> {
-    const current = this.#current();
-    if (!current) return this.reset();
+    const { other } = this;
+    const subject = other?.kind === 'saved' ? other : (other?.load ?? this.#current());
+    if (!subject) return this.reset();
     const allowances = (this.#allowances = { ...this.#allowances, ...confirmed });
     const tracker = (this.tracker = new Tracker());
     const review = async (signal: AbortSignal): Promise<Reviewed> => {
-      const load = { ...current, ...allowances, mapping: parseMapping(current.mapping) };
-      const plan = new RecordedPlan();
-      const outcome = await runLoad({
-        ...jobOf(this.#host, load),
-        dryRun: true,
-        // Whether a run is unfinished has its own place on the screen.
-        unfinished: 'restart',
-        signal,
-        observer: plan,
-        onProgress: tracker.update,
-      });
-      return reviewedOf(load, plan, outcome);
+      const { mappingOf, previewApply, previewLoad } = await import('./engine-jobs.ts');
+      const settings = { signal, onProgress: tracker.update };
+      if ('changes' in subject) {
+        const { changes } = subject;
+        const environmentUrl = this.#environmentUrl() ?? changes.header.facts.environmentUrl;
+        const mapping = { ...mappingOf(changes), environmentUrl };
+        const job = { ...jobOf(this.#host, mapping), ...settings, unfinished: 'restart' } as const;
+        return reviewedOf({ mapping }, changes, await previewApply(job, changes));
+      }
+      const load = { ...subject, ...allowances, mapping: parseMapping(subject.mapping) };
+      const job = { ...load, ...jobOf(this.#host, load.mapping), ...rowsOf(load), ...settings };
+      // Whether a run is unfinished has its own place on the screen.
+      const preview = await previewLoad({ ...job, unfinished: 'restart' });
+      if (!preview.load) throw new Error(preview.result.stopped?.message);
+      return reviewedOf(load, preview.load, preview);
     };
     await this.attempt.run(review, { keep: true });
   }
@@ -70,15 +85,9 @@ export class Review {
 
 export async function reviewedOf(
   load: Load,
-  plan: RecordedPlan,
+  changes: PlannedLoad,
   { result, state }: LoadOutcome,
 ): Promise<Reviewed> {
-  if (result.stopped?.reason === 'fault') throw new Error(result.stopped.message);
-  const problems = await groupProblems(failedRowsOf(state));
-  await yieldToEventLoop();
-  const lines = plan.lines();
-  const reviewedRemovals = lines.flatMap(
-    ({ action, change }) => (action === 'remove' && change?.id) || [],
-  );
-  return { load: { ...load, reviewedRemovals }, plan, lines, result, problems };
+  const problems = await groupProblems(failedRowsOf(state), failedRemovalsOf(state).values());
+  return { ...(await reviewLines(changes)), load, changes, result, state, problems };
 }

@@ -1,21 +1,21 @@
-import { explainFault } from '../../../engine/dataverse/explain-fault.ts';
-import type { LoadJob, Layout } from '../../../engine/jobs/job.ts';
-import { Tracker } from '../../../engine/report/tracker.ts';
-import { runLoad } from '../../../engine/jobs/load.ts';
+import type { Job, LoadJob, LoadOutcome } from '../../../engine/jobs/job.ts';
+import { notified } from '../../../engine/jobs/notify.ts';
 import type { Mapping } from '../../../engine/mapping/mapping.ts';
-import { Refusal } from '../../../engine/refusal.ts';
+import { Tracker } from '../../../engine/report/tracker.ts';
 import type { Host } from '../../host.ts';
 import { Attempt } from '../attempt.ts';
 import type { Cancellation } from '../cancellation.ts';
 import { endedOf, type Ended } from './ended.ts';
-import { jobOf, type Load } from './load.ts';
-import { notified } from './notified.ts';
-import type { UnfinishedRuns } from './unfinished-runs.ts';
+import { audienceOf, jobOf, rowsOf, type Load } from './load.ts';
+import type { Reviewed } from './review.ts';
+import type { UnfinishedRun, UnfinishedRuns } from './unfinished-runs.ts';
 
 /** The load that is being written, or the last one that was. */
 export class Run {
   readonly attempt: Attempt<Ended>;
   mapping: Mapping | undefined;
+  /** What was to be written, while the run has not started. */
+  refused: Reviewed | undefined;
   tracker = new Tracker();
   readonly #host: Host;
   readonly #unfinished: UnfinishedRuns;
@@ -33,39 +33,33 @@ export class Run {
     this.attempt = new Attempt(changed);
   }
 
-  start(load: Load): Promise<void> {
-    return this.#run(load.mapping, () =>
-      this.#write(load, {
-        // The user gives a run up here, not with a flag, so the check is ours to make.
-        unfinished: 'restart',
-        onStart: async () => {
-          if (await this.#unfinished.isWaiting(load.mapping)) {
-            const message =
-              'An earlier run of this mapping is unfinished. Resume it or give it up first.';
-            throw new Refusal('UNFINISHED_RUN', message);
-          }
-          await this.#unfinished.hold(load);
-        },
-      }),
-    );
+  async start(reviewed: Reviewed, unfinished?: 'restart'): Promise<void> {
+    const { load, changes } = reviewed;
+    await this.#run(load.mapping, async () => {
+      const { applyLoad } = await import('./engine-jobs.ts');
+      const onJournal = (name: string): Promise<void> => this.#unfinished.hold(load, name);
+      return this.#write(load, (job) =>
+        applyLoad({ ...job, unfinished, onJournal }, changes),
+      ).catch((error: unknown) => {
+        this.refused = reviewed;
+        throw error;
+      });
+    });
   }
 
-  resume(mapping: Mapping): Promise<void> {
-    const dealtWith = new Refusal(
-      'RESUME',
-      'That run has been finished or given up in another tab.',
-    );
-    return this.#run(mapping, async () => {
-      const load = await this.#unfinished.reopen(mapping);
-      if (!load) throw dealtWith;
-      // With nothing left to resume, the engine would start a run that nobody has reviewed.
-      return this.#write(load, { unfinished: 'resume', onStart: () => Promise.reject(dealtWith) });
+  resume(run: UnfinishedRun): Promise<void> {
+    return this.#run(run.mapping, async () => {
+      const { resumeRun } = await import('./engine-jobs.ts');
+      const load = await this.#unfinished.reopen(run);
+      const inputs = (): Pick<LoadJob, 'mapping' | 'file'> => ({ ...load, ...rowsOf(load) });
+      return this.#write(load, (job) => resumeRun(job, run.journal, inputs));
     });
   }
 
   async #run(mapping: Mapping, work: () => Promise<Ended>): Promise<void> {
     if (this.attempt.pending) return;
     this.mapping = mapping;
+    this.refused = undefined;
     this.tracker = new Tracker();
     this.#cancellation.renew();
     this.#host.setBusy?.(true);
@@ -74,23 +68,12 @@ export class Run {
     await this.#unfinished.refresh();
   }
 
-  async #write(load: Load, settings: Partial<LoadJob>): Promise<Ended> {
-    const { mapping } = load;
-    let layout: Layout | undefined;
-    const outcome = await notified(this.#host, mapping, [mapping.notifyUrl], () =>
-      runLoad({
-        ...jobOf(this.#host, load),
-        ...settings,
-        signal: this.#cancellation.signal,
-        observer: { start: (given) => (layout = given), rows() {}, others() {} },
-        onProgress: this.tracker.update,
-      }),
+  async #write(load: Load, work: (job: Job) => Promise<LoadOutcome>): Promise<Ended> {
+    const [host, { mapping }] = [this.#host, load];
+    const settings = { signal: this.#cancellation.signal, onProgress: this.tracker.update };
+    const outcome = await notified(audienceOf(host, mapping, [mapping]), async () =>
+      work({ ...jobOf(host, mapping), ...settings }),
     );
-    const { state, result } = outcome;
-    const warnings = [...result.warnings];
-    // The records are written by now, and nothing that follows may hide the result.
-    const keepResult = (error: unknown): void => void warnings.push(explainFault(error));
-    if (state.finished) await this.#unfinished.release(mapping).catch(keepResult);
-    return endedOf(this.#host, load, { ...outcome, result: { ...result, warnings } }, layout);
+    return endedOf(host, load, outcome);
   }
 }

@@ -1,4 +1,4 @@
-import { latestRun } from '../../../engine/journal/earlier-run.ts';
+import { discardRun, unfinishedRun } from '../../../engine/jobs/unfinished.ts';
 import type { Mapping } from '../../../engine/mapping/mapping.ts';
 import { parseMapping } from '../../../engine/mapping/parse-mapping.ts';
 import type { Host, NamedBlob } from '../../host.ts';
@@ -9,18 +9,24 @@ import { mappingKey, type Load } from './load.ts';
 const PREFIX = 'run ';
 /** A plan is kept under this, its environment's address, a space and its name. */
 export const PLAN_PREFIX = 'plan ';
-const HELD_VERSION = 1;
+const HELD_VERSION = 2;
 
-/** What a resume needs besides the journal. */
+/** What a page keeps of a run besides its journal, until the run has finished. */
 interface HeldRun {
   readonly version: number;
+  /** With the webhook's address, which the journal lacks. */
   readonly mapping: Mapping;
-  readonly source: NamedBlob;
+  /** Absent in version 1, which held the mapping's latest run. */
+  readonly journal?: string;
+  /** For writing results beside the rows. A run of version 1 is planned from it too. */
+  readonly source?: NamedBlob;
   readonly place?: Place;
 }
 
 export interface UnfinishedRun {
+  readonly key: string;
   readonly mapping: Mapping;
+  readonly journal: string;
   readonly sourceName: string;
   readonly startedAt: string;
   readonly done: number;
@@ -33,7 +39,7 @@ export interface UnfinishedPlan {
   readonly environmentUrl: string;
 }
 
-/** Runs that a closed tab, a crash or a stop has left, with a copy of the file that each reads. */
+/** Runs that a closed tab, a crash or a stop has left. */
 export class UnfinishedRuns {
   list: readonly UnfinishedRun[] = [];
   plans: readonly UnfinishedPlan[] = [];
@@ -45,12 +51,13 @@ export class UnfinishedRuns {
     this.#changed = changed;
   }
 
+  /** Lets go of what is held for runs that can be resumed no more. */
   async refresh(): Promise<void> {
     const found: UnfinishedRun[] = [];
     // A window that may not store anything has no runs, and says why when it is asked for one.
     for (const key of await this.#host.blobs.keys(PREFIX).catch(() => [])) {
       const held = await this.#held(key);
-      const run = held && (await this.#describe(held));
+      const run = held && (await this.#describe(key, held));
       if (run) found.push(run);
     }
     this.list = found;
@@ -62,50 +69,28 @@ export class UnfinishedRuns {
     return this.list.find((run) => mappingKey(run.mapping) === mappingKey(mapping));
   }
 
-  /** The load to resume, unless another tab has dealt with it meanwhile. */
-  async reopen(mapping: Mapping): Promise<Load | undefined> {
-    const held = await this.#held(heldKey(mapping));
-    if (!held) return undefined;
-    return {
-      mapping: parseMapping(held.mapping),
-      document: { ...(await openDocument(held.source)), place: held.place },
+  async reopen({ key, mapping }: UnfinishedRun): Promise<Load> {
+    const { source, place } = (await this.#held(key)) ?? {};
+    const document = source && { ...(await openDocument(source)), place };
+    return { mapping: parseMapping(mapping), document };
+  }
+
+  hold({ mapping, document }: Load, journal: string): Promise<void> {
+    const source = document?.place && { name: document.name, blob: document.blob };
+    const held: HeldRun = {
+      version: HELD_VERSION,
+      mapping,
+      journal,
+      source,
+      place: document?.place,
     };
+    return this.#host.blobs.set(`${PREFIX}${mappingKey(mapping)} ${journal}`, held);
   }
 
-  /** Whether one is waiting, as the store has it now. It takes no lock, so a run can ask. */
-  async isWaiting(mapping: Mapping): Promise<boolean> {
-    if (!(await this.#held(heldKey(mapping)))) return false;
-    const journals = this.#host.journals(mappingKey(mapping));
-    const latest = await latestRun(journals, mapping.environmentUrl, () => true);
-    return latest?.state.isResumable ?? false;
-  }
-
-  hold({ mapping, document: { name, blob, place } }: Load): Promise<void> {
-    const held: HeldRun = { version: HELD_VERSION, mapping, source: { name, blob }, place };
-    return this.#host.blobs.set(heldKey(mapping), held);
-  }
-
-  /** Refused while another tab is resuming it, which needs the copy if it stops again. */
-  async giveUp(mapping: Mapping): Promise<void> {
-    const unlock = await this.#host.journals(mappingKey(mapping)).lock();
-    await this.release(mapping).finally(unlock);
-  }
-
-  async giveUpPlan({ key }: UnfinishedPlan): Promise<void> {
-    const unlock = await this.#host.journals(key).lock();
-    await this.#host.blobs.set(key, undefined).finally(unlock);
+  /** Refused while another tab is resuming it. */
+  async discard({ mapping, journal }: UnfinishedRun): Promise<void> {
+    await discardRun(this.#host.journals(mappingKey(mapping)), journal);
     await this.refresh();
-  }
-
-  async release(mapping: Mapping): Promise<void> {
-    await this.#host.blobs.set(heldKey(mapping), undefined);
-    await this.refresh();
-  }
-
-  /** For a run that can be resumed no more, since it is undone or its journal is gone. */
-  async releaseRun(startedAt: string): Promise<void> {
-    const run = this.list.find((it) => it.startedAt === startedAt);
-    if (run) await this.release(run.mapping);
   }
 
   async #plans(): Promise<UnfinishedPlan[]> {
@@ -128,19 +113,27 @@ export class UnfinishedRuns {
     throw new Error('A newer dvload has left a run unfinished. Update dvload to deal with it.');
   }
 
-  async #describe({ mapping }: HeldRun): Promise<UnfinishedRun | undefined> {
+  async #describe(key: string, { mapping, journal }: HeldRun): Promise<UnfinishedRun | undefined> {
     const journals = this.#host.journals(mappingKey(mapping));
     // A run that holds its lock is under way, here or in another tab.
     const unlock = await journals.lock().catch(() => undefined);
     if (!unlock) return undefined;
-    const latest = await latestRun(journals, mapping.environmentUrl, () => true).finally(unlock);
-    if (!latest?.state.isResumable) return undefined;
-    const { run, settledRows: done } = latest.state;
-    const { name: sourceName, total } = run.source;
-    return { mapping, sourceName, startedAt: run.startedAt, done, total };
+    try {
+      const waiting = await unfinishedRun(journals, journal);
+      if (!waiting) return void (await this.#host.blobs.set(key, undefined).catch(() => undefined));
+      const { run, settledRows: done } = waiting.state;
+      const { name: sourceName, total } = run.source;
+      return {
+        key,
+        mapping,
+        journal: waiting.name,
+        sourceName,
+        startedAt: run.startedAt,
+        done,
+        total,
+      };
+    } finally {
+      await unlock();
+    }
   }
-}
-
-function heldKey(mapping: Mapping): string {
-  return PREFIX + mappingKey(mapping);
 }

@@ -41,8 +41,8 @@ export async function writeResults(
 ): Promise<string> {
   const { mapping, document, state, journal: name = '' } = ended;
   // A run can be resumed from the pane of any workbook.
-  if (!document.place || document.name !== (await workbook.list()).name) {
-    throw new Error(`These rows came from ${document.name}, which is not this workbook.`);
+  if (!document?.place || document.name !== (await workbook.list()).name) {
+    throw new Error(`These rows came from ${state.run.source.name}, which is not this workbook.`);
   }
   const outcomes = await rowOutcomes(host.journals(mappingKey(mapping)), { name, state });
   const loaded = await openMappedSource(mapping, document.file);

@@ -1,0 +1,28 @@
+import { findColumn, type Column, type Table } from '../dataverse/metadata/table.ts';
+import { isReference, type Field } from '../dataverse/records/record.ts';
+import type { Cell } from '../source/source.ts';
+import { displayValue } from '../values/stored.ts';
+
+/** What it takes to show a load's changes with no connection. It is plain data. */
+export interface Layout {
+  /** The loaded table, and then those that its lookups point at, with the columns in use. */
+  readonly tables: readonly Table[];
+  /** The columns that the load can write, with the headers and cells that feed each. */
+  readonly columns: readonly {
+    readonly column: Column;
+    readonly labels: readonly string[];
+    readonly positions: readonly number[];
+    readonly isKey: boolean;
+  }[];
+}
+
+export function columnOf({ tables }: Layout, table: string, name: string): Column | undefined {
+  const described = tables.find(({ logicalName }) => logicalName === table);
+  return described && findColumn(described, name);
+}
+
+/** A value as people know it: a choice's label, a lookup's name. */
+export function showField(column: Column | undefined, field: Field = null): Cell {
+  if (isReference(field)) return field.name ?? field.id;
+  return column ? displayValue(column, field) : field;
+}

@@ -1,0 +1,148 @@
+import { addTo } from '../../collections.ts';
+import { activeKeys, columnsNamed, isUnique, type Column } from '../../dataverse/metadata/table.ts';
+import { askByValue, readByIds } from '../../dataverse/records/find-records.ts';
+import {
+  filledFields,
+  holds,
+  isReference,
+  keyOf,
+  type Fields,
+  type StoredRecord,
+} from '../../dataverse/records/record.ts';
+import { cellText } from '../../values/cell-text.ts';
+import { quote } from '../../wording.ts';
+import type { Change } from '../change.ts';
+import { showField } from '../layout.ts';
+import { driftCells, drifted } from './expectations.ts';
+import type { CheckContext, Drifted, Finding, Operation, WriteAttempt } from './operation.ts';
+
+const CREATOR = 'createdby';
+const KEY_TAKEN = 'Since this change was planned, another record has got its key or its id.';
+
+export const createOperation: Operation = {
+  countsAs: 'created',
+  conflictFault: 'duplicate',
+  hasBulk: ({ bulk }) => bulk.create,
+
+  async check(attempts, context) {
+    const { client, table, isReviewed } = context;
+    // Otherwise Dataverse's own refusal tells of an id that is taken, and costs no read.
+    const mayExist = attempts
+      .filter(({ maybeWritten, wasRejected }) => isReviewed || maybeWritten || wasRejected)
+      .map(({ change }) => change);
+    const columns = columnsNamed(table, mayExist.flatMap(evidenceOf));
+    const records = await readByIds(
+      { client, table, columns },
+      mayExist.map(({ id }) => id),
+    );
+    const absent = attempts.filter(({ change }) => !records.has(change.id));
+    const taken = await takenKeys(absent, context);
+    let userId: Promise<string> | undefined;
+    const ownUser = (): Promise<string> => (userId ??= client.userId());
+
+    const findings: Finding[] = [];
+    for (const attempt of attempts) {
+      const { change } = attempt;
+      const record = records.get(change.id);
+      if (record) findings.push(await whoseRecord(attempt, record, context, ownUser));
+      else findings.push(taken.get(change) ?? { kind: 'ready', change });
+    }
+    return findings;
+  },
+
+  followUp({ purpose, row, table, id, afterwards, awaitsRows, isFollowed }) {
+    if (!afterwards || awaitsRows) return undefined;
+    return { purpose, row, action: 'update', table, id, values: afterwards, isFollowed };
+  },
+
+  readsToInvert: () => 'whole',
+
+  invert({ table, id }, { record }) {
+    if (!record) return { kind: 'back' };
+    const { fields, etag } = record;
+    const old = filledFields(fields);
+    const change: Change = { purpose: 'undo', action: 'delete', table, id, values: {}, old, etag };
+    return { kind: 'write', change };
+  },
+
+  describe: ({ values, afterwards }) =>
+    Object.entries({ ...values, ...afterwards }).map(([name, after]) => ({ name, after })),
+};
+
+function evidenceOf({ provedBy, values, afterwards = {} }: Change): string[] {
+  const proof = provedBy ? [...Object.keys(values), ...provedBy, CREATOR] : [];
+  return [...proof, ...Object.keys(afterwards)];
+}
+
+/** A record has the change's id. */
+async function whoseRecord(
+  { change, maybeWritten }: WriteAttempt,
+  record: StoredRecord,
+  { client, table, isReviewed }: CheckContext,
+  ownUser: () => Promise<string>,
+): Promise<Finding> {
+  const { id, values, provedBy } = change;
+  const differing = (fields: Fields): Column[] =>
+    columnsNamed(table, Object.keys(fields)).filter(
+      (column) => !holds(record, column, fields[column.name] ?? null, client.gateway.flaws),
+    );
+  // An id that dvload chose can only have got there through this change.
+  const unlike = provedBy ? differing(values) : [];
+  if (maybeWritten || (!provedBy && !isReviewed)) {
+    // Values that differ were changed by a plug-in or since, or the record is someone else's.
+    const creator = record.fields[CREATOR];
+    const isOurs =
+      unlike.length === 0 ||
+      (!unlike.some(({ name }) => provedBy?.includes(name)) &&
+        (!isReference(creator) || creator.id === (await ownUser())));
+    if (isOurs) return { kind: 'written' };
+  } else if (isReviewed && unlike.length === 0) {
+    const second = createOperation.followUp?.(change)?.values ?? {};
+    const missing = differing(second);
+    if (missing.length === 0) return { kind: 'unneeded' };
+    const cause = 'The record has been created already, by another run, and is left as it is.';
+    return drifted(id, cause, driftCells(missing, {}, record.fields, second));
+  }
+  return drifted(id, KEY_TAKEN, driftCells(unlike, {}, record.fields, values));
+}
+
+/** Dataverse refuses a repeated alternate key itself, so a first try does not ask for those. */
+async function takenKeys(
+  attempts: readonly WriteAttempt[],
+  { client, table }: CheckContext,
+): Promise<Map<Change, Drifted>> {
+  const alternate = activeKeys(table).map((columns) => columns.map(({ name }) => name).join());
+  const asking = new Map<string, Change[]>();
+  for (const { change, wasRejected, maybeWritten } of attempts) {
+    const names = Object.keys(change.key ?? {});
+    const own = names.length > 0 && !isUnique(table, names) ? [names.join()] : [];
+    for (const key of wasRejected || maybeWritten ? [...own, ...alternate] : own)
+      addTo(asking, key, change);
+  }
+  const taken = new Map<Change, Drifted>();
+  for (const [names, changes] of asking) {
+    const keyColumns = columnsNamed(table, names.split(','));
+    const keys = changes.map(({ key, values }) => keyOf(keyColumns, { ...key, ...values }));
+    const found = await askByValue(
+      { client, table, keyColumns, columns: [] },
+      keys.filter((key) => key !== undefined),
+    );
+    changes.forEach((change, at) => {
+      const key = keys[at];
+      // The change's own record may have landed between the two reads.
+      const holder = key && found.get(key).find(({ id }) => id !== change.id);
+      if (!holder) return;
+      const { problem } = drifted(
+        holder.id,
+        KEY_TAKEN,
+        driftCells(keyColumns, {}, holder.fields, {}),
+      );
+      const shown = quote(
+        keyColumns.map((it) => cellText(showField(it, holder.fields[it.name]))).join(', '),
+      );
+      const detail = `No record had ${shown}, and now ${holder.id} has.`;
+      taken.set(change, { kind: 'drifted', problem: { ...problem, detail } });
+    });
+  }
+  return taken;
+}

@@ -1,0 +1,91 @@
+import { editableColumns, type Column } from '../../dataverse/metadata/table.ts';
+import { filledFields, holds, type StoredRecord } from '../../dataverse/records/record.ts';
+import type { Referrer } from '../../dataverse/records/referrers.ts';
+import {
+  findRelated,
+  reachedFrom,
+  relatedInWords,
+  type RelatedRecords,
+} from '../../dataverse/records/related.ts';
+import type { Change } from '../change.ts';
+import type { Problem } from '../problem.ts';
+import { drifted, identityDrift, readCurrent, recordChanged, recordGone } from './expectations.ts';
+import type { Drifted, Finding, Operation } from './operation.ts';
+
+export const deleteOperation: Operation = {
+  countsAs: 'deleted',
+  conflictFault: 'missing',
+  hasBulk: () => false,
+
+  async check(attempts, context) {
+    const { table } = context;
+    const changes = attempts.map(({ change }) => change);
+    const records = await readCurrent(changes, context, 'whole');
+    // Last, since no ETag shows that a record has gained a child.
+    const related = await findRelated(context, table.logicalName, [...records.keys()]);
+    const editable = editableColumns(table);
+    return attempts.map(({ change, maybeWritten, wasRejected }): Finding => {
+      const record = records.get(change.id);
+      if (!record) {
+        const isOurs = maybeWritten || wasRejected || change.inCycle;
+        return isOurs ? { kind: 'written' } : recordGone(change);
+      }
+      const drift =
+        identityDrift(change, record, table) ??
+        editDrift(change, record, editable) ??
+        relatedDrift(change, related);
+      // The journal is all that will be left of the record.
+      const old = filledFields(record.fields);
+      return drift ?? { kind: 'ready', record, change: { ...change, old } };
+    });
+  },
+
+  readsToInvert: () => [],
+
+  invert: () => ({
+    kind: 'left',
+    reason: 'The run deleted it, which cannot be undone. The journal has its values.',
+  }),
+
+  describe: ({ old = {} }) => Object.entries(old).map(([name, before]) => ({ name, before })),
+};
+
+/** An ETag also moves on through the change set's own writes, so the values decide. */
+function editDrift(
+  change: Change,
+  record: StoredRecord,
+  editable: readonly Column[],
+): Drifted | undefined {
+  const { etag, old = {} } = change;
+  if (etag !== undefined && etag === record.etag) return undefined;
+  const edited = editable.filter((column) => {
+    const { name, type } = column;
+    // Deleting another record empties the lookups that point at it.
+    if (type === 'lookup' && record.fields[name] === null) return false;
+    // With no ETag, the record was yet to be created, and its defaults were not known.
+    if (etag === undefined && !(name in old)) return false;
+    return !holds(record, column, old[name] ?? null);
+  });
+  return edited.length > 0 ? recordChanged(change, record, edited) : undefined;
+}
+
+function relatedDrift(change: Change, related: RelatedRecords): Drifted | undefined {
+  const known = new Set(
+    change.related?.flatMap(({ lookup, ids }) => ids.map((id) => `${lookup} ${id}`)),
+  );
+  const gained = [...reachedFrom(related, change.id)].filter(
+    ({ relationship, id }) => !known.has(`${relationship.lookup} ${id}`),
+  );
+  const unread = related.unread.filter((name) => !change.uncounted?.includes(name));
+  if (gained.length + unread.length === 0) return undefined;
+  return { kind: 'drifted', problem: newRelatedProblem(change.id, gained, unread) };
+}
+
+export function newRelatedProblem(
+  id: string,
+  gained: readonly Referrer[],
+  unread: readonly string[],
+): Problem {
+  const cause = 'The record has related records that its delete did not count on, and is kept.';
+  return { ...drifted(id, cause).problem, detail: `They are ${relatedInWords(gained, unread)}.` };
+}

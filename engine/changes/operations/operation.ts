@@ -1,0 +1,92 @@
+import type { DataverseClient } from '../../dataverse/client.ts';
+import type { FaultKind } from '../../dataverse/dataverse-error.ts';
+import type { Flaws } from '../../dataverse/gateway.ts';
+import type { LiveCatalog } from '../../dataverse/metadata/catalog.ts';
+import type { Table } from '../../dataverse/metadata/table.ts';
+import type { Field, Fields, StoredRecord } from '../../dataverse/records/record.ts';
+import type { Change } from '../change.ts';
+import type { Problem } from '../problem.ts';
+
+/** A change, and what earlier requests for it have left open. */
+export interface WriteAttempt {
+  readonly change: Change;
+  /** An earlier request may have written it, or may yet. */
+  readonly maybeWritten: boolean;
+  /** Dataverse has answered that the record is not as the change expects. */
+  readonly wasRejected: boolean;
+}
+
+export interface CheckContext {
+  readonly client: DataverseClient;
+  readonly catalog: LiveCatalog;
+  readonly table: Table;
+  /** The change comes from a change set that may have been applied elsewhere. */
+  readonly isReviewed: boolean;
+}
+
+export interface Ready {
+  readonly kind: 'ready';
+  /** With the old values that were found. */
+  readonly change: Change;
+  /** The record as it is now, if it was read. */
+  readonly record?: StoredRecord;
+}
+
+export interface Drifted {
+  readonly kind: 'drifted';
+  readonly problem: Problem;
+  /** Our own write may have come before theirs, so the row must not be planned again. */
+  readonly isFinal?: boolean;
+}
+
+/** What a look at Dataverse says about a change. */
+export type Finding = Ready | Drifted | { readonly kind: 'written' | 'unneeded' };
+
+/** All that a run did to one record, however many writes that took. */
+export interface NetChange extends Pick<Change, 'table' | 'id' | 'action'> {
+  /** The last value that the run gave each column. */
+  readonly wrote: Fields;
+  /** What each of those columns held before the run's first write to it. */
+  readonly old?: Fields;
+}
+
+export interface InversionContext {
+  readonly table: Table;
+  /** The record as it is now, if it exists. */
+  readonly record: StoredRecord | undefined;
+  /** Those of the gateway that read the old values, and of the one that reads now. */
+  readonly runFlaws?: Flaws;
+  readonly flaws?: Flaws;
+}
+
+export type Inversion =
+  | { readonly kind: 'write'; readonly change: Change }
+  | { readonly kind: 'left'; readonly reason: string }
+  /** The record is as it was before the run. */
+  | { readonly kind: 'back' };
+
+/** One column of a change, for people. `before` is absent for a create, and `after` for a delete. */
+export interface CellChange {
+  readonly name: string;
+  readonly before?: Field;
+  readonly after?: Field;
+}
+
+/** One kind of write. */
+export interface Operation {
+  /** What a row counts as once it is written. */
+  readonly countsAs: 'created' | 'updated' | 'deleted';
+  /** The fault by which Dataverse says that the record is not as the change expects. */
+  readonly conflictFault: FaultKind;
+  /** Whether a bulk message can carry it to this table. */
+  hasBulk(table: Table): boolean;
+  /** Reads Dataverse, to tell for each change whether it has landed or may be sent. In order. */
+  check(attempts: readonly WriteAttempt[], context: CheckContext): Promise<Finding[]>;
+  /** The write that follows it at once, if it takes two. */
+  followUp?(change: Change): Change | undefined;
+  /** The columns that `invert` needs of the record; `whole` for all. */
+  readsToInvert(changes: readonly NetChange[]): readonly string[] | 'whole';
+  /** How to take it back. */
+  invert(change: NetChange, context: InversionContext): Inversion;
+  describe(change: Change): CellChange[];
+}

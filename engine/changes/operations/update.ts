@@ -1,0 +1,142 @@
+import type { Flaws } from '../../dataverse/gateway.ts';
+import { columnsNamed, type Column } from '../../dataverse/metadata/table.ts';
+import { stateColumns } from '../../dataverse/records/record-state.ts';
+import {
+  holds,
+  type Field,
+  type Fields,
+  type StoredRecord,
+} from '../../dataverse/records/record.ts';
+import { mayBeRounded } from '../../values/numbers/doubles.ts';
+import type { Change } from '../change.ts';
+import {
+  identityDrift,
+  readCurrent,
+  recordChanged,
+  recordGone,
+  type CurrentRecord,
+} from './expectations.ts';
+import type { CheckContext, Finding, Inversion, Operation, WriteAttempt } from './operation.ts';
+
+export const updateOperation: Operation = {
+  countsAs: 'updated',
+  conflictFault: 'missing',
+  hasBulk: ({ bulk }) => bulk.update,
+
+  async check(attempts, context) {
+    // The second write of a new record expects nothing, and must go out even after a cancel.
+    const needsRead = ({ change, maybeWritten, wasRejected }: WriteAttempt): boolean =>
+      Boolean(change.old ?? change.isFollowed) ||
+      maybeWritten ||
+      wasRejected ||
+      context.table.elastic;
+    const changes = attempts.filter(needsRead).map(({ change }) => change);
+    const names = new Set(changes.flatMap(({ values }) => Object.keys(values)));
+    const records = await readCurrent(changes, context, names);
+    const columns = columnsNamed(context.table, names);
+    return attempts.map((attempt): Finding => {
+      const { change, maybeWritten } = attempt;
+      if (!needsRead(attempt)) return { kind: 'ready', change };
+      const record = records.get(change.id);
+      if (!record) return { ...recordGone(change), isFinal: maybeWritten && !!change.row };
+      const written = columns.filter(({ name }) => name in change.values);
+      return compare(attempt, record, written, context);
+    });
+  },
+
+  readsToInvert: (changes) => changes.flatMap(({ wrote }) => Object.keys(wrote)),
+
+  invert({ id, wrote, old = {} }, { table, record, runFlaws, flaws }) {
+    const loaded = columnsNamed(table, Object.keys(wrote));
+    const before = { id, fields: old, currencyId: record?.currencyId };
+    const altered = loaded.filter((it) => !holds(before, it, wrote[it.name] ?? null, runFlaws));
+    const differs =
+      (values: Fields) =>
+      (column: Column): boolean =>
+        !record || !holds(record, column, values[column.name] ?? null, flaws);
+    const left = (reason: string): Inversion => ({ kind: 'left', reason });
+    if (!altered.some(differs(old))) return { kind: 'back' };
+    if (!record) return left('It has been deleted since the run.');
+    const changed = loaded.find(differs(wrote));
+    if (changed) return left(`Its ${changed.displayName} is not what the run wrote.`);
+    const unsure = altered.find((column) => mayBeMisread(column, old[column.name], runFlaws));
+    if (unsure) return left(`Its old ${unsure.displayName} could not be read exactly.`);
+
+    // Dataverse wants a state and a status together.
+    const state = stateColumns(table).filter((column) => loaded.includes(column));
+    const restored = [...altered, ...(altered.some((it) => state.includes(it)) ? state : [])];
+    const change: Change = {
+      purpose: 'undo',
+      action: 'update',
+      table: table.logicalName,
+      id,
+      values: Object.fromEntries(restored.map(({ name }) => [name, old[name] ?? null])),
+      old: record.fields,
+      altered: altered.map(({ name }) => name),
+    };
+    return { kind: 'write', change };
+  },
+
+  describe: ({ values, old = {}, altered = [] }) =>
+    altered.map((name) => ({ name, before: old[name] ?? null, after: values[name] ?? null })),
+};
+
+/** The parts of an update that say what it finds in the `written` columns, and what it alters. */
+export function oldValuesOf(
+  record: StoredRecord,
+  written: readonly Column[],
+  values: Fields,
+  flaws: Flaws | undefined,
+): Pick<Change, 'old' | 'altered'> {
+  const old: Record<string, Field> = {};
+  const altered: string[] = [];
+  for (const column of written) {
+    const { name } = column;
+    const stored = record.fields[name];
+    if (stored !== undefined) old[name] = stored;
+    if (!holds(record, column, values[name] ?? null, flaws)) altered.push(name);
+  }
+  return { old, altered };
+}
+
+function compare(
+  { change, maybeWritten }: WriteAttempt,
+  record: CurrentRecord,
+  written: readonly Column[],
+  { client, table }: CheckContext,
+): Finding {
+  const { values, old = {}, altered = [], etag } = change;
+  // Columns that have our value in place of the old one, still lack it, or have a third.
+  const [ours, untouched, theirs]: [Column[], Column[], Column[]] = [[], [], []];
+  for (const column of written) {
+    const { name } = column;
+    const isNew = holds(record, column, values[name] ?? null);
+    const isOld = name in old ? holds(record, column, old[name] ?? null) : !isNew;
+    if (!isOld) (isNew ? ours : theirs).push(column);
+    else if (!isNew || altered.includes(name)) untouched.push(column);
+  }
+
+  if (maybeWritten) {
+    if (untouched.length === 0 && (ours.length > 0 || theirs.length === 0)) {
+      return { kind: 'written' };
+    }
+    // A write lands whole, so a mixture shows someone's edit, which may have come after it.
+    const edited = [...theirs, ...ours.filter(({ name }) => name in old)];
+    if (edited.length > 0) return { ...recordChanged(change, record, edited), isFinal: true };
+  }
+  if (theirs.length > 0) return recordChanged(change, record, theirs);
+  const isOtherVersion = etag !== undefined && etag !== record.etag;
+  if (untouched.length === 0 && (ours.length > 0 || isOtherVersion)) return { kind: 'unneeded' };
+  const drift = isOtherVersion
+    ? recordChanged(change, record, [])
+    : identityDrift(change, record, table);
+  if (drift) return drift;
+  const found = oldValuesOf(record, written, values, client.gateway.flaws);
+  return { kind: 'ready', record, change: { ...change, ...found, old: { ...old, ...found.old } } };
+}
+
+function mayBeMisread(column: Column, field: Field | undefined, flaws: Flaws = {}): boolean {
+  if (field === undefined || typeof field === 'object') return false;
+  const isGarbled = flaws.garblesText === true && String(field).includes('\ufffd');
+  return isGarbled || (flaws.roundsNumbers === true && mayBeRounded(column, field));
+}

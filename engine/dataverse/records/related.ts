@@ -1,0 +1,81 @@
+import { addTo, groupBy } from '../../collections.ts';
+import { count } from '../../wording.ts';
+import { findReferrers, type Referrer, type ReferrerSource } from './referrers.ts';
+
+/** What points at some records, and at all that deleting them would delete. */
+export interface RelatedRecords {
+  readonly byTarget: ReadonlyMap<string, readonly Referrer[]>;
+  /** Related tables that this user cannot query. */
+  readonly unread: readonly string[];
+}
+
+/** Follows cascading relationships to any depth. */
+export async function findRelated(
+  source: ReferrerSource,
+  table: string,
+  ids: readonly string[],
+): Promise<RelatedRecords> {
+  const byTarget = new Map<string, Referrer[]>();
+  const unread = new Set<string>();
+  const seen = new Set(ids);
+  const parents = ids.length > 0 ? [{ table, ids }] : [];
+  for (const parent of parents) {
+    const answer = await findReferrers(source, parent.table, parent.ids);
+    for (const name of answer?.unread ?? [`the tables related to ${parent.table}`]) {
+      unread.add(name);
+    }
+    const children = new Map<string, string[]>();
+    for (const referrer of answer?.found ?? []) {
+      const { id, target, relationship } = referrer;
+      addTo(byTarget, target, referrer);
+      if (relationship.onDelete !== 'Cascade' || seen.has(id)) continue;
+      seen.add(id);
+      addTo(children, relationship.table, id);
+    }
+    for (const [child, some] of children) parents.push({ table: child, ids: some });
+  }
+  return { byTarget, unread: [...unread] };
+}
+
+/**
+ * Every record that deleting one would delete, unlink or be barred by.
+ *
+ * @param goesFirst Says which records will be gone by then, along with what points at them.
+ */
+export function* reachedFrom(
+  { byTarget }: RelatedRecords,
+  root: string,
+  goesFirst: (id: string) => boolean = () => false,
+): Generator<Referrer> {
+  const deleted = new Set([root]);
+  for (const target of deleted) {
+    for (const referrer of byTarget.get(target) ?? []) {
+      if (referrer.id === root) continue;
+      yield referrer;
+      const cascades = referrer.relationship.onDelete === 'Cascade';
+      if (cascades && !goesFirst(referrer.id)) deleted.add(referrer.id);
+    }
+  }
+}
+
+/** Such as "2 records of contact; the lookup dv_categoryid in 1 record of dv_item". */
+export function relatedInWords(referrers: readonly Referrer[], unread: readonly string[]): string {
+  const deleted = new Set(
+    referrers.flatMap(({ id, relationship }) => (relationship.onDelete === 'Cascade' ? id : [])),
+  );
+  const told = referrers.filter(
+    ({ id, relationship }) => relationship.onDelete === 'Cascade' || !deleted.has(id),
+  );
+  const kinds = groupBy(told, ({ relationship: { table, lookup, onDelete } }) =>
+    [table, onDelete, onDelete === 'RemoveLink' && lookup].join(),
+  );
+  const counted = [...kinds.values()].map((alike) => {
+    const { table, lookup, onDelete } = (alike[0] as Referrer).relationship;
+    const size = new Set(alike.map(({ id }) => id)).size;
+    if (onDelete === 'ManyToMany') return `${count(size, 'many-to-many link')} in ${table}`;
+    const records = `${count(size, 'record')} of ${table}`;
+    return onDelete === 'RemoveLink' ? `the lookup ${lookup} in ${records}` : records;
+  });
+  const uncounted = unread.map((table) => `any in ${table}, which could not be counted`);
+  return [...counted, ...uncounted].join('; ');
+}

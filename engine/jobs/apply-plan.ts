@@ -1,0 +1,68 @@
+import type { ChangeSet, StepFacts } from '../changes/change-set.ts';
+import { systemClock, timestamp } from '../clock.ts';
+import { planResult, type PlanResult } from '../report/plan-result.ts';
+import { checkEach } from '../run-plan/check-plan.ts';
+import { mappingOf, openApply } from './apply.ts';
+import { JobContext } from './context.ts';
+import type { ApplyPlanJob } from './plan-job.ts';
+import { allLocked, runSteps, StepsContext, stopOnErrorWarnings, type StepTurn } from './steps.ts';
+
+/**
+ * Writes the reviewed loads of a plan, and nothing else. Each step's own journal says how far it has
+ * come, so this carries on a plan that was stopped. With `dryRun` it only adds the changes up.
+ */
+export async function applyPlan(
+  job: ApplyPlanJob,
+  changeSet: ChangeSet,
+  dryRun = false,
+): Promise<PlanResult> {
+  const { id: runId, plan: { name, stopOnError } = { name: '', stopOnError: true } } = changeSet;
+  const context = new StepsContext(job);
+  const steps = await checkEach(
+    changeSet.loads.map((load) => ({ load, step: load.header.step as StepFacts })),
+    async (step) => ({ ...step, host: await job.hostOf(step.load) }),
+  );
+  const hosts = steps.map(({ host }) => host);
+  const now = (): string => timestamp(hosts[0]?.environment.pacer.clock ?? systemClock);
+  const startedAt = now();
+
+  return allLocked(dryRun ? [] : hosts, async () => {
+    const opened = await checkEach(steps, async (given) => {
+      const { step, host, load } = given;
+      const { unfinished, maxErrors, concurrency } = job;
+      const otherSteps = changeSet.loads.map(({ header }) => header.id);
+      const stepJob = {
+        ...context.jobFor(step.id, host),
+        unfinished,
+        maxErrors,
+        concurrency,
+        otherSteps,
+      };
+      const previews = dryRun || step.dryRun === true;
+      const stepContext = new JobContext(stepJob, mappingOf(load, stepJob));
+      return { ...given, previews, open: await openApply(stepJob, load, stepContext, previews) };
+    });
+    const turns = opened.map(({ step, host, previews, open }, position): StepTurn => {
+      const earlier = opened
+        .slice(0, position)
+        .filter((it) => !it.previews)
+        .map((it) => it.open.state);
+      return {
+        // With no source to plan from again, a step cannot do without the changes that it counts on.
+        facts: { ...step, needs: [...new Set([...step.needs, ...step.countsOn])] },
+        host,
+        earlier: open.finished && { ...open.finished.result, errors: [] },
+        run: () => (previews ? open.preview() : open.execute(earlier)),
+      };
+    });
+    const reports = await runSteps(turns, { ...job, stopOnError: stopOnError && !dryRun });
+    if (dryRun && stopOnError) stopOnErrorWarnings(turns, reports).forEach(context.warn);
+    return planResult({
+      ...{ runId, name, dryRun, startedAt, finishedAt: now() },
+      environmentUrls: hosts.map(({ environment }) => environment.url),
+      isAborted: job.signal?.aborted === true,
+      warnings: context.warnings,
+      steps: reports,
+    });
+  });
+}

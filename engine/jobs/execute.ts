@@ -1,0 +1,198 @@
+import { applyChanges, type Applied } from '../apply/apply-changes.ts';
+import { VersionRecorder } from '../apply/version-recorder.ts';
+import { blocksOf } from '../changes/blocks.ts';
+import type { LoadFacts, PlannedLoad } from '../changes/change-set.ts';
+import { changeKey, isRemoval, type Change, type ChangeKey, type Item } from '../changes/change.ts';
+import { groupBy } from '../collections.ts';
+import type { LiveCatalog } from '../dataverse/metadata/catalog.ts';
+import type { Table } from '../dataverse/metadata/table.ts';
+import { journalName, type StoredRun } from '../journal/earlier-run.ts';
+import { JOURNAL_VERSION, type RunEntry, type Stop } from '../journal/entry.ts';
+import { Journal } from '../journal/journal.ts';
+import { dropChanges, keepChanges } from '../journal/kept-changes.ts';
+import { RunState } from '../journal/run-state.ts';
+import type { Mapping } from '../mapping/mapping.ts';
+import { count } from '../wording.ts';
+import type { JobContext } from './context.ts';
+import type { LoadOutcome, RunJob } from './job.ts';
+
+/** A run that is about to begin, or to be carried on. */
+export interface OpenRun extends StoredRun {
+  readonly isResumed: boolean;
+  /** A killed run that this one replaces. */
+  readonly abandoned?: StoredRun;
+}
+
+export interface Execution {
+  readonly job: RunJob;
+  readonly context: JobContext;
+  readonly mapping: Mapping;
+  readonly catalog: LiveCatalog;
+  /** By logical name: the loaded table, and those that its lookups point at. */
+  readonly tables: ReadonlyMap<string, Table>;
+  readonly run: OpenRun;
+  readonly load: PlannedLoad;
+  /** Changes of an interrupted run that planning has found unwritten, and has replaced. */
+  readonly dropped?: readonly Change[];
+  /** Plans drifted items afresh. A reviewed run has none, and reports them. */
+  readonly planAgain?: (drifted: readonly Item[]) => Promise<PlannedLoad>;
+  /** The runs of a plan's earlier steps. */
+  readonly earlier?: readonly RunState[];
+}
+
+const MOST_PLANS_PER_ITEM = 3;
+/** So few updates cost under a second more in a batch, where each can carry its ETag. */
+const FEW_UPDATES = 20;
+
+export function newRun(run: Omit<RunEntry, 'type' | 'version'>, earlier?: StoredRun): OpenRun {
+  const state = new RunState({ type: 'run', version: JOURNAL_VERSION, ...run });
+  const abandoned = earlier && !earlier.state.end ? earlier : undefined;
+  return { name: journalName(run), state, isResumed: false, abandoned };
+}
+
+/** The outcome of a job that ends with no run: every row is skipped. */
+export function notBegun(
+  facts: LoadFacts,
+  context: JobContext,
+  stop: Stop | undefined,
+  dryRun: boolean,
+  runId: string = crypto.randomUUID(),
+): Promise<LoadOutcome> {
+  const { state } = newRun({ ...facts, runId, startedAt: context.startedAt });
+  state.add(context.endEntry(state, stop));
+  return context.outcome(state, { dryRun });
+}
+
+/** Applies a planned load, to the end of its journal. It throws only before any write. */
+export async function execute(execution: Execution): Promise<LoadOutcome> {
+  const { job, context, run, load } = execution;
+  const { name, state } = run;
+  const isReviewed = state.run.reviewed !== undefined;
+  if (run.abandoned) await job.onAbandon?.(run.abandoned);
+  await job.onJournal?.(name);
+  if (isReviewed && !run.isResumed) await keepChanges(job.journals, name, load);
+  const journal = new Journal(state, await job.journals.open(name), context.requests);
+  let isAsPlanned = false;
+  try {
+    await journal.record(
+      run.isResumed ? { type: 'resume', version: JOURNAL_VERSION, at: context.now() } : state.run,
+    );
+    const { dropped = [] } = execution;
+    await journal.settle(dropped.map((change) => ({ change, outcome: { kind: 'notSent' } })));
+    const rounds = new Rounds(execution, journal);
+    const isComplete = await rounds.apply().catch((error: unknown) => context.control.fail(error));
+    isAsPlanned = isComplete === true && !rounds.hasDeviated;
+    lookupWarnings(state, 'created').forEach(context.warn);
+    await journal
+      .record(context.endEntry(state, isComplete ? undefined : context.control.stop))
+      .catch((error: Error) =>
+        context.warn(`${error.message} A resume will check what it missed.`),
+      );
+  } finally {
+    await journal.close();
+  }
+  if (isReviewed && state.finished && journal.isIntact) {
+    await dropChanges(job.journals, name).catch(() => undefined);
+  }
+  return context.outcome(state, { layout: load.header.layout, journal: name, isAsPlanned });
+}
+
+export function lookupWarnings({ lookupRecords }: RunState, verb: string): string[] {
+  return [...groupBy(lookupRecords.values(), (table) => table)].map(
+    ([table, records]) => `createIfMissing ${verb} ${count(records.length, 'record')} in ${table}.`,
+  );
+}
+
+/** Applies a load and then, unless it was reviewed, new plans of whatever has drifted. */
+class Rounds {
+  hasDeviated = false;
+  readonly #execution: Execution;
+  readonly #journal: Journal;
+  readonly #versions: VersionRecorder;
+  readonly #failedBefore: number;
+  readonly #timesDrifted = new Map<ChangeKey, number>();
+  #removals = { done: 0, total: 0 };
+
+  constructor(execution: Execution, journal: Journal) {
+    this.#execution = execution;
+    this.#journal = journal;
+    this.#versions = new VersionRecorder(execution.context.client, journal, execution.tables);
+    this.#failedBefore = journal.state.failedRows.length;
+  }
+
+  /** Whether all the work was done. */
+  async apply(): Promise<boolean> {
+    const { load, planAgain, context } = this.#execution;
+    this.#onProgress();
+    try {
+      let applied = await this.#applyOnce(load);
+      while (applied.isComplete && applied.drifted.length > 0 && planAgain) {
+        if (context.control.stop) return false;
+        const drifted = applied.drifted.map(({ item }) => item);
+        const again = await planAgain(drifted);
+        const spared = drifted.filter(isRemoval).length - again.header.removals;
+        if (spared > 0) {
+          context.warn(
+            `Sync left out ${count(spared, 'removal')}, as someone changed or removed the record during the run.`,
+          );
+        }
+        applied = await this.#applyOnce(again).finally(() => again.close());
+      }
+      if (applied.isComplete && this.#journal.state.counts.open > 0) {
+        throw new Error('The source gave fewer rows than before.');
+      }
+      return applied.isComplete;
+    } finally {
+      await this.#versions.finish();
+    }
+  }
+
+  #applyOnce(load: PlannedLoad): Promise<Applied> {
+    const { context, mapping, catalog, tables, planAgain, earlier } = this.#execution;
+    const { client, control } = context;
+    const { state } = this.#journal;
+    const { counts, layout, removals } = load.header;
+    const { maxErrors, batchSize } = mapping;
+    const message = `Stopped after ${count(maxErrors, 'failed row')}, the limit that maxErrors sets.`;
+    this.#removals = { done: 0, total: removals };
+    return applyChanges(blocksOf(load), {
+      ...{ client, control, catalog, tables, earlier, layout, batchSize },
+      journal: this.#journal,
+      isReviewed: !planAgain,
+      updatesWithEtags:
+        (counts.update ?? 0) <= FEW_UPDATES || mapping.exportModifiedOn !== undefined,
+      isOpen: (item) => state.isOpen(item),
+      keepsOpen: (item, { isFinal }, isOwn) => {
+        this.hasDeviated = true;
+        const times = (this.#timesDrifted.get(changeKey(item)) ?? 0) + Number(isOwn);
+        this.#timesDrifted.set(changeKey(item), times);
+        return planAgain !== undefined && !isFinal && times < MOST_PLANS_PER_ITEM;
+      },
+      errorLimit:
+        maxErrors === 0
+          ? undefined
+          : {
+              // A resumed run gets its own allowance, or it could never get past the same errors.
+              left: () => maxErrors - (state.failedRows.length - this.#failedBefore),
+              stop: { reason: 'max-errors', message },
+            },
+      onSettled: (settled) => {
+        this.#versions.note(settled);
+        for (const { change, outcome } of settled) {
+          if (outcome.kind === 'refused' && !change.problem) this.hasDeviated = true;
+          if (isRemoval(change)) this.#removals.done++;
+        }
+      },
+      onProgress: (item) => this.#onProgress(item),
+    });
+  }
+
+  #onProgress(item?: Item): void {
+    const { settledRows: done, run, failedRows, frontier } = this.#journal.state;
+    this.#execution.job.onProgress?.(
+      item && isRemoval(item)
+        ? { phase: 'removing', ...this.#removals }
+        : { phase: 'loading', done, total: run.source.total, failed: failedRows.length, frontier },
+    );
+  }
+}

@@ -1,0 +1,227 @@
+import type { Allowances } from '../changes/allowances.ts';
+import { BlockWriter } from '../changes/blocks.ts';
+import type { LoadFacts, LoadHeader, PlannedLoad, StepFacts } from '../changes/change-set.ts';
+import { isRemoval, type Item } from '../changes/change.ts';
+import type { StoredRun } from '../journal/earlier-run.ts';
+import type { RunEntry } from '../journal/entry.ts';
+import { keptChanges } from '../journal/kept-changes.ts';
+import type { RunState } from '../journal/run-state.ts';
+import { spoolIn } from '../journal/store.ts';
+import type { BoundMapping } from '../mapping/bind-mapping.ts';
+import {
+  checkAgainstDataverse,
+  checkStructure,
+  type CheckedMapping,
+} from '../mapping/check-mapping.ts';
+import { unfitWarnings } from '../plan/dynamics-export/check-export.ts';
+import { layoutOf, tablesOf, targetsOf } from '../plan/layout-of.ts';
+import { openMappedSource, type MappedSource } from '../plan/open-source.ts';
+import { PendingChanges } from '../plan/pending-changes.ts';
+import type { PlanInput } from '../plan/plan-input.ts';
+import { planLoad, type PlanFindings } from '../plan/plan-load.ts';
+import { recordIds } from '../plan/record-ids.ts';
+import { surveySource, type Survey } from '../plan/survey.ts';
+import { inOneBlock } from '../source/grid.ts';
+import type { JobContext } from './context.ts';
+import { execute, newRun, type OpenRun } from './execute.ts';
+import type { LoadJob, LoadOutcome } from './job.ts';
+import { foresee } from './preview.ts';
+import { findEarlierRun, runToResume } from './resuming.ts';
+
+/** A load with the findings that only the run which planned it needs. */
+export interface FreshLoad extends PlannedLoad {
+  readonly findings?: PlanFindings;
+}
+
+export interface PlanOptions extends Partial<Pick<PlanInput, 'pending' | 'watch' | 'related'>> {
+  readonly step?: StepFacts;
+}
+
+interface Opened extends Omit<CheckedMapping, 'warnings'> {
+  readonly source: MappedSource;
+  readonly survey: Survey;
+  /** The mapping's latest run, which this one follows. */
+  readonly earlier?: StoredRun;
+  /** The warnings about that run. They may no longer hold when a saved change set is applied. */
+  readonly ofEarlierRun: readonly string[];
+  readonly resumed?: StoredRun;
+}
+
+/** A mapping and a source that have been checked and surveyed, and are ready to be planned. */
+export class OpenLoad {
+  readonly job: LoadJob;
+  readonly context: JobContext;
+  readonly #opened: Opened;
+  readonly #identity: Pick<RunEntry, 'runId' | 'startedAt'>;
+
+  /** @param dryRun No run will follow, so an unfinished one is only warned of. */
+  static async open(job: LoadJob, context: JobContext, dryRun: boolean): Promise<OpenLoad> {
+    const { warn, client, control } = context;
+    checkStructure(job.mapping).forEach(warn);
+    const source = await openMappedSource(job.mapping, job.file);
+    const ofEarlierRun: string[] = [];
+    const earlier = await findEarlierRun({ ...job, dryRun }, source.mark !== undefined, (warning) =>
+      ofEarlierRun.push(warning),
+    );
+    ofEarlierRun.forEach(warn);
+    const checked = await checkAgainstDataverse(job.mapping, client);
+    [...checked.warnings, ...unfitWarnings(checked.bound, source)].forEach(warn);
+    const survey = await surveySource(source, checked.bound, {
+      signal: control.signal,
+      onRows: (done) => job.onProgress?.({ phase: 'reading', done }),
+    });
+    job.onFingerprint?.(survey.fingerprint);
+    const resumed =
+      job.unfinished === 'resume'
+        ? await runToResume(job, survey.fingerprint, earlier, warn)
+        : undefined;
+    return new OpenLoad(job, context, {
+      ...checked,
+      source,
+      survey,
+      earlier,
+      ofEarlierRun,
+      resumed,
+    });
+  }
+
+  private constructor(job: LoadJob, context: JobContext, opened: Opened) {
+    this.job = job;
+    this.context = context;
+    this.#opened = opened;
+    this.#identity = opened.resumed?.state.run ?? {
+      runId: crypto.randomUUID(),
+      startedAt: context.startedAt,
+    };
+  }
+
+  get bound(): BoundMapping {
+    return this.#opened.bound;
+  }
+
+  get total(): number {
+    return this.#opened.survey.total;
+  }
+
+  get fingerprint(): string {
+    return this.#opened.survey.fingerprint;
+  }
+
+  get isFinished(): boolean {
+    return this.#opened.resumed?.state.finished ?? false;
+  }
+
+  /** The outcome of a run that was to be resumed, and turns out to have finished. */
+  finished(dryRun: boolean): Promise<LoadOutcome> | undefined {
+    const { resumed, bound, source } = this.#opened;
+    if (!resumed?.state.finished) return undefined;
+    const journal = dryRun ? undefined : resumed.name;
+    return this.context.outcome(resumed.state, {
+      dryRun,
+      journal,
+      layout: layoutOf(bound, source),
+    });
+  }
+
+  /** Plans the load, or what is left of it. A reviewed run is left with what was reviewed. */
+  async plan(options: PlanOptions = {}): Promise<FreshLoad> {
+    const { resumed } = this.#opened;
+    if (resumed?.state.run.reviewed) return keptChanges(this.job.journals, resumed.name);
+    this.job.onProgress?.({ phase: 'matching' });
+    const total = resumed?.state.counts.open ?? this.#opened.survey.total;
+    return this.#plan(resumed?.state, {
+      ...options,
+      warn: this.context.warn,
+      onRows: (done) => this.job.onProgress?.({ phase: 'planning', done, total }),
+    });
+  }
+
+  preview(load: FreshLoad): Promise<LoadOutcome> {
+    return foresee(load, this.#runFor(load).state, this.context, this.job.mapping);
+  }
+
+  execute(load: FreshLoad, earlier?: readonly RunState[]): Promise<LoadOutcome> {
+    const { job, context } = this;
+    const { bound, catalog } = this.#opened;
+    const run = this.#runFor(load);
+    const related = run.state.run.related ?? load.findings?.related;
+    const planAgain = (drifted: readonly Item[]): Promise<PlannedLoad> => {
+      const rows = new Map(drifted.flatMap(({ row }) => (row ? [[row.index, row] as const] : [])));
+      const inOrder = [...rows.values()].sort((a, b) => a.index - b.index);
+      return this.#plan(run.state, {
+        source: { mark: this.#opened.source.mark, rows: () => inOneBlock(inOrder) },
+        removals: drifted.filter(isRemoval),
+        related,
+        warn: () => undefined,
+      });
+    };
+
+    return execute({
+      ...{ job, context, catalog, run, load, earlier },
+      mapping: job.mapping,
+      tables: tablesOf(bound),
+      dropped: load.findings?.dropped,
+      planAgain: run.state.run.reviewed ? undefined : planAgain,
+    });
+  }
+
+  #runFor({ header, findings }: FreshLoad): OpenRun {
+    const { resumed, earlier } = this.#opened;
+    if (resumed) return { ...resumed, isResumed: true };
+    const run = { ...this.#identity, ...header.facts, ...allowancesOf(this.job) };
+    return newRun({ ...run, related: findings?.related }, earlier);
+  }
+
+  async #plan(
+    run: RunState | undefined,
+    { step, ...options }: PlanOptions & Partial<PlanInput> & Pick<PlanInput, 'warn'>,
+  ): Promise<FreshLoad> {
+    const { job, context } = this;
+    const { bound, source, survey, catalog, organizationId } = this.#opened;
+    const { runId, startedAt } = this.#identity;
+    const out = new BlockWriter(spoolIn(job.journals));
+    // A run of version 1 did not journal what it had leave to take along, so that is asked again.
+    const related = run && (run.run.related ?? (job.allowCascade ? undefined : []));
+    const findings = await planLoad({
+      ...{ bound, source, survey, catalog, run, related, out },
+      ...allowancesOf(job, run?.run),
+      client: context.client,
+      ids: recordIds(runId, startedAt),
+      removals: job.removals,
+      pending: new PendingChanges(),
+      signal: context.control.signal,
+      ...options,
+    }).catch(async (error: unknown) => {
+      await out.close();
+      throw error;
+    });
+    const { name, headers, mark } = source;
+    const { fingerprint, total, conventions } = survey;
+    const facts: LoadFacts = {
+      environmentUrl: job.environment.url,
+      primaryId: bound.table.primaryId,
+      flaws: bound.flaws,
+      mapping: { ...job.mapping, notifyUrl: undefined },
+      targets: targetsOf(bound),
+      source: { name, fingerprint, total, partial: mark && true, headers, conventions },
+    };
+    const header: LoadHeader = {
+      ...{ id: runId, plannedAt: startedAt, organizationId, facts, step },
+      layout: layoutOf(bound, source),
+      counts: out.counts,
+      removals: findings.removals,
+      warnings: context.warnings.filter((warning) => !this.#opened.ofEarlierRun.includes(warning)),
+    };
+    return { header, findings, lines: () => out.lines(), close: () => out.close() };
+  }
+}
+
+/** The job's own, or else those that its run began with. */
+function allowancesOf(job: Allowances, run: Allowances = {}): Allowances {
+  return {
+    allowRemovals: job.allowRemovals ?? run.allowRemovals,
+    allowCascade: job.allowCascade ?? run.allowCascade,
+    overwriteConflicts: job.overwriteConflicts ?? run.overwriteConflicts,
+    reviewedRemovals: run.reviewedRemovals ?? job.reviewedRemovals,
+  };
+}

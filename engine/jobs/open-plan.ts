@@ -1,0 +1,159 @@
+import { groupBy } from '../collections.ts';
+import { journalName, latestRun, runIdIn, whatChanged } from '../journal/earlier-run.ts';
+import { PlanJournal, stepKey } from '../journal/plan-journal.ts';
+import { checkAgainstDataverse } from '../mapping/check-mapping.ts';
+import { withLimits } from '../mapping/mapping.ts';
+import { openMappedSource } from '../plan/open-source.ts';
+import { Refusal } from '../refusal.ts';
+import { checkEach, type OpenStep } from '../run-plan/check-plan.ts';
+import type { ScheduledStep } from '../run-plan/schedule.ts';
+import { listSome, quote } from '../wording.ts';
+import { JobContext } from './context.ts';
+import type { LoadJob } from './job.ts';
+import { OpenLoad } from './open-load.ts';
+import type { PlanJob, StepInputs } from './plan-job.ts';
+import { findEarlierRun } from './resuming.ts';
+import type { StepsContext } from './steps.ts';
+
+export interface PreparedStep extends ScheduledStep<OpenStep<StepInputs>> {
+  /** Its name in the plan's journal. */
+  readonly key: string;
+  /** It only ever previews. */
+  readonly isPreview: boolean;
+  /** Absent for a step that finished before the plan was resumed. */
+  readonly open?: OpenLoad;
+}
+
+export interface OpenPlan {
+  readonly journal: PlanJournal;
+  readonly steps: readonly PreparedStep[];
+}
+
+type Scheduled = ScheduledStep<OpenStep<StepInputs>>;
+
+/** Finds the run to carry on or begins one, and checks every step that is still to be done. */
+export async function openPlan(
+  job: PlanJob,
+  scheduled: readonly Scheduled[],
+  context: StepsContext,
+  { dryRun, startedAt }: { readonly dryRun: boolean; readonly startedAt: string },
+): Promise<OpenPlan> {
+  const { journals, unfinished } = job;
+  const urls = new Set(scheduled.map(({ inputs }) => inputs.environment.url));
+  const environments = [...urls].sort().join(' ');
+  const latest =
+    unfinished === 'restart' ? undefined : await PlanJournal.latest(journals, environments);
+  const stopped = latest?.isFinished ? undefined : latest;
+  const journal =
+    (unfinished === 'resume' && stopped) ||
+    PlanJournal.begin(
+      journals,
+      { runId: crypto.randomUUID(), startedAt, unfinished },
+      environments,
+    );
+
+  const prepared = await checkEach(scheduled, async (given) => {
+    const { step, inputs } = given;
+    const key = stepKey(step, inputs.environment.url);
+    const isPreview = step.overrides?.dryRun === true;
+    const stepJob = await jobOf(given, journal, key, context);
+    const isDone = journal.finished.has(key);
+    // This refuses a step that has been undone, whose records the later steps count on.
+    if (isDone ? stepJob.resumes : step.refresh) {
+      await findEarlierRun({ ...stepJob, dryRun: dryRun && !step.refresh }, false, () => undefined);
+    }
+    return { ...given, key, isPreview, stepJob, isDone };
+  });
+  const open = prepared.filter(({ isDone }) => !isDone);
+  await checkEach(open, ({ inputs, stepJob }) => checkBeforeRefresh(open, inputs, stepJob));
+  await refreshSources(open, job.signal);
+
+  const doubled: string[] = [];
+  const steps = await checkEach(
+    prepared,
+    async ({ stepJob, isDone, ...step }): Promise<PreparedStep> => {
+      if (isDone) return step;
+      const loadJob = { ...stepJob, file: await step.inputs.openSource() };
+      const load = await OpenLoad.open(
+        loadJob,
+        new JobContext(loadJob, loadJob.mapping),
+        dryRun || step.isPreview,
+      );
+      const name = stopped !== journal && stopped?.started.get(step.key);
+      if (name && (await wouldDouble(load, name))) doubled.push(step.step.id);
+      return { ...step, open: load };
+    },
+  );
+  if (stopped && stopped !== journal) guardStartingOver(stopped, doubled, dryRun, context);
+  return { journal, steps };
+}
+
+type StepJob = Omit<LoadJob, 'file'>;
+type Refreshable = Scheduled & { readonly stepJob: StepJob };
+
+async function jobOf(
+  { step, inputs }: Scheduled,
+  journal: PlanJournal,
+  key: string,
+  context: StepsContext,
+): Promise<StepJob> {
+  const name = journal.started.get(key);
+  const resumes = name && (await inputs.journals.list()).includes(name) ? name : undefined;
+  return {
+    ...context.jobFor(step.id, inputs),
+    mapping: withLimits(inputs.mapping, step.overrides ?? {}),
+    removals: inputs.removals,
+    unfinished: resumes ? 'resume' : journal.run.unfinished,
+    resumes,
+    otherSteps: [...journal.started.values()].filter((other) => other !== name).map(runIdIn),
+    onJournal: (started) => journal.record({ type: 'started', step: key, journal: started }),
+  };
+}
+
+/** A refresh can take minutes, so what can be refused without it is refused first. */
+async function checkBeforeRefresh(
+  steps: readonly Refreshable[],
+  inputs: StepInputs,
+  stepJob: StepJob,
+): Promise<void> {
+  if (!steps.some(({ step }) => step.refresh)) return;
+  await checkAgainstDataverse(stepJob.mapping, new JobContext(stepJob, stepJob.mapping).client);
+  await openMappedSource(stepJob.mapping, await inputs.openSource());
+}
+
+/** Each file once, and none that a run which is being resumed has read. */
+async function refreshSources(steps: readonly Refreshable[], signal?: AbortSignal): Promise<void> {
+  const due = [...groupBy(steps, ({ inputs }) => inputs.sourceKey).values()].flatMap((readers) => {
+    if (readers.some(({ stepJob }) => stepJob.unfinished === 'resume')) return [];
+    return readers.find(({ step }) => step.refresh) ?? [];
+  });
+  await checkEach(due, async ({ inputs }) => inputs.refresh?.(signal));
+}
+
+/** Whether the step of a stopped plan has inserted rows that starting over would insert again. */
+async function wouldDouble({ job, fingerprint }: OpenLoad, name: string): Promise<boolean> {
+  if (job.mapping.conflictMode !== 'insert') return false;
+  const before = await latestRun(
+    job.journals,
+    job.environment.url,
+    (run) => journalName(run) === name,
+  );
+  if (!before?.state.mayHaveWrittenRows || before.state.undo?.finished) return false;
+  return whatChanged(before.state.run, job.mapping, fingerprint) !== 'source';
+}
+
+function guardStartingOver(
+  { run }: PlanJournal,
+  doubled: readonly string[],
+  dryRun: boolean,
+  { warn }: StepsContext,
+): void {
+  const stopped = `The run of this plan that started at ${run.startedAt} is unfinished`;
+  if (doubled.length === 0) {
+    return warn(`${stopped}. This run starts over; --resume would carry that one on.`);
+  }
+  const reason = `${stopped}, and a new run would create the records of ${listSome(doubled.map(quote))} again.`;
+  const message = `${reason} Run with --resume to finish it, or with --restart to start again, which can create duplicates.`;
+  if (!dryRun) throw new Refusal('UNFINISHED_RUN', message, { reason });
+  warn(message);
+}

@@ -1,0 +1,39 @@
+import { blocksOf } from '../changes/blocks.ts';
+import type { PlannedLoad } from '../changes/change-set.ts';
+import { isChange, type Settled, type UnwrittenRow } from '../changes/change.ts';
+import { decidedEntry, unsentEntry } from '../journal/entry.ts';
+import type { RunState } from '../journal/run-state.ts';
+import type { Mapping } from '../mapping/mapping.ts';
+import { count } from '../wording.ts';
+import type { JobContext } from './context.ts';
+import { lookupWarnings } from './execute.ts';
+import type { LoadOutcome } from './job.ts';
+
+/** The outcome that a planned load would have if every change landed. It asks nothing. */
+export async function foresee(
+  load: PlannedLoad,
+  state: RunState,
+  context: JobContext,
+  { maxErrors }: Pick<Mapping, 'maxErrors'>,
+): Promise<LoadOutcome> {
+  const failedBefore = state.failedRows.length;
+  state.add({ type: 'resume', at: context.now() });
+  state.inDoubt.clear();
+  for await (const block of blocksOf(load)) {
+    const items = block.items.filter((item) => state.isOpen(item));
+    const settled = items.filter(isChange).map((change): Settled => {
+      const { problem } = change;
+      return { change, outcome: problem ? { kind: 'refused', problem } : { kind: 'written' } };
+    });
+    state.add(unsentEntry(settled));
+    state.add(decidedEntry(items.filter((item): item is UnwrittenRow => !isChange(item))));
+  }
+  lookupWarnings(state, 'would create').forEach(context.warn);
+  if (maxErrors > 0 && state.failedRows.length - failedBefore >= maxErrors) {
+    context.warn(
+      `The run will stop after ${count(maxErrors, 'failed row')}, the limit that maxErrors sets. These counts are for the whole file, which a resume goes on with.`,
+    );
+  }
+  state.add(context.endEntry(state, undefined));
+  return context.outcome(state, { dryRun: true, layout: load.header.layout });
+}

@@ -1,0 +1,38 @@
+import type { Change, Settled } from '../changes/change.ts';
+import { readEntries, type Entry } from './entry.ts';
+import { RunState } from './run-state.ts';
+import type { JournalStore } from './store.ts';
+
+/** One entry of a journal, with what it means. */
+export interface ReplayStep {
+  readonly entry: Entry;
+  /** The same object at every step. It has taken this entry in. */
+  readonly state: RunState;
+  /** The changes that the entry settles. They are the undo's once `state.undo` is there. */
+  readonly settled: readonly Settled[];
+}
+
+/**
+ * Reads a journal back. Resuming, undo, the history and every report go through this.
+ *
+ * @param types Passes over all other entries, for a reader that needs no rows.
+ */
+export async function* replay(
+  store: JournalStore,
+  name: string,
+  types?: readonly Entry['type'][],
+): AsyncGenerator<ReplayStep> {
+  let state: RunState | undefined;
+  for await (const entry of readEntries(store, name, types && ['run', ...types])) {
+    if (entry.type === 'run') state = new RunState(entry);
+    if (state) yield { entry, state, settled: state.add(entry) };
+  }
+}
+
+/** The changes that a run is known to have made, in the order that Dataverse confirmed them. */
+export async function* writtenChanges(store: JournalStore, name: string): AsyncGenerator<Change[]> {
+  for await (const { state, settled } of replay(store, name)) {
+    if (state.undo) return;
+    yield settled.flatMap(({ change, outcome }) => (outcome.kind === 'written' ? change : []));
+  }
+}

@@ -1,0 +1,227 @@
+import {
+  changeSetOf,
+  closeChangeSet,
+  type ChangeSet,
+  type PlannedLoad,
+} from '../changes/change-set.ts';
+import { trustedOrigin } from '../dataverse/address.ts';
+import type { Environment } from '../dataverse/client.ts';
+import { renewingToken, type AccessToken } from '../dataverse/web-api/renewing-token.ts';
+import { webApiEnvironment } from '../dataverse/web-api/web-api-gateway.ts';
+import { applyPlan } from '../jobs/apply-plan.ts';
+import { applyLoad, previewApply } from '../jobs/apply.ts';
+import type { LoadJob } from '../jobs/job.ts';
+import { previewLoad, runLoad, type Preview } from '../jobs/load.ts';
+import type { PlanJob, StepHost, StepInputs, StepsJob } from '../jobs/plan-job.ts';
+import { previewPlan, runPlan } from '../jobs/run-plan.ts';
+import { previewUndo, runUndo } from '../jobs/undo.ts';
+import type { JournalStore } from '../journal/store.ts';
+import type { Mapping } from '../mapping/mapping.ts';
+import { parseMapping } from '../mapping/parse-mapping.ts';
+import { Refusal } from '../refusal.ts';
+import type { PlanResult } from '../report/plan-result.ts';
+import type { Progress } from '../report/progress.ts';
+import type { LoadResult } from '../report/result.ts';
+import type { UndoResult } from '../report/undo-report.ts';
+import { parsePlan, type PlanStep, type RunPlan } from '../run-plan/plan-file.ts';
+import { openSourceFile } from '../source/source-file.ts';
+import type { SourceFile } from '../source/source.ts';
+import { changeSetIn, changesOf, type Changes } from './changes.ts';
+
+interface RunOptions {
+  /** Plan everything and write nothing. */
+  readonly dryRun?: boolean;
+  /** Tries for a request that meets a temporary error; 5 by default. */
+  readonly maxAttempts?: number;
+  /** Cancels once the requests under way are answered. */
+  readonly signal?: AbortSignal;
+  /** `step` is the step's id, in a plan. */
+  readonly onProgress?: (progress: Progress, step?: string) => void;
+}
+
+interface GuardOptions {
+  /** Let sync remove up to this many records. */
+  readonly allowRemovals?: number;
+  /** Let deletes take related records with them. */
+  readonly allowCascade?: boolean;
+  /** Write a Dynamics 365 export's rows over records that have changed since. */
+  readonly overwriteConflicts?: boolean;
+}
+
+interface WriteOptions extends RunOptions {
+  /** What to do about an unfinished run. */
+  readonly unfinished?: 'resume' | 'restart';
+}
+
+/** What one load reads, and where it is recorded. */
+export interface LoadFiles {
+  /** Its `environmentUrl`, `logDir` and `notifyUrl` are for the command line, and unused here. */
+  readonly mapping: Mapping;
+  /** A workbook, or delimited text. */
+  readonly file: File;
+  /** Where this mapping's runs are recorded, for resuming and undo. */
+  readonly journals: JournalStore;
+}
+
+export interface LoadOptions extends LoadFiles, WriteOptions, GuardOptions {}
+
+export interface PlanOptions extends WriteOptions, GuardOptions {
+  /** Its steps' paths only name them here, and no query is refreshed. */
+  readonly plan: RunPlan;
+  /** Where the plan's own runs are recorded. */
+  readonly journals: JournalStore;
+  /** By step id. Steps that share their journals must give the same object. */
+  readonly steps: Readonly<Record<string, LoadFiles>>;
+}
+
+export interface ApplyOptions extends WriteOptions, Pick<LoadFiles, 'journals'> {
+  readonly changes: Changes;
+}
+
+export interface ApplyPlanOptions extends WriteOptions {
+  readonly changes: Changes;
+  /** By step id. Steps that share their journals must give the same object. */
+  readonly steps: Readonly<Record<string, Pick<LoadFiles, 'journals'>>>;
+}
+
+export interface UndoOptions extends RunOptions, Pick<LoadFiles, 'journals'> {
+  /** The run to take back; by default the latest that wrote anything. */
+  readonly runId?: string;
+}
+
+/** A dry run's result, and the changes that it stands for. */
+export interface Previewed<Result> {
+  readonly result: Result;
+  readonly changes: Changes;
+}
+
+/**
+ * Loads files into one environment. Loads that share a `Loader` share its token and its pace.
+ *
+ * Once anything may have been written, a method gives a result, however the run ends. Before that
+ * it throws: a `Refusal` for a job that is wrong, or a `DataverseError` when the environment
+ * cannot be used.
+ *
+ * @example
+ * const loader = new Loader('https://org.crm.dynamics.com', async () => ({ accessToken }));
+ * const { result, changes } = await loader.preview({ mapping, file, journals });
+ * if (result.cleared === 0) await loader.apply({ changes, journals });
+ */
+export class Loader {
+  readonly #environment: Environment;
+
+  /** `getToken` is called again before its token expires, and with `true` once it is refused. */
+  constructor(url: string, getToken: (refused: boolean) => Promise<AccessToken>) {
+    this.#environment = webApiEnvironment(trustedOrigin(url), renewingToken(getToken));
+  }
+
+  async load(options: LoadOptions): Promise<LoadResult> {
+    const { result, load }: Preview = await (options.dryRun ? previewLoad : runLoad)(
+      await this.#loadJob(options),
+    );
+    await load?.close();
+    return result;
+  }
+
+  /** A dry run that gives its changes too. */
+  async preview(
+    options: Omit<LoadOptions, 'dryRun' | 'unfinished'>,
+  ): Promise<Previewed<LoadResult>> {
+    const { result, load } = await previewLoad({
+      ...(await this.#loadJob(options)),
+      unfinished: undefined,
+    });
+    return previewed(result, load && changeSetOf(load));
+  }
+
+  /** Writes a load's changes, and nothing else. */
+  async apply({ changes, ...options }: ApplyOptions): Promise<LoadResult> {
+    const { plan, loads } = changeSetIn(changes);
+    if (plan)
+      throw new Refusal('CHANGE_SET', "These are a plan's changes. Give them to applyPlan.");
+    const job = { ...options, environment: this.#environment };
+    return (await (options.dryRun ? previewApply : applyLoad)(job, loads[0] as PlannedLoad)).result;
+  }
+
+  async runPlan(options: PlanOptions): Promise<PlanResult> {
+    if (!options.dryRun) return runPlan(this.#planJob(options));
+    const { result, changeSet } = await previewPlan(this.#planJob(options));
+    if (changeSet) await closeChangeSet(changeSet);
+    return result;
+  }
+
+  async previewPlan(
+    options: Omit<PlanOptions, 'dryRun' | 'unfinished'>,
+  ): Promise<Previewed<PlanResult>> {
+    const { result, changeSet } = await previewPlan({
+      ...this.#planJob(options),
+      unfinished: undefined,
+    });
+    return previewed(result, changeSet);
+  }
+
+  async applyPlan({ changes, steps, ...options }: ApplyPlanOptions): Promise<PlanResult> {
+    const changeSet = changeSetIn(changes);
+    if (!changeSet.plan)
+      throw new Refusal('CHANGE_SET', "These are one load's changes. Give them to apply.");
+    const hostOf = ({ header }: PlannedLoad): Promise<StepHost> =>
+      Promise.resolve(
+        this.#stepHost(header.step?.id ?? '', steps, { maxAttempts: options.maxAttempts }),
+      );
+    return applyPlan({ ...stepsJob(options), hostOf }, changeSet, options.dryRun);
+  }
+
+  async undo(options: UndoOptions): Promise<UndoResult> {
+    const job = { ...options, environment: this.#environment };
+    const { result, plan } = await (options.dryRun ? previewUndo(job) : runUndo(job));
+    await plan.close();
+    return result;
+  }
+
+  async #loadJob({ mapping, file, ...options }: LoadOptions): Promise<LoadJob> {
+    return {
+      ...options,
+      // A script may have changed it since it was parsed, and its names go into URLs.
+      mapping: parseMapping(mapping),
+      file: await openSourceFile(file.name, file),
+      environment: this.#environment,
+    };
+  }
+
+  #planJob({ plan, journals, steps, ...options }: PlanOptions): PlanJob {
+    const { allowRemovals, allowCascade, overwriteConflicts, maxAttempts } = options;
+    const settings = { allowRemovals, allowCascade, overwriteConflicts, maxAttempts };
+    const inputsOf = ({ id }: PlanStep): Promise<StepInputs> => {
+      const host = this.#stepHost(id, steps, settings);
+      const { mapping, file } = steps[id] as LoadFiles;
+      const openSource = (): Promise<SourceFile> => openSourceFile(file.name, file);
+      return Promise.resolve({
+        ...host,
+        mapping: parseMapping(mapping),
+        sourceKey: id,
+        openSource,
+      });
+    };
+    return { ...stepsJob(options), plan: parsePlan(plan), journals, inputsOf };
+  }
+
+  #stepHost(
+    id: string,
+    steps: ApplyPlanOptions['steps'],
+    settings: StepHost['settings'],
+  ): StepHost {
+    const journals = steps[id]?.journals;
+    if (!journals) throw new Refusal('PLAN', 'It is missing from `steps`.');
+    const position = Object.values(steps).findIndex((step) => step.journals === journals);
+    return { environment: this.#environment, journals, journalsKey: `step ${position}`, settings };
+  }
+}
+
+function stepsJob({ signal, unfinished, onProgress }: WriteOptions): StepsJob {
+  return { signal, unfinished, onProgress: (step, progress) => onProgress?.(progress, step) };
+}
+
+function previewed<Result>(result: Result, changeSet: ChangeSet | undefined): Previewed<Result> {
+  if (!changeSet) throw new Error('The preview was cancelled.');
+  return { result, changes: changesOf(changeSet) };
+}

@@ -1,0 +1,63 @@
+import type { Allowances } from '../../changes/allowances.ts';
+import { newRelatedProblem } from '../../changes/operations/delete.ts';
+import { relatedInWords } from '../../dataverse/records/related.ts';
+import type { Mode } from '../../mapping/modes.ts';
+import { Refusal } from '../../refusal.ts';
+import { listSome } from '../../wording.ts';
+import type { DeleteOptions, Losses } from '../delete-plan.ts';
+
+export interface CascadeLimits extends Pick<Allowances, 'allowCascade'> {
+  readonly mode: Mode;
+  /**
+   * For a run that has begun: what its deletes were seen to take along then. Leave to cascade was
+   * given for those, and covers no record that has come since.
+   */
+  readonly related?: readonly string[];
+  /** Whether a row of the file stands for the record. */
+  isInFile(id: string): boolean;
+}
+
+/** Keeps deletes from taking along what nobody has agreed to lose. */
+export function cascadeGuard(limits: CascadeLimits): Pick<DeleteOptions, 'guard' | 'objection'> {
+  const { mode, allowCascade, related } = limits;
+  const seen = related && new Set(related);
+  return {
+    guard({ referrers, unread }) {
+      if (allowCascade || seen || referrers.length + unread.length === 0) return;
+      const reason = `Deleting would take related records with it: ${relatedInWords(referrers, unread)}.`;
+      const advice =
+        mode === 'sync'
+          ? 'Use "syncAction": "deactivate" to keep them, or run again with --allow-cascade.'
+          : 'If they are meant to go, run again with --allow-cascade.';
+      throw new Refusal('CASCADE_GUARD', `${reason} ${advice}`, { reason });
+    },
+
+    objection(id, { referrers, unread }) {
+      const inFile = referrers.filter(
+        (it) => it.relationship.onDelete === 'Cascade' && limits.isInFile(it.id),
+      );
+      if (inFile.length > 0) {
+        return {
+          code: 'RELATED',
+          cause:
+            'The record is kept, as deleting it would delete records that the file has. Add it to the file, or point those rows elsewhere.',
+          detail: `It is ${id}, and they are ${listSome(
+            inFile.map((it) => it.id),
+            3,
+          )}.`,
+        };
+      }
+      if (!seen) return undefined;
+      const [gained, unseen] = [
+        referrers.filter((it) => !seen.has(it.id)),
+        unread.filter((it) => !seen.has(it)),
+      ];
+      return gained.length + unseen.length > 0 ? newRelatedProblem(id, gained, unseen) : undefined;
+    },
+  };
+}
+
+export function cascadeWarnings({ referrers, unread }: Losses): string[] {
+  if (referrers.length + unread.length === 0) return [];
+  return [`Related records are deleted too: ${relatedInWords(referrers, unread)}.`];
+}

@@ -1,0 +1,41 @@
+import type { Layout } from '../changes/layout.ts';
+import { groupBy } from '../collections.ts';
+import { findColumn, type Table } from '../dataverse/metadata/table.ts';
+import { stateColumns } from '../dataverse/records/record-state.ts';
+import { sidesOf, type BoundMapping } from '../mapping/bind-mapping.ts';
+import { deactivates } from '../mapping/table-checks.ts';
+import type { MappedSource } from './open-source.ts';
+
+/** By logical name: the table that is loaded, and those that its lookups point at. */
+export function tablesOf(bound: BoundMapping): Map<string, Table> {
+  const tables = [bound.table, ...bound.columns.flatMap(sidesOf).map(({ table }) => table)];
+  return new Map(tables.map((table) => [table.logicalName, table]));
+}
+
+export function layoutOf(bound: BoundMapping, { positions }: MappedSource): Layout {
+  const fed = groupBy(bound.columns, ({ column }) => column);
+  const state = deactivates(bound) && findColumn(bound.table, 'statecode');
+  if (state && !fed.has(state)) fed.set(state, []);
+  const columns = [...fed].map(([column, feeds]) => ({
+    column,
+    labels: feeds.map(({ label }) => label),
+    positions: feeds.flatMap(({ mapping }) => positions.get(mapping.source ?? '') ?? []),
+    isKey: bound.key.includes(column),
+  }));
+  const keyColumns = bound.columns.flatMap(sidesOf).map(({ keyColumn }) => keyColumn);
+  const inUse = new Set([...fed.keys(), ...keyColumns, ...stateColumns(bound.table)]);
+  const tables = [...tablesOf(bound).values()].map((table) => ({
+    ...table,
+    columns: table.columns.filter((it) => inUse.has(it) || it.name === table.primaryName),
+  }));
+  return { tables, columns };
+}
+
+/** The mapping's name for each column that it feeds once, and does not call by the logical name. */
+export function targetsOf({ columns }: BoundMapping): Record<string, string> {
+  const named = [...groupBy(columns, ({ column }) => column.name)].flatMap(([name, feeds]) => {
+    const target = feeds.length === 1 ? feeds[0]?.mapping.target : undefined;
+    return target === undefined || target === name ? [] : [[name, target] as const];
+  });
+  return Object.fromEntries(named);
+}

@@ -1,0 +1,36 @@
+import type { Allowances } from '../changes/allowances.ts';
+import type { BlockWriter } from '../changes/blocks.ts';
+import type { DataverseClient } from '../dataverse/client.ts';
+import type { LiveCatalog } from '../dataverse/metadata/catalog.ts';
+import type { RunState } from '../journal/run-state.ts';
+import type { BoundMapping } from '../mapping/bind-mapping.ts';
+import type { Source } from '../source/source.ts';
+import type { PendingChanges } from './pending-changes.ts';
+import type { RecordIds } from './record-ids.ts';
+import type { Survey } from './survey.ts';
+import type { RemovalCandidate } from './sync.ts';
+import type { Watch } from './watch.ts';
+
+/** All that planning one load needs. Nothing in it can write to Dataverse's records. */
+export interface PlanInput extends Allowances {
+  readonly bound: BoundMapping;
+  readonly source: Pick<Source, 'rows' | 'mark'>;
+  readonly survey: Survey;
+  readonly client: DataverseClient;
+  readonly catalog: LiveCatalog;
+  readonly ids: RecordIds;
+  /** The run so far, for a plan of what is left of it. */
+  readonly run?: RunState;
+  /** What that run's deletes were seen to take along. They may take nothing else. */
+  readonly related?: readonly string[];
+  /** Sync then considers these records alone, and does not look for others. */
+  readonly removals?: readonly RemovalCandidate[];
+  /** The changes of a plan's earlier steps. This load's are added to them. */
+  readonly pending: PendingChanges;
+  /** What the later steps will ask about. */
+  readonly watch?: Watch;
+  readonly out: BlockWriter;
+  readonly signal?: AbortSignal;
+  readonly warn: (warning: string) => void;
+  readonly onRows?: (planned: number) => void;
+}

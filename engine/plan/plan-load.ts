@@ -1,0 +1,112 @@
+import { ITEMS_PER_BLOCK } from '../changes/blocks.ts';
+import { chunk, groupBy } from '../collections.ts';
+import { sidesOf } from '../mapping/bind-mapping.ts';
+import { deletesRecords } from '../mapping/modes.ts';
+import { carryOver, type CarriedOver } from './carry-over.ts';
+import { DeletePlan } from './delete-plan.ts';
+import { cascadeGuard, cascadeWarnings } from './guards/cascade-guard.ts';
+import type { PlanInput } from './plan-input.ts';
+import { RowsPlan } from './plan-rows.ts';
+import { resolve, type Resolution } from './resolve.ts';
+
+/** What planning found out besides the changes. */
+export interface PlanFindings {
+  /** What the deletes take along: ids, and tables that could not be searched. */
+  readonly related: readonly string[];
+  /** Some matches depend on values that Dataverse will give an earlier step's records. */
+  readonly isProvisional: boolean;
+  /** How many of sync's removals were planned. */
+  readonly removals: number;
+  readonly dropped: CarriedOver['dropped'];
+}
+
+/**
+ * Plans a load, or what is left of one, into `input.out`. It only reads, and does not know whether
+ * a run will follow. It throws a `Refusal` where a guard objects.
+ */
+export async function planLoad(input: PlanInput): Promise<PlanFindings> {
+  const { bound, pending, out, warn } = input;
+  const deferred = deferredColumns(input);
+  deferred.forEach(warn);
+  const { kept, dropped } = await carryOver(input);
+  const resolution = await resolve(input);
+
+  const byRows = bound.mapping.conflictMode === 'delete';
+  let deletes = byRows ? await planDeletes(idsToDelete(input, resolution), input) : undefined;
+  const rows = new RowsPlan(input, resolution, kept, deletes);
+  await rows.plan();
+  rows.notices.warnings().forEach(warn);
+
+  // Removals come last, so they count on what the rows do: a row may move a child off its parent.
+  const { sync } = resolution;
+  let removals = 0;
+  if (sync) {
+    const candidates = sync.removals.filter(({ id }) => !sync.inFile.has(id));
+    if (deletesRecords(bound.mapping)) {
+      const ids = candidates.map(({ id }) => id);
+      deletes = await planDeletes(ids, input, sync.inFile);
+    }
+    const waves = groupBy(candidates, ({ id }) => deletes?.waveOf(id) ?? 0);
+    for (const [, wave] of [...waves].sort(([a], [b]) => a - b)) {
+      out.barrier();
+      for (const some of chunk(wave, ITEMS_PER_BLOCK)) {
+        const changes = (await sync.scope.changesFor(some)).map((change) => ({
+          ...change,
+          ...deletes?.expectationsOf(change.id),
+        }));
+        const watched = input.watch?.(bound.table);
+        for (const change of changes) {
+          if (watched && !change.problem) pending.add(bound.table, change, watched);
+        }
+        removals += changes.length;
+        await out.add(changes);
+      }
+    }
+  }
+
+  const { referrers = [], unread = [] } = deletes?.losses ?? {};
+  cascadeWarnings({ referrers, unread }).forEach(warn);
+  if (input.watch) for (const referrer of referrers) pending.addRelated(referrer);
+  const related = [...new Set(referrers.map(({ id }) => id)), ...unread];
+  return { related, isProvisional: deferred.length > 0, removals, dropped };
+}
+
+function deferredColumns({ bound, pending }: PlanInput): string[] {
+  const sides = bound.columns.flatMap((column) => [
+    ...sidesOf(column).map((side) => ({ ...side, label: column.label })),
+    ...(bound.key.includes(column.column)
+      ? [{ table: bound.table, keyColumn: column.column, label: column.label }]
+      : []),
+  ]);
+  return sides
+    .filter(({ table, keyColumn }) => pending.hides(table, keyColumn))
+    .map(
+      ({ table, keyColumn, label }) =>
+        `${label}: Dataverse fills in ${table.entitySet}.${keyColumn.name}, so these cells are matched only after the earlier steps have run. A row can still fail then.`,
+    );
+}
+
+function idsToDelete(
+  { survey, run, reviewedRemovals }: PlanInput,
+  { matches }: Resolution,
+): string[] {
+  const reviewed = reviewedRemovals && new Set(reviewedRemovals);
+  const ids = survey.rowNumbers.flatMap((_, index) =>
+    (run?.statusOf(index) ?? 'open') === 'open' ? (matches.idAt(index) ?? []) : [],
+  );
+  return [...new Set(ids.filter((id) => reviewed?.has(id) ?? true))];
+}
+
+function planDeletes(
+  ids: readonly string[],
+  input: PlanInput,
+  inFile?: ReadonlySet<string>,
+): Promise<DeletePlan> {
+  const { bound, client, catalog, pending: overlay } = input;
+  const guard = cascadeGuard({
+    ...input,
+    mode: bound.mapping.conflictMode,
+    isInFile: (id) => inFile?.has(id) ?? false,
+  });
+  return DeletePlan.of(ids, { client, catalog, overlay, table: bound.table, ...guard });
+}

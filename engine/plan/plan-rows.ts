@@ -1,0 +1,251 @@
+import { ITEMS_PER_BLOCK } from '../changes/blocks.ts';
+import { failedRow, isChange, type Change, type Item } from '../changes/change.ts';
+import type { Problem } from '../changes/problem.ts';
+import { chunk } from '../collections.ts';
+import { fieldsIn, type StoredRecord } from '../dataverse/records/record.ts';
+import { visitAll } from '../event-loop.ts';
+import { deletesRecords } from '../mapping/modes.ts';
+import { evenBlocks } from '../source/grid.ts';
+import type { SourceRow } from '../source/source.ts';
+import type { ConvertedRow } from './convert.ts';
+import type { DeletePlan } from './delete-plan.ts';
+import { inPasses, passesByRow } from './dependency-order.ts';
+import { linkChange, unreachableLink } from './lookups/links.ts';
+import type { MissingRecord } from './lookups/read-lookup.ts';
+import { AlternateKeyCheck } from './matching/alternate-keys.ts';
+import { changesOwner, NEW_OWNER, NoticeTally } from './notices.ts';
+import type { PlanInput } from './plan-input.ts';
+import type { Resolution } from './resolve.ts';
+import type { Input } from './survey.ts';
+
+/** Plans the source's open rows, in an order in which each counts only on earlier ones. */
+export class RowsPlan {
+  readonly notices = new NoticeTally();
+  readonly #input: PlanInput;
+  readonly #resolution: Resolution;
+  readonly #deletes: DeletePlan | undefined;
+  readonly #alternateKeys: readonly AlternateKeyCheck[];
+  /** The loaded table's columns that later steps, or sync's deletes, will ask about. */
+  readonly #watched: readonly string[] | undefined;
+  /** By row index, creates whose links have to wait for other rows. */
+  readonly #awaitingLinks = new Map<number, Change>();
+  #isLastPass = false;
+  #planned = 0;
+
+  /**
+   * @param carried The changes of an interrupted run that are in the plan already.
+   * @param deletes Present in delete mode.
+   */
+  constructor(
+    input: PlanInput,
+    resolution: Resolution,
+    carried: readonly Change[],
+    deletes?: DeletePlan,
+  ) {
+    const { bound, client, pending, survey, run, watch } = input;
+    this.#input = input;
+    this.#resolution = resolution;
+    this.#deletes = deletes;
+    const open = run?.counts.open ?? survey.total;
+    this.#alternateKeys = AlternateKeyCheck.allOf(bound, { client, overlay: pending }, open);
+    const lookups = bound.columns.flatMap(({ lookup, column }) => (lookup ? column.name : []));
+    const removes = deletesRecords(bound.mapping) && resolution.sync?.removals.length;
+    const later = watch?.(bound.table);
+    this.#watched = removes && lookups.length > 0 ? [...lookups, ...(later ?? [])] : later;
+    for (const [index, create] of run?.awaitingLinks ?? []) this.#awaitingLinks.set(index, create);
+    for (const change of carried) this.#noteRow(change);
+  }
+
+  async plan(): Promise<void> {
+    const { source, survey, out } = this.#input;
+    const { converter, matches, records } = this.#resolution;
+    const read = (): AsyncIterable<SourceRow[]> => evenBlocks(source, ITEMS_PER_BLOCK);
+    const [deletes, { parentsOf }] = [this.#deletes, converter];
+    if (deletes) {
+      const waveOf = ({ index }: SourceRow): number | undefined =>
+        records.isOpen(index) ? deletes.waveOf(matches.idAt(index) ?? '') : undefined;
+      let latest = 0;
+      for await (const [rows, wave] of inPasses(read, waveOf)) {
+        if (wave > latest) out.barrier();
+        latest = wave;
+        await this.#planBlock(rows);
+      }
+      return;
+    }
+    if (parentsOf) {
+      // Parents go first. A repeated key waits for the links, or one of those could undo it.
+      const passes = await passesByRow(survey.total, parentsOf);
+      const passOf = ({ index }: SourceRow): number | undefined =>
+        records.isOpen(index) && !matches.hasEarlierRows(index) ? passes[index] : undefined;
+      for await (const [rows] of inPasses(read, passOf)) await this.#planBlock(rows);
+      await this.#planLinks();
+    }
+    this.#isLastPass = true;
+    if (survey.rowNumbers.some((_, index) => records.isOpen(index))) {
+      for await (const rows of read()) {
+        await this.#planBlock(rows.filter(({ index }) => records.isOpen(index)));
+      }
+    }
+    await this.#planLinks();
+  }
+
+  async #planBlock(rows: readonly SourceRow[]): Promise<void> {
+    const { converter, matches } = this.#resolution;
+    this.#input.signal?.throwIfAborted();
+    const converted = rows.map((row) => converter.convert(row));
+    const stored = await matches.recordsFor(converted);
+    for (const check of this.#alternateKeys) await check.prepare(converted, stored);
+    const items: Item[] = [];
+    await visitAll(converted, (row, at) => this.#planRow(row, stored[at] ?? [], items));
+    await this.#input.out.add(items);
+    this.#input.onRows?.(this.#planned);
+  }
+
+  #planRow(given: ConvertedRow, stored: readonly StoredRecord[], items: Item[]): void {
+    const { converter, planner, matches } = this.#resolution;
+    const records = this.#current(given, stored);
+    const { notices, item: planned, converted = given } = planner.plan(given, records);
+    const { row } = converted;
+    let item = planned;
+    if (isChange(item)) {
+      // Only a create can leave a link for later. An update is put off until the last pass.
+      const link = item.action === 'update' && firstAwaited(item, converted);
+      if (link && !this.#isLastPass) return;
+      const problems = link
+        ? [unreachableLink(link, converted)]
+        : this.#problemsOf(item, records[0]);
+      if (problems.length > 0) item = failedRow(row, problems);
+      else if (converted.missing.length > 0) {
+        // A missing lookup record is created only for a row that is going to be written.
+        for (const missing of converted.missing) this.#planLookupRecord(missing, items);
+        return this.#planRow(converter.convert(row), stored, items);
+      }
+    }
+    if (item.action !== 'failed') {
+      item = this.#withDependencies(item, converted, stored, records[0]);
+      for (const notice of notices) this.notices.add(notice, row.number);
+    }
+    if (isChange(item)) {
+      if (changesOwner(item)) this.notices.add(NEW_OWNER, row.number);
+      if (this.#deletes) item = { ...item, ...this.#deletes.expectationsOf(item.id) };
+      if (matches.hasLaterRows(row.index)) item = { ...item, isFollowed: true };
+      this.#addPending(item);
+    }
+    this.#noteRow(item);
+    this.#planned++;
+    items.push(item);
+  }
+
+  /** The row's records as the earlier rows with its key leave them. */
+  #current({ row, key }: ConvertedRow, stored: readonly StoredRecord[]): readonly StoredRecord[] {
+    const { bound, pending } = this.#input;
+    const { matches } = this.#resolution;
+    if (!key || !(matches.hasEarlierRows(row.index) || matches.hasLaterRows(row.index)))
+      return stored;
+    const query = { table: bound.table, keyColumns: bound.key };
+    const revised = pending.revise(bound.table, stored);
+    return stored.length > 0 ? revised : pending.matching(query, [key], revised);
+  }
+
+  #problemsOf(change: Change, record: StoredRecord | undefined): Problem[] {
+    if (this.#deletes?.has(change.id) === false) {
+      const cause =
+        'The row matches another record than when the load was checked, so nothing was deleted. Load it again.';
+      return [{ code: 'KEY', cause }];
+    }
+    return this.#alternateKeys.flatMap((check) => check.problemOf(change, record) ?? []);
+  }
+
+  #planLookupRecord({ index, entry }: MissingRecord, items: Item[]): void {
+    const change = index.create(entry);
+    if (!change) return;
+    this.#input.pending.add(index.table, change);
+    items.push(change);
+  }
+
+  #withDependencies(
+    item: Item,
+    converted: ConvertedRow,
+    stored: readonly StoredRecord[],
+    record: StoredRecord | undefined,
+  ): Item {
+    const { pending, bound } = this.#input;
+    const { table, key: keyColumns } = bound;
+    const usesLookups = item.action !== 'exists';
+    const after = usesLookups ? [...converted.after] : [];
+    const matches = usesLookups ? [...converted.matches] : [];
+    // In delete mode, an earlier row may have deleted the record.
+    const id = (record ?? stored[0])?.id;
+    const isPending = id !== undefined && pending.has(table, id);
+    if (isPending) {
+      after.push(id);
+      const { key, fields } = converted;
+      if (key && pending.isAssumed(table, keyColumns, key, id)) {
+        matches.push({
+          table: table.logicalName,
+          key: fieldsIn(keyColumns, fields),
+          id,
+          allowsOthers: true,
+        });
+      }
+    }
+    if (isChange(item)) {
+      for (const check of this.#alternateKeys) {
+        const holder = check.claim(item, record);
+        if (holder) after.push(holder);
+      }
+    }
+    if (after.length + matches.length === 0) return item;
+    return {
+      ...item,
+      // The earlier change gives the record another ETag.
+      ...(isPending && item.action === 'update' && { etag: undefined }),
+      ...(isPending && item.id === '' && { id }),
+      after: after.length > 0 ? after : undefined,
+      matches: matches.length > 0 ? matches : undefined,
+    };
+  }
+
+  /** A link to a row that is still to come goes on waiting. */
+  async #planLinks(): Promise<void> {
+    const { converter, matches } = this.#resolution;
+    for (const creates of chunk([...this.#awaitingLinks.values()], ITEMS_PER_BLOCK)) {
+      const links = creates.flatMap((create) => {
+        const converted = create.row && converter.convert(create.row);
+        if (!converted || (converted.awaited.length > 0 && !this.#isLastPass)) return [];
+        const isFollowed = matches.hasLaterRows(converted.row.index) || undefined;
+        return { ...linkChange(create, converted), isFollowed };
+      });
+      for (const link of links) {
+        this.#addPending(link);
+        this.#noteRow(link);
+      }
+      await this.#input.out.add(links);
+    }
+  }
+
+  #addPending(change: Change): void {
+    const { pending, bound } = this.#input;
+    if (change.problem) return;
+    if (change.isFollowed) pending.add(bound.table, change);
+    else if (this.#watched || pending.has(bound.table, change.id)) {
+      pending.add(bound.table, change, this.#watched);
+    }
+  }
+
+  #noteRow(item: Item): void {
+    const { row, id } = item;
+    const { records, sync } = this.#resolution;
+    if (!row) return;
+    if (isChange(item) && item.purpose === 'link') this.#awaitingLinks.delete(row.index);
+    else {
+      records.planned(item);
+      if (isChange(item) && item.awaitsRows) this.#awaitingLinks.set(row.index, item);
+      if (sync && sync.removals.length > 0) sync.inFile.add(id);
+    }
+  }
+}
+
+function firstAwaited({ values }: Change, { awaited }: ConvertedRow): Input | undefined {
+  return awaited.find(({ input }) => input.column.name in values)?.input;
+}

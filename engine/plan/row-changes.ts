@@ -1,0 +1,145 @@
+import type { Change } from '../changes/change.ts';
+import { oldValuesOf } from '../changes/operations/update.ts';
+import type { Column } from '../dataverse/metadata/table.ts';
+import { ACTIVE, pairedState, stateColumns } from '../dataverse/records/record-state.ts';
+import {
+  fieldsIn,
+  filledFields,
+  holds,
+  type Field,
+  type Fields,
+  type StoredRecord,
+} from '../dataverse/records/record.ts';
+import type { BoundMapping } from '../mapping/bind-mapping.ts';
+import { deactivates } from '../mapping/table-checks.ts';
+import type { ConvertedRow } from './convert.ts';
+import type { RecordIds } from './record-ids.ts';
+
+/** Turns a row's values into the change that creates, updates or deletes its record. */
+export class RowChanges {
+  /** The columns whose stored values an update is compared with. */
+  readonly columnsToRead: readonly Column[];
+  /** Mapped columns but for the id, the state and the status, which have rules of their own. */
+  readonly plain: readonly Column[];
+  readonly updatable: readonly Column[];
+  readonly #bound: BoundMapping;
+  readonly #ids: RecordIds;
+  readonly #state: readonly Column[];
+  /** The key less the id, which cannot change. */
+  readonly #key: readonly Column[];
+  readonly #updatesState: boolean;
+  readonly #reactivates: boolean;
+
+  constructor(bound: BoundMapping, ids: RecordIds) {
+    const { table, columns } = bound;
+    this.#bound = bound;
+    this.#ids = ids;
+    this.#state = stateColumns(table);
+    this.#key = bound.key.filter(({ name }) => name !== table.primaryId);
+    const mapped = [...new Set(columns.map(({ column }) => column))];
+    const createOnly = columns.flatMap(({ mapping, column }) => (mapping.createOnly ? column : []));
+    const mappedState = mapped.filter((column) => this.#state.includes(column));
+    this.plain = mapped.filter(
+      (column) => column.name !== table.primaryId && !mappedState.includes(column),
+    );
+    this.updatable = this.plain.filter((c) => c.updatable && !createOnly.includes(c));
+    this.#updatesState = mappedState.some((column) => !createOnly.includes(column));
+    this.#reactivates = deactivates(bound) && !this.#updatesState;
+    const readsState = mappedState.length > 0 || this.#reactivates;
+    this.columnsToRead = [
+      ...new Set([...this.updatable, ...this.#key, ...(readsState ? this.#state : [])]),
+    ];
+  }
+
+  create({ row, fields, awaited }: ConvertedRow): Change {
+    const { table } = this.#bound;
+    const values: Record<string, Field> = {};
+    const afterwards: Record<string, Field> = {};
+    for (const { name, type, creatable, hasDefault } of this.plain) {
+      const field = fields[name];
+      // An empty value is sent only where leaving it out would bring in a default.
+      const mayDefault = creatable && (hasDefault || type === 'choice');
+      if (field === undefined || (field === null && !mayDefault)) continue;
+      const waits = awaited.some(({ input }) => input.column.name === name);
+      (creatable && !waits ? values : afterwards)[name] = field;
+    }
+    const state = pairedState(table, fields);
+    // Every record is born active: a create with any other state is refused or ignored.
+    if (state.statecode !== ACTIVE) Object.assign(afterwards, state);
+    else if (typeof fields.statuscode === 'number') values.statuscode = fields.statuscode;
+
+    const givenId = fields[table.primaryId];
+    const hasOwnKey = this.#key.length > 0 && this.#key.length === this.#bound.key.length;
+    return {
+      purpose: 'row',
+      row,
+      action: 'create',
+      table: table.logicalName,
+      id: typeof givenId === 'string' ? givenId : this.#ids(0, row.index),
+      values,
+      ...(hasOwnKey && { key: fieldsIn(this.#key, fields) }),
+      ...(Object.keys(afterwards).length > 0 && { afterwards }),
+      ...(awaited.length > 0 && { awaitsRows: true }),
+      ...(typeof givenId === 'string' && { provedBy: this.#key.map(({ name }) => name) }),
+    };
+  }
+
+  /** `undefined` when there is nothing to send. */
+  update({ row, fields }: ConvertedRow, record: StoredRecord): Change | undefined {
+    const { table, key, mapping, flaws } = this.#bound;
+    // An earlier run created this row's record and could not finish it.
+    const finishing = record.id === row.recordId;
+    const isKnown = ({ name, hasDefault }: Column): boolean =>
+      name in record.fields || (record.isPlanned === true && !hasDefault);
+    const needed = (column: Column, field: Field | undefined): field is Field =>
+      field !== undefined &&
+      !(mapping.skipUnchanged && isKnown(column) && holds(record, column, field, flaws));
+    const values: Record<string, Field> = {};
+    const written: Column[] = [];
+    for (const column of this.updatable) {
+      const field = fields[column.name];
+      // The key found the record, so it is equal already; `abc` must not respell `ABC`.
+      if (!needed(column, field) || (!finishing && key.includes(column))) continue;
+      values[column.name] = field;
+      written.push(column);
+    }
+    const state = pairedState(table, this.#wantedState(fields, record, finishing), record.fields);
+    if (this.#state.some((column) => needed(column, state[column.name]))) {
+      Object.assign(values, state);
+      written.push(...this.#state.filter(({ name }) => name in state));
+    }
+    if (written.length === 0) return undefined;
+    const { old, altered } = oldValuesOf(record, written, values, flaws);
+    return {
+      purpose: 'row',
+      row,
+      action: 'update',
+      table: table.logicalName,
+      id: record.id,
+      values,
+      old,
+      altered,
+      key: this.#storedKey(record),
+      // Its values cannot show that a change which alters nothing has been made already.
+      etag: altered?.length === 0 ? record.etag : undefined,
+    };
+  }
+
+  /** `record` has every column. */
+  delete({ row }: ConvertedRow, record: StoredRecord): Change {
+    const { id, etag, fields } = record;
+    const table = this.#bound.table.logicalName;
+    const [old, key] = [filledFields(fields), this.#storedKey(record)];
+    return { purpose: 'row', row, action: 'delete', table, id, values: {}, old, key, etag };
+  }
+
+  #storedKey({ fields }: StoredRecord): Fields | undefined {
+    return this.#key.length > 0 ? fieldsIn(this.#key, fields) : undefined;
+  }
+
+  #wantedState(fields: Fields, record: StoredRecord, finishing: boolean): Fields {
+    if (this.#updatesState || finishing) return fields;
+    const returns = this.#reactivates && (record.fields.statecode ?? ACTIVE) !== ACTIVE;
+    return returns ? { statecode: ACTIVE } : {};
+  }
+}

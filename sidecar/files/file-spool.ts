@@ -1,0 +1,55 @@
+import { open, rm, type FileHandle } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import type { Spool } from '../../engine/changes/spool.ts';
+
+/** Most loads stay below this, and never touch the disk. */
+const CHARACTERS_IN_MEMORY = 8_000_000;
+
+/**
+ * Keeps what does not fit in memory in a temporary file. The file loses its name at once, so the
+ * rows in it are gone when the program ends, however it ends.
+ */
+export function fileSpool(): Spool {
+  const lines: (string | { position: number; length: number })[] = [];
+  let [characters, size] = [0, 0];
+  let file: Promise<FileHandle> | undefined;
+  return {
+    async append(line) {
+      characters += line.length;
+      if (characters <= CHARACTERS_IN_MEMORY) return void lines.push(line);
+      const bytes = Buffer.from(line);
+      lines.push({ position: size, length: bytes.length });
+      size += bytes.length;
+      await (file ??= openNameless())
+        .then((handle) => handle.appendFile(bytes))
+        .catch((cause: Error) => {
+          const advice = 'Make room there, or name another folder in TMPDIR (TEMP on Windows).';
+          throw new Error(
+            `The changes cannot be kept in ${tmpdir()} (${cause.message}). ${advice}`,
+            { cause },
+          );
+        });
+    },
+
+    async *read() {
+      for (const line of lines) {
+        if (typeof line === 'string') yield line;
+        else {
+          const bytes = Buffer.allocUnsafe(line.length);
+          await (await file)?.read(bytes, 0, line.length, line.position);
+          yield bytes.toString();
+        }
+      }
+    },
+
+    close: async () => file?.then((handle) => handle.close()).catch(() => undefined),
+  };
+}
+
+async function openNameless(): Promise<FileHandle> {
+  const name = path.join(tmpdir(), `dvload-${crypto.randomUUID()}`);
+  const handle = await open(name, 'ax+', 0o600);
+  await rm(name);
+  return handle;
+}

@@ -1,0 +1,92 @@
+import { access, constants, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import type { PlannedLoad } from '../../engine/changes/change-set.ts';
+import type { LoadOutcome, RunJob } from '../../engine/jobs/job.ts';
+import { Refusal } from '../../engine/refusal.ts';
+import { changesWorkbook } from '../../engine/report/changes-workbook.ts';
+import { loadResult, type LoadResult } from '../../engine/report/result.ts';
+import { reviewLines, type ReviewedLoad } from '../../engine/report/review-lines.ts';
+import type { JournalFolder } from '../files/journal-folder.ts';
+import { writeReports, type ReportFiles } from '../files/run-reports.ts';
+
+export interface ReportSettings {
+  /** `false` writes no workbook of failed rows. */
+  readonly failedRows?: boolean;
+  readonly onWarning?: (warning: string) => void;
+}
+
+/** What the program adds around a run: its log, and its workbook of failed rows. */
+export function reporting(
+  journals: JournalFolder,
+  { failedRows = true, onWarning }: ReportSettings,
+): Required<Pick<RunJob, 'onAbandon'>> & {
+  report: (outcome: LoadOutcome) => Promise<LoadResult & ReportFiles>;
+} {
+  const warnings: string[] = [];
+  const warn = (warning: string): void => {
+    warnings.push(warning);
+    onWarning?.(warning);
+  };
+  const options = { logDir: journals.logDir, journals, failedRows, warn };
+  return {
+    async onAbandon(killed) {
+      const given = { dryRun: false, warnings: [], finishedAt: killed.state.run.startedAt };
+      await writeReports(killed, await loadResult(killed.state, given), options);
+    },
+    // Rows may have been written by now, so whatever fails here only warns.
+    async report({ result, state, journal: name }) {
+      const files = name
+        ? await writeReports({ name, state }, result, options)
+        : { logFile: null, failedRowsFile: null };
+      return { ...result, warnings: [...result.warnings, ...warnings], ...files };
+    },
+  };
+}
+
+export async function checkChangesPath(changes: string, sources: readonly string[]): Promise<void> {
+  const refuse = (why: string): never => {
+    throw new Refusal('USAGE', `--changes ${changes} ${why}`);
+  };
+  if (!/\.xlsx$/i.test(changes)) refuse('must end in .xlsx.');
+  // The file systems of Windows and macOS ignore case.
+  const place = (file: string): string => path.resolve(file).toLowerCase();
+  if (sources.map(place).includes(place(changes))) {
+    refuse('would overwrite the source. Give another name.');
+  }
+  await access(path.dirname(changes), constants.W_OK).catch(() =>
+    refuse('is in a folder that is missing or cannot be written to.'),
+  );
+}
+
+/** The workbook that `--changes` asks for, if it does. */
+export class ChangesFile {
+  /** Its path, once it has been written. */
+  written: string | undefined;
+  readonly #settings: { readonly changes?: string } & ReportSettings;
+  readonly #loads: ReviewedLoad[] = [];
+
+  constructor(settings: { readonly changes?: string } & ReportSettings) {
+    this.#settings = settings;
+  }
+
+  readonly add = async (load: PlannedLoad): Promise<void> => {
+    if (this.#settings.changes !== undefined) this.#loads.push(await reviewLines(load));
+  };
+
+  /** The run has happened, so a failure only adds a warning to its result. */
+  async write<Result extends { readonly warnings: readonly string[] }>(
+    result: Result,
+  ): Promise<Result> {
+    const { changes, onWarning } = this.#settings;
+    if (changes === undefined) return result;
+    try {
+      await writeFile(changes, await changesWorkbook(this.#loads));
+      this.written = changes;
+      return result;
+    } catch (error) {
+      const warning = `${changes} could not be written: ${(error as Error).message}`;
+      onWarning?.(warning);
+      return { ...result, warnings: [...result.warnings, warning] };
+    }
+  }
+}

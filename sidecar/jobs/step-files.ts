@@ -1,0 +1,60 @@
+import type { Allowances } from '../../engine/changes/allowances.ts';
+import type { StepFacts } from '../../engine/changes/change-set.ts';
+import type { Environment } from '../../engine/dataverse/client.ts';
+import type { Job } from '../../engine/jobs/job.ts';
+import type { PlanJob, StepHost } from '../../engine/jobs/plan-job.ts';
+import { refreshWorkbook } from '../excel/refresh.ts';
+import { pathInPlan } from '../files/file-names.ts';
+import { openSourceAt, readMappingFile } from '../files/input-files.ts';
+import { mappingJournals, type JournalFolder } from '../files/journal-folder.ts';
+import { reporting, type ReportSettings } from './reporting.ts';
+
+export interface StepSettings extends ReportSettings, Allowances, Pick<Job, 'maxAttempts'> {
+  readonly onRefresh?: (underWay: boolean) => void;
+}
+
+/** The environment of a step whose mapping names `url`. */
+export type StepEnvironments = (url: string, asUser?: boolean) => Promise<Environment>;
+
+/** A step's own settings win over those of the whole plan. */
+export function stepHost(
+  journals: JournalFolder,
+  environment: Environment,
+  settings: StepSettings,
+  { failedRows = settings.failedRows }: Pick<StepFacts, 'failedRows'> = {},
+): StepHost {
+  const { allowRemovals, allowCascade, maxAttempts, onWarning } = settings;
+  const { onAbandon, report } = reporting(journals, { failedRows, onWarning });
+  return {
+    environment,
+    journals,
+    // The file systems of Windows and macOS ignore case.
+    journalsKey: journals.folder.toLowerCase(),
+    settings: { allowRemovals, allowCascade, maxAttempts, onAbandon },
+    report,
+  };
+}
+
+/** Finds each step's files from where its plan is. */
+export function stepFiles(
+  planFile: string,
+  settings: StepSettings,
+  environmentOf: StepEnvironments,
+): PlanJob['inputsOf'] {
+  return async (step) => {
+    const mappingFile = pathInPlan(planFile, step.mapping);
+    const workbook = pathInPlan(planFile, step.workbook);
+    const mapping = await readMappingFile(mappingFile);
+    const environment = await environmentOf(mapping.environmentUrl, step.overrides?.user);
+    return {
+      ...stepHost(mappingJournals(mappingFile, mapping), environment, settings, step.overrides),
+      mapping,
+      sourceKey: workbook.toLowerCase(),
+      openSource: () => openSourceAt(workbook),
+      refresh(signal) {
+        settings.onRefresh?.(true);
+        return refreshWorkbook(workbook, signal).finally(() => settings.onRefresh?.(false));
+      },
+    };
+  };
+}
