@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { copyFile, readFile } from 'node:fs/promises';
+import { copyFile, readdir, readFile } from 'node:fs/promises';
 import { test } from 'node:test';
 import { browserProfile, openScreen, startUi } from './browser.testing.ts';
 import { exampleInExcel, openPane } from './excel.testing.ts';
@@ -20,12 +20,20 @@ test('the three hosts ship the same engine and the same UI', async () => {
       texts.push(await readFile(new URL(script, page), 'utf8'));
     }
     assert.equal(new Set(texts).size, 1, chunk);
-    assert.equal(texts[0].includes('SYNC_GUARD",'), chunk === 'engine');
     assert.ok(
       !texts[0].includes('QueriesMetadata'),
       `Power Query is in the first load of ${chunk}`,
     );
   }
+
+  // The planner is fetched at the first review. A second copy could be one host's own.
+  const planners = [];
+  for (const folder of ['dist/web/', 'dist/pptb/dist/'].map(inProject)) {
+    const scripts = (await readdir(folder)).filter((name) => name.endsWith('.js'));
+    const texts = await Promise.all(scripts.map((name) => readFile(new URL(name, folder), 'utf8')));
+    planners.push(...texts.filter((text) => text.includes('SYNC_GUARD",')));
+  }
+  assert.deepEqual([planners.length, new Set(planners).size], [2, 1]);
 });
 
 /** Every value of every record, but for those that differ from one load to the next. */

@@ -20,6 +20,9 @@ import { runsOf } from '../sidecar/jobs/runs-of.ts';
 import { stepFiles, stepHost } from '../sidecar/jobs/step-files.ts';
 import { MAPPING, workspace } from './workspace.testing.ts';
 
+export const SAVED = 'load.dvchanges';
+export const SAVE = ['--dry-run', '--save', SAVED];
+
 const SWITCHES = ['dry-run', 'resume', 'restart', 'allow-cascade', 'overwrite-conflicts', 'yes'];
 const NUMBERS = ['allow-removals', 'max-errors', 'max-attempts', 'concurrency'];
 const PATHS = ['save', 'changes'];
@@ -126,6 +129,9 @@ export async function loadWorkspace(t, sandboxOptions = {}) {
         await saveIfAsked(job.save, changeSet, file);
         return result;
       }),
+
+    /** Saves a mapping and rows, and the change set of their dry run. */
+    review: (fields, rows, ...flags) => w.load(fields, rows, ...SAVE, ...flags),
 
     apply: (name, ...flags) =>
       command(flags, async (job) => {

@@ -12,8 +12,15 @@ const { DataverseError, Loader, Refusal } = engine;
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
 test('the library exports what it has promised, and no more', () => {
-  assert.deepEqual(Object.keys(engine), ['DataverseError', 'Loader', 'Refusal', 'parseMapping']);
-  assert.deepEqual(Object.keys(node), ['openFile', 'openMapping', 'startSandbox']);
+  assert.deepEqual(Object.keys(engine), [
+    'Changes',
+    'DataverseError',
+    'Loader',
+    'Refusal',
+    'parseMapping',
+    'parsePlan',
+  ]);
+  assert.deepEqual(Object.keys(node), ['openFile', 'openMapping', 'openPlan', 'startSandbox']);
 });
 
 test('the example script previews, loads and undoes', async (t) => {

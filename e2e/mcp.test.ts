@@ -192,11 +192,12 @@ test("the SDK's client uses every tool", async (t) => {
   await t.test('a run tells its progress, holds its lock, and resumes after a cancel', async () => {
     await w.mapping(inTens);
     await w.csv(numbered(50));
+    await call('run_mapping', LOAD);
     const { release } = holdSecondWrite(w);
     const [cancel, tenDone, told] = [new AbortController(), signal(), []];
     const onprogress = (notice) => told.push(notice) && notice.progress >= 10 && tenDone.give();
     const run = call('run_mapping', REAL, { signal: cancel.signal, onprogress });
-    await tenDone.given;
+    await Promise.race([tenDone.given, run]);
     assert.deepEqual(told.at(-1), { progress: 10, total: 50, message: '10 of 50 rows, 0 failed' });
     assert.ok(told.every(({ progress }, at) => at === 0 || progress > told[at - 1].progress));
     await refused('run_mapping', REAL, /^LOCKED/);
@@ -214,9 +215,10 @@ test("the SDK's client uses every tool", async (t) => {
 
   await t.test('a run ends its journal when the client goes away', async () => {
     await w.csv(numbered(50, 100));
+    await call('run_mapping', LOAD);
     const { reached, release } = holdSecondWrite(w);
     const run = call('run_mapping', REAL);
-    await reached;
+    await Promise.race([reached, run]);
     const closed = client.close();
     setTimeout(release, 300);
     const result = await run;

@@ -116,10 +116,11 @@ test('5,000 rows with one problem make one line of the summary', async (t) => {
     numbered(5030).map(({ Code }, at) => ({ Code, Priority: at < 5000 ? `P${at}` : 'Low' })),
   );
   const { code, stdout, stderr } = await w.dvload('run', MAPPING, '-w', 'rows.csv');
-  const [counts, cells, refusals, ...files] = stdout.trim().split('\n');
+  const [counts, environment, cells, refusals, ...files] = stdout.trim().split('\n');
 
   assert.equal(code, 1);
   assert.match(counts, /^5,030 rows in .*: 0 created, 0 updated, 5,030 failed\.$/);
+  assert.equal(environment, `Environment: ${w.url}`);
   assert.match(cells, /5,000 rows \(2, 3, 4 and 4,997 more\), Priority: "P0" is not a choice/);
   assert.match(refusals, /30 rows .*Code C5000 is closed/);
   assert.equal(files.length, 2);

@@ -31,7 +31,7 @@ test('a dataflow is opened, saved and loaded, and its mapping is exported again'
   await ui.assertAccessible();
 
   await ui.press('Open Inventory');
-  await items.getByText('"BlobStore" was left out').waitFor();
+  await items.getByText('"Shelf" was left out').waitFor();
   await ui.page.getByText('M text', { exact: true }).click();
   await ui.assertAccessible();
   assert.equal(await ui.save('Save as a workbook'), 'Inventory.xlsx');

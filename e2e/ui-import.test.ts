@@ -233,7 +233,7 @@ test('sync asks before many removals, and removes only what Review showed', asyn
 
   w.sandbox.seed('dv_items', asRecords(numbered(1, 3)));
   await s.press('Deactivate 2');
-  await s.sees('Sync kept 1 record that Review had not shown.');
+  await s.sees('Sync deactivated 2 records.');
   assert.deepEqual(
     w.held('dv_items', 'dv_code', 'statecode').map(([, state]) => state),
     [0, 1, 1, 0],

@@ -36,7 +36,7 @@ test('the webhook hears of every outcome of a real run', async (t) => {
   await w.load(mapping, bad);
 
   const expected = [
-    /^dvload: "Test" → dv_items ✓ succeeded\. 1 created, 0 updated, 1 skipped \(1 unchanged\), 0 failed of 2 rows in [\d.]+s\. 1 removed\.$/,
+    /^dvload: "Test" → dv_items ✓ succeeded\. 1 created, 0 updated, 1 skipped \(1 unchanged\), 0 failed of 2 rows in [\d.]+s\. 1 removed\. Environment: http:\S+\.$/,
     /⚠ completed with errors\. .* 1 failed of 3 rows/,
     /⚠ stopped unfinished\. .*maxErrors/,
     /✗ failed before any write\. The file absent\.csv does not exist/,
@@ -96,7 +96,7 @@ test('a refresh that fails stops the run, and the webhook is told', async (t) =>
   const mapping = byCode('dv_items', 'upsert', { notifyUrl: hook.url() });
   const { code, json } = await w.load(mapping, numbered(1), '--refresh');
   assert.deepEqual([code, json.error.code], [2, 'REFRESH']);
-  assert.ok(hook.messages[0].text.endsWith(json.error.message));
+  assert.ok(hook.messages[0].text.endsWith(`${json.error.message} Environment: ${w.url}.`));
   assert.deepEqual(w.sandbox.records('dv_items'), []);
 
   assertCounts((await w.run('rows.csv', '--refresh', '--resume')).json, { created: 1 });

@@ -67,6 +67,9 @@ export function assertCounts(result, expected) {
   assert.equal(result.total, result.succeeded + result.failed + result.skipped + result.unknown);
 }
 
+/** Each error's row number and code. A removal's number is -1. */
+export const codesOf = ({ errors }) => errors.map(({ rowNumber, code }) => [rowNumber, code]);
+
 function toCsv(rows) {
   const headers = [...new Set(rows.flatMap(Object.keys))];
   const field = (cell) => (/[",\r\n]/.test(cell ?? '') ? `"${cell.replaceAll('"', '""')}"` : cell);

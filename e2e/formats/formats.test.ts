@@ -90,7 +90,7 @@ test("a newer dvload's journals are refused before any write", async (t) => {
   const w = await planRun(t);
   const writes = w.countWrites();
   for (const file of await filesBelow(w.path('logs/journal'))) {
-    await writeFile(file, (await w.read(file)).replace('"version":1', '"version":2'));
+    await writeFile(file, (await w.read(file)).replace('"version":1', '"version":99'));
   }
   for (const command of [
     ['run-all', PLAN, '--resume'],

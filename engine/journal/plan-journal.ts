@@ -1,4 +1,3 @@
-import type { LoadJob } from '../jobs/job.ts';
 import { journalName } from './earlier-run.ts';
 import { latestFirst, parseLine, type JournalFile, type JournalStore } from './store.ts';
 import type { LoadResult } from '../report/result.ts';
@@ -10,7 +9,7 @@ export interface PlanRun {
   readonly runId: string;
   readonly startedAt: string;
   /** What was said of unfinished runs when it began, which holds for the steps that begin later. */
-  readonly unfinished?: LoadJob['unfinished'];
+  readonly unfinished?: 'resume' | 'restart';
 }
 
 /** A step is the same one only with the same files, in the same environment. */

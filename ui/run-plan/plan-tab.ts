@@ -21,8 +21,8 @@ import {
   runLabel,
   switchButton,
 } from '../review/guards.ts';
-import { openSavedChanges } from '../shell/tab-pages.ts';
 import { changeSetFile } from '../state/run/downloads.ts';
+import { showSavedChanges } from '../state/saved-changes.ts';
 import type { WindowSession } from '../state/session.ts';
 import { SOURCE_EXTENSIONS } from '../state/source/sources.ts';
 import { PlanDraft } from './plan-draft.ts';
@@ -83,7 +83,8 @@ export class PlanTab extends StepElement {
     ].find((text) => typeof text === 'string');
     const pick = async (): Promise<void> => {
       const files = await session.host.pickFiles(['json', ...SOURCE_EXTENSIONS, 'dvchanges'], true);
-      if (!(await openSavedChanges(session, files))) await draft.addFiles(files);
+      const isSaved = await showSavedChanges(session, files, (saved) => openSaved(session, saved));
+      if (!isSaved) await draft.addFiles(files);
     };
     const canAddImport = session.canOpen('review');
     return this.frame(

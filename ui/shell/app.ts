@@ -11,7 +11,8 @@ import '../target/target-step.ts';
 import './notices.ts';
 import './stepper.ts';
 import './tab-bar.ts';
-import { addToPlan, isSavedChanges, openQueries, openSavedChanges, tabPage } from './tab-pages.ts';
+import { isSavedChanges } from '../state/saved-changes.ts';
+import { addToPlan, openQueries, openSavedChanges, tabPage } from './tab-pages.ts';
 
 /** The whole of dvload's screen. Files can be dropped anywhere on it. */
 @customElement('dv-app')

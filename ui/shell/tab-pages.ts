@@ -1,11 +1,10 @@
 import { html } from 'lit';
 import { until } from 'lit/directives/until.js';
-import { CHANGE_SET_EXTENSION, openChangeSet } from '../../engine/changes/change-set-file.ts';
-import type { PlannedLoad } from '../../engine/changes/change-set.ts';
 import type { Content } from '../controls/element.ts';
 import { message } from '../controls/messages.ts';
 import type { RunToUndo } from '../history/undo.ts';
 import type { NamedBlob } from '../host.ts';
+import { showSavedChanges } from '../state/saved-changes.ts';
 import type { WindowSession } from '../state/session.ts';
 import type { Tab } from '../state/tabs.ts';
 
@@ -70,28 +69,14 @@ export async function discardHeldPlan(session: WindowSession, key: string): Prom
   await session.unfinished.refresh();
 }
 
-export function isSavedChanges({ name }: NamedBlob): boolean {
-  return name.toLowerCase().endsWith(CHANGE_SET_EXTENSION);
-}
-
 /** Shows the saved change set among the files, in Import or in Run plan. False if there is none. */
-export async function openSavedChanges(
+export function openSavedChanges(
   session: WindowSession,
   files: readonly NamedBlob[],
 ): Promise<boolean> {
-  const file = files.find(isSavedChanges);
-  if (!file) return false;
-  const { name, blob } = file;
-  const changeSet = await openChangeSet(name, blob);
-  const [changes] = changeSet.loads as [PlannedLoad];
-  // It never moves the user from one environment to another by itself: that may be production.
-  if (!session.target.environment) await session.goTo(changes.header.facts.environmentUrl);
-  if (!changeSet.plan) session.reviewOther({ kind: 'saved', name, changes });
-  else {
-    session.tab = 'plan';
-    await (await import('../run-plan/plan-tab.ts')).openSaved(session, changeSet);
-  }
-  return true;
+  return showSavedChanges(session, files, async (changeSet) =>
+    (await import('../run-plan/plan-tab.ts')).openSaved(session, changeSet),
+  );
 }
 
 export async function reviewUndo(session: WindowSession, run: RunToUndo): Promise<void> {

@@ -11,7 +11,7 @@ import type { KeyList } from '../../dataverse/records/key-list.ts';
 import { looseToken, sureToken, type Key } from '../../dataverse/records/key.ts';
 import type { StoredRecord } from '../../dataverse/records/record.ts';
 import { visitAll } from '../../event-loop.ts';
-import type { ConvertedRow } from '../convert.ts';
+import type { SourceRow } from '../../source/source.ts';
 import { findPadded } from './padded-keys.ts';
 import { findRepeatedKeys, type RepeatedKeyGroup } from './repeated-keys.ts';
 
@@ -96,7 +96,9 @@ export class Matches {
   }
 
   /** The records that each row matches, with their values. */
-  async recordsFor(rows: readonly ConvertedRow[]): Promise<(readonly StoredRecord[])[]> {
+  async recordsFor(
+    rows: readonly { readonly row: SourceRow; readonly key?: Key }[],
+  ): Promise<(readonly StoredRecord[])[]> {
     // A lookup in a key may by now point at another record than it did when the keys were matched.
     if (this.#query.keyColumns.some(({ type }) => type === 'lookup')) {
       const { keys } = this.#found;

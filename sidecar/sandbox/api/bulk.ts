@@ -1,7 +1,8 @@
 import type { Address } from '../odata/address.ts';
 import { parseReference } from '../odata/address.ts';
-import type { JsonObject } from '../odata/payload.ts';
-import { isJsonObject, readPayload } from '../odata/payload.ts';
+import type { JsonObject } from '../odata/json.ts';
+import { isJsonObject } from '../odata/json.ts';
+import { readPayload } from '../odata/payload.ts';
 import { badPayload, codes, Refusal } from '../refusal.ts';
 import type { Table } from '../schema/table.ts';
 import type { Session } from '../store/session.ts';

@@ -1,8 +1,9 @@
 import { parse, stringify } from 'lossless-json';
 import type { Faults } from '../conditions/faults.ts';
 import type { Work } from '../conditions/latency.ts';
-import type { ContentIds, JsonObject } from '../odata/payload.ts';
-import { isJsonObject } from '../odata/payload.ts';
+import type { JsonObject } from '../odata/json.ts';
+import type { ContentIds } from '../odata/payload.ts';
+import { isJsonObject } from '../odata/json.ts';
 import type { QueryOptions } from '../odata/query-options.ts';
 import type { Pager } from '../query/pager.ts';
 import { badPayload, codes, Refusal } from '../refusal.ts';

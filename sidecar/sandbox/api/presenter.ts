@@ -1,5 +1,5 @@
 import { annotationFilter, annotationsOf } from '../odata/annotations.ts';
-import type { JsonObject } from '../odata/payload.ts';
+import type { JsonObject } from '../odata/json.ts';
 import { etagOf, selectColumns, wireValue } from '../odata/representation.ts';
 import type { Column } from '../schema/column.ts';
 import type { Table } from '../schema/table.ts';

@@ -1,7 +1,7 @@
 import type { Address } from '../odata/address.ts';
 import { requireRow } from '../odata/address.ts';
 import { parseFilter } from '../odata/filter.ts';
-import type { JsonObject } from '../odata/payload.ts';
+import type { JsonObject } from '../odata/json.ts';
 import { etagOf, requireProperty } from '../odata/representation.ts';
 import type { Ordering, Query } from '../query/pager.ts';
 import { compileFilter } from '../query/row-filter.ts';

@@ -1,6 +1,6 @@
 import type { Address } from '../odata/address.ts';
 import { findRow, requireRow } from '../odata/address.ts';
-import type { JsonObject } from '../odata/payload.ts';
+import type { JsonObject } from '../odata/json.ts';
 import { readPayload } from '../odata/payload.ts';
 import { etagOf } from '../odata/representation.ts';
 import { badPayload, codes, methodNotAllowed, notImplemented, Refusal } from '../refusal.ts';

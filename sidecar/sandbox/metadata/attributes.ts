@@ -1,5 +1,5 @@
 import { LosslessNumber } from 'lossless-json';
-import type { JsonObject } from '../odata/payload.ts';
+import type { JsonObject } from '../odata/json.ts';
 import type { Column, ColumnType, Option } from '../schema/column.ts';
 import { isWritable } from '../schema/column.ts';
 import type { Table } from '../schema/table.ts';

@@ -2,8 +2,9 @@
 import type { Operation, Reply } from '../api/operation.ts';
 import { jsonBody, noContent } from '../api/operation.ts';
 import type { Segment } from '../odata/path.ts';
-import type { JsonObject } from '../odata/payload.ts';
-import { isJsonObject, readPayload } from '../odata/payload.ts';
+import type { JsonObject } from '../odata/json.ts';
+import { isJsonObject } from '../odata/json.ts';
+import { readPayload } from '../odata/payload.ts';
 import { badPayload, codes, notImplemented, Refusal } from '../refusal.ts';
 import { tableNamed } from '../schema/catalog.ts';
 import type { TableDefinition } from '../schema/table.ts';

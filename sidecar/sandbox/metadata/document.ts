@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import type { Filter } from '../odata/filter.ts';
 import { parseFilter } from '../odata/filter.ts';
 import { isNull, splitOutside } from '../odata/literal.ts';
-import type { JsonObject } from '../odata/payload.ts';
-import { isJsonObject } from '../odata/payload.ts';
+import type { JsonObject } from '../odata/json.ts';
+import { isJsonObject } from '../odata/json.ts';
 import { QueryOptions } from '../odata/query-options.ts';
 import { badRequest, notImplemented } from '../refusal.ts';
 

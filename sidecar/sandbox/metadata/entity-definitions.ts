@@ -2,7 +2,7 @@ import type { Operation, Reply } from '../api/operation.ts';
 import { jsonReply } from '../api/operation.ts';
 import { readLiteral } from '../odata/literal.ts';
 import type { Segment } from '../odata/path.ts';
-import { isJsonObject } from '../odata/payload.ts';
+import { isJsonObject } from '../odata/json.ts';
 import { badRequest, codes, noSuchSegment, Refusal } from '../refusal.ts';
 import { attributeCasts } from './attributes.ts';
 import type { Document } from './document.ts';

@@ -1,7 +1,7 @@
 // Reads the properties of a definition that a request has sent.
 import { LosslessNumber } from 'lossless-json';
-import type { JsonObject } from '../odata/payload.ts';
-import { isJsonObject } from '../odata/payload.ts';
+import type { JsonObject } from '../odata/json.ts';
+import { isJsonObject } from '../odata/json.ts';
 import { badPayload, codes, notImplemented, Refusal } from '../refusal.ts';
 
 /** What a name and a label must fit. */

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../odata/payload.ts';
+import type { JsonObject } from '../odata/json.ts';
 import { badPayload, notImplemented } from '../refusal.ts';
 import type { ColumnDefinition, ColumnType } from '../schema/column.ts';
 import { date, integer, memo, option, text } from '../schema/column.ts';

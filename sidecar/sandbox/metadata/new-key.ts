@@ -1,4 +1,4 @@
-import type { JsonObject } from '../odata/payload.ts';
+import type { JsonObject } from '../odata/json.ts';
 import { codes, Refusal } from '../refusal.ts';
 import type { Column } from '../schema/column.ts';
 import type { Table } from '../schema/table.ts';

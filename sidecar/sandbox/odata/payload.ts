@@ -9,20 +9,10 @@ import type { Value } from '../store/row.ts';
 import type { Change, Changes } from '../store/writes.ts';
 import { parseReference, requireRow } from './address.ts';
 import { edmType, parseValue } from './edm.ts';
-
-export type JsonObject = Record<string, unknown>;
+import { isJsonObject, type JsonObject } from './json.ts';
 
 /** The URLs of the records that a changeset has written so far, by `$<Content-ID>`. */
 export type ContentIds = ReadonlyMap<string, string>;
-
-export function isJsonObject(value: unknown): value is JsonObject {
-  return (
-    typeof value === 'object' &&
-    value !== null &&
-    !Array.isArray(value) &&
-    !(value instanceof LosslessNumber)
-  );
-}
 
 /** Checks a record's names and types, and finds the records that it binds to. */
 export function readPayload(
