@@ -1,6 +1,22 @@
-import { fewIntoMany, newRows, nightly, slowPlugin, someRefused, tightLimits } from './jobs.ts';
+import {
+  changedRows,
+  fewIntoMany,
+  newRows,
+  nightly,
+  slowPlugin,
+  someRefused,
+  tightLimits,
+} from './jobs.ts';
 import { migrate } from './migration.ts';
-import { baseline, dvload, runModelled, type ModelledJob, type ModelledRun } from './modelled.ts';
+import {
+  baseline,
+  dvload,
+  reviewed,
+  runModelled,
+  type ModelledJob,
+  type ModelledRun,
+} from './modelled.ts';
+import { sharedName, undoUnderOneParent } from './one-parent.ts';
 import { runReal, type RealRun } from './real.ts';
 
 export type Bound = { least: number } | { most: number } | { under: number } | { exactly: number };
@@ -53,6 +69,23 @@ export const AIMS: Readonly<Record<string, (setting: Setting) => Promise<Measure
     };
   },
 
+  async checked({ scale, speed }) {
+    const total = 100_000 * scale;
+    const runs = {
+      'changed rows': await runModelled(dvload, changedRows(total), speed),
+      'changed rows, reviewed': await runModelled(reviewed, changedRows(total), speed),
+      'new rows, reviewed': await runModelled(reviewed, newRows(total), speed),
+    };
+    return {
+      runs,
+      figures: Object.entries(runs).map(([name, { written, seconds }]) => [
+        `${name}, a second`,
+        written / seconds,
+        { least: 360 },
+      ]),
+    };
+  },
+
   async batch({ scale, speed }) {
     const total = 100_000 * scale;
     const runs = await both(newRows(total, 'dv_plainitems'), speed);
@@ -85,7 +118,7 @@ export const AIMS: Readonly<Record<string, (setting: Setting) => Promise<Measure
       figures: [
         ['rows written', runs.dvload.written, { exactly: total / 50 }],
         ['requests', runs.dvload.requests, { under: 100 }],
-        ['times the baseline', timesFaster(runs), { least: 50 }],
+        ['times the baseline', timesFaster(runs), { least: 200 }],
       ],
     };
   },
@@ -139,6 +172,9 @@ export const AIMS: Readonly<Record<string, (setting: Setting) => Promise<Measure
 
   async migration({ scale }) {
     const { runs, created, faithful, rewritten, remaining } = await migrate(40_000 * scale);
+    const undos = Object.entries(runs).flatMap(([name, run]) =>
+      name.startsWith('undo') ? run : [],
+    );
     return {
       runs,
       figures: [
@@ -146,7 +182,24 @@ export const AIMS: Readonly<Record<string, (setting: Setting) => Promise<Measure
         ['records as in the files', faithful, { exactly: 160_000 * scale }],
         ['rows written by a second load', rewritten, { exactly: 0 }],
         ['records after the undo', remaining, { exactly: 0 }],
+        ["the undo's peak MB", Math.max(...undos.map((run) => run.peakMegabytes)), { under: 350 }],
       ],
+    };
+  },
+
+  async 'shared-name'({ scale }) {
+    const runs = { tenth: await sharedName(2000 * scale), all: await sharedName(20_000 * scale) };
+    return {
+      runs,
+      figures: [["times a tenth's CPU", runs.all.cpuSeconds / runs.tenth.cpuSeconds, { most: 10 }]],
+    };
+  },
+
+  async 'one-parent'({ scale }) {
+    const { deleted, ...undo } = await undoUnderOneParent(130_000 * scale);
+    return {
+      runs: { undo },
+      figures: [['records deleted', deleted, { exactly: 130_000 * scale + 1 }]],
     };
   },
 };

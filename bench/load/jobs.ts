@@ -7,6 +7,18 @@ export function newRows(total: number, entitySet = 'dv_items'): ModelledJob {
   return { entitySet, mode: 'insert', rows: items(total) };
 }
 
+/** Every row has a record, and changes it. */
+export function changedRows(total: number): ModelledJob {
+  return {
+    entitySet: 'dv_items',
+    mode: 'upsert',
+    rows: items(total, (at) => item(at, 1)),
+    prepare(sandbox) {
+      for (const some of chunk(items(total), 10_000)) sandbox.seed('dv_items', some);
+    },
+  };
+}
+
 /** The same rows each time, and scattered as by chance: even gaps would be easier to plan for. */
 function scattered(total: number, share: number): Set<number> {
   const ranked = Array.from({ length: total }, (_, at) => ({

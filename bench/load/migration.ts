@@ -1,11 +1,9 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Counts } from '../../engine/journal/entry.ts';
 import type { UndoResult } from '../../engine/report/undo-report.ts';
 import type { Sandbox } from '../../sidecar/sandbox/sandbox.ts';
-import { startSandbox } from '../../sidecar/sandbox/server.ts';
-import { runProgram, type RealRun } from './real.ts';
+import { runProgram, withSandbox, type RealRun } from './real.ts';
 
 export interface Migration {
   readonly runs: Readonly<Record<string, RealRun>>;
@@ -94,17 +92,14 @@ function countFaithful(sandbox: Sandbox, step: Step, rows: readonly Row[]): numb
 }
 
 /** Loads accounts and their contacts as one plan, loads them again, and undoes the first load. */
-export async function migrate(accounts: number): Promise<Migration> {
-  const folder = await mkdtemp(path.join(tmpdir(), 'dvload-bench-'));
-  const server = await startSandbox();
-  const { sandbox, url, token } = server;
-  const runs: Record<string, RealRun> = {};
-  async function run<Result>(name: string, ...args: string[]): Promise<Result> {
-    const { result, ...usage } = await runProgram<Result>(folder, token, args);
-    runs[name] = usage;
-    return result;
-  }
-  try {
+export function migrate(accounts: number): Promise<Migration> {
+  return withSandbox(async (folder, { sandbox, url, token }) => {
+    const runs: Record<string, RealRun> = {};
+    async function run<Result>(name: string, ...args: string[]): Promise<Result> {
+      const { result, ...usage } = await runProgram<Result>(folder, token, args);
+      runs[name] = usage;
+      return result;
+    }
     const rows = rowsOf(accounts);
     const order = Object.keys(STEPS) as Step[];
     const steps = await Promise.all(order.map((step) => writeStep(folder, url, step, rows[step])));
@@ -129,8 +124,5 @@ export async function migrate(accounts: number): Promise<Migration> {
     }
     const remaining = order.reduce((sum, step) => sum + sandbox.records(step).length, 0);
     return { runs, created: first.created, faithful, rewritten: second.succeeded, remaining };
-  } finally {
-    await server.close();
-    await rm(folder, { recursive: true });
-  }
+  });
 }

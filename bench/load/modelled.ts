@@ -1,7 +1,10 @@
+import type { PlannedLoad } from '../../engine/changes/change-set.ts';
 import { Pacer } from '../../engine/dataverse/pacer.ts';
 import { WebApiGateway } from '../../engine/dataverse/web-api/web-api-gateway.ts';
+import { applyLoad } from '../../engine/jobs/apply.ts';
+import type { LoadJob, LoadOutcome } from '../../engine/jobs/job.ts';
+import { previewLoad, runLoad } from '../../engine/jobs/load.ts';
 import type { JournalStore } from '../../engine/journal/store.ts';
-import { runLoad } from '../../engine/jobs/load.ts';
 import { parseMappingText } from '../../engine/mapping/parse-mapping.ts';
 import { openSourceFile } from '../../engine/source/source-file.ts';
 import type { SourceFile } from '../../engine/source/source.ts';
@@ -85,9 +88,20 @@ export async function runModelled(
 
 export const baseline: Loader = (job, connection) => new Baseline(connection).load(job, job.rows);
 
-export const dvload: Loader = async (job, { url, token, clock, fetch }) => {
+export const dvload: Loader = async (job, connection) =>
+  tallyOf(await runLoad(await loadJobOf(job, connection)));
+
+/** A dry run and the apply of its change set, timed together. */
+export const reviewed: Loader = async (job, connection) => {
+  const loadJob = await loadJobOf(job, connection);
+  const { load } = await previewLoad(loadJob);
+  return tallyOf(await applyLoad(loadJob, load as PlannedLoad));
+};
+
+async function loadJobOf(job: ModelledJob, connection: VirtualConnection): Promise<LoadJob> {
+  const { url, token, clock, fetch } = connection;
   const csv = new Blob([...csvText(job.rows.length, (at) => job.rows[at] ?? {})]);
-  const { result } = await runLoad({
+  return {
     mapping: parseMappingText(mappingText(url, job)),
     file: stoppingTime(await openSourceFile('items.csv', csv), clock),
     journals: DISCARDED_JOURNAL,
@@ -97,10 +111,13 @@ export const dvload: Loader = async (job, { url, token, clock, fetch }) => {
       connect: (options) =>
         new WebApiGateway({ ...options, url, token: () => Promise.resolve(token), fetch, clock }),
     },
-  });
+  };
+}
+
+function tallyOf({ result }: LoadOutcome): Tally {
   if (result.stopped) throw new Error(result.stopped.message);
   return { written: result.succeeded, failed: result.failed };
-};
+}
 
 /** A disk takes no virtual time. The runs in real time pay for one. */
 const DISCARDED_JOURNAL: JournalStore = {

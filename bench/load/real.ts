@@ -7,6 +7,7 @@ import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import type { LoadResult } from '../../engine/report/result.ts';
+import { startSandbox, type RunningSandbox } from '../../sidecar/sandbox/server.ts';
 import { startFreeServer } from './free-server.ts';
 import { csvText, item, mappingText } from './items.ts';
 
@@ -50,6 +51,20 @@ export async function runReal(total: number, mode: 'insert' | 'upsert'): Promise
       );
     }
     return run;
+  } finally {
+    await server.close();
+    await rm(folder, { recursive: true });
+  }
+}
+
+/** Gives `work` an empty folder and a new sandbox, and clears both away. */
+export async function withSandbox<Result>(
+  work: (folder: string, server: RunningSandbox) => Promise<Result>,
+): Promise<Result> {
+  const folder = await mkdtemp(path.join(tmpdir(), 'dvload-bench-'));
+  const server = await startSandbox();
+  try {
+    return await work(folder, server);
   } finally {
     await server.close();
     await rm(folder, { recursive: true });
