@@ -6,9 +6,17 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import * as engine from 'dvload';
 import * as node from 'dvload/node';
-import { assertCounts, byCode, MAPPING, numbered, workspace } from './workspace.testing.ts';
+import { family, familyIn, PLAN } from './plan.testing.ts';
+import {
+  asRecords,
+  assertCounts,
+  byCode,
+  MAPPING,
+  numbered,
+  workspace,
+} from './workspace.testing.ts';
 
-const { DataverseError, Loader, Refusal } = engine;
+const { Changes, DataverseError, Loader, Refusal } = engine;
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
 test('the library exports what it has promised, and no more', () => {
@@ -47,6 +55,57 @@ test("a script's rows need no file, its token is renewed, and the program can un
 
   const { json } = await w.dvload('undo', MAPPING, '--yes', '--json');
   assert.deepEqual([json.runId, json.deleted], [result.runId, 2]);
+});
+
+test("a script reads a dry run's changes, saves them, and applies them", async (t) => {
+  const w = await workspace(t);
+  const [id] = w.sandbox.seed('dv_items', asRecords(numbered(1)));
+  await w.mapping(byCode('dv_items', 'upsert'));
+  const loader = new Loader(w.url, async () => ({ accessToken: w.sandbox.token }));
+  const { mapping, journals } = await node.openMapping(w.path(MAPPING));
+  const file = new File(['Code,Name\nC0,Renamed\nC1,New\n'], 'rows.csv');
+
+  const { result, changes } = await loader.preview({ mapping, journals, file });
+  assertCounts(result, { created: 1, updated: 1 });
+  const seen = [];
+  for await (const change of changes) seen.push(change);
+  assert.deepEqual(
+    seen.map(({ action, rowNumber, old, values }) => [
+      action,
+      rowNumber,
+      old?.dv_name,
+      values.dv_name,
+    ]),
+    [
+      ['update', 2, 'Item 0', 'Renamed'],
+      ['create', 3, undefined, 'New'],
+    ],
+  );
+
+  const opened = await Changes.open(await changes.toBlob());
+  await changes.close();
+  assertCounts(await loader.apply({ changes: opened, journals }), { created: 1, updated: 1 });
+  assert.deepEqual(w.held('dv_items', 'dv_name', 'dv_itemid'), [
+    ['New', seen[1].id],
+    ['Renamed', id],
+  ]);
+});
+
+test('a script runs a plan, or applies its preview', async (t) => {
+  for (const isReviewed of [false, true]) {
+    const w = await workspace(t);
+    const expected = await family(w);
+    const loader = new Loader(w.url, async () => ({ accessToken: w.sandbox.token }));
+    const plan = await node.openPlan(w.path(PLAN));
+    const { changes } = await loader.previewPlan(plan);
+    const asOneLoad = loader.apply({ changes, journals: plan.journals });
+    await assert.rejects(asOneLoad, { code: 'CHANGE_SET' });
+
+    const result = await (isReviewed
+      ? loader.applyPlan({ ...plan, changes })
+      : loader.runPlan(plan));
+    assert.deepEqual([result.created, familyIn(w)], [40, expected]);
+  }
 });
 
 test('both entries throw the exported errors, before any write', async (t) => {

@@ -186,6 +186,40 @@ test("the SDK's client uses every tool", async (t) => {
     assert.match(notices.join('\n'), /failed before any write.*\n.*succeeded/);
   });
 
+  await t.test('a real run writes what a dry run showed, or is refused', async () => {
+    const [id] = w.sandbox.seed('dv_categories', asRecords(numbered(1)));
+    const names = () => w.held('dv_categories', 'dv_name').flat();
+    const mapping = byCode('dv_categories', 'upsert');
+    await w.mapping(mapping);
+    await w.csv([{ Code: 'C0', Name: '' }, ...numbered(1, 1)]);
+    const { changeSet, environmentUrl, columns } = await call('run_mapping', LOAD);
+    assert.deepEqual(
+      [environmentUrl, columns],
+      [env, [{ target: 'dv_name', changed: 0, cleared: 1 }]],
+    );
+
+    await w.mapping({ ...mapping, conflictMode: 'delete' });
+    await refused(
+      'run_mapping',
+      REAL,
+      /^CHANGE_SET .*dvmap\.json has changed since its last dry run/,
+    );
+    await w.mapping(mapping);
+    await w.csv([{ Code: 'Unseen', Name: 'Unseen' }]);
+    await refused('run_mapping', { ...REAL, workbook: './rows.csv' }, /rows\.csv has changed/);
+    await refused('run_mapping', { changeSet: 'other', dryRun: false }, /has no change set/);
+    await refused('run_mapping', { ...REAL, changeSet, workbook: 'wide.csv' }, /is of .*rows\.csv/);
+    assertCounts(await call('run_mapping', { changeSet }), { created: 1, updated: 1 });
+    assert.deepEqual(names(), ['Item 0']);
+
+    await w.api('PATCH', `dv_categories(${id})`, { dv_name: 'Theirs' });
+    const run = await call('run_mapping', { changeSet, dryRun: false });
+    assertCounts(run, { created: 1, failed: 1 });
+    assert.equal(run.errors[0].drift.cells[0].found, 'Theirs');
+    assertCounts(await call('run_mapping', { ...REAL, changeSet }), { skipped: 2 });
+    assert.deepEqual(names(), ['Item 1', 'Theirs']);
+  });
+
   const inTens = byCode('dv_plainitems', 'insert', { batchSize: 10, concurrency: 1 });
   const codes = () => w.held('dv_plainitems', 'dv_code').flat();
 

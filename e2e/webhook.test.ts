@@ -28,7 +28,7 @@ test('the webhook hears of every outcome of a real run', async (t) => {
 
   await w.load(mapping, numbered(2, 1), '--dry-run');
   await w.run('rows.csv');
-  await w.load(mapping, bad);
+  await w.load(mapping, [{ Code: 'C1', Name: '' }, ...bad.slice(1)]);
   await w.load(mapping, bad.toReversed(), '--max-errors', '1');
   await w.run('absent.csv');
   await w.load({ ...mapping, batchSize: 0 }, bad);
@@ -37,7 +37,7 @@ test('the webhook hears of every outcome of a real run', async (t) => {
 
   const expected = [
     /^dvload: "Test" → dv_items ✓ succeeded\. 1 created, 0 updated, 1 skipped \(1 unchanged\), 0 failed of 2 rows in [\d.]+s\. 1 removed\. Environment: http:\S+\.$/,
-    /⚠ completed with errors\. .* 1 failed of 3 rows/,
+    /⚠ completed with errors\. .* 1 failed of 3 rows.* Cells: dv_name: 1 cleared\.$/,
     /⚠ stopped unfinished\. .*maxErrors/,
     /✗ failed before any write\. The file absent\.csv does not exist/,
     /^dvload: "Test" → dv_items ✗ .*batchSize must be/,

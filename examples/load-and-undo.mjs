@@ -11,11 +11,12 @@ try {
   const { mapping, journals } = await openMapping('accounts.dvmap.json');
   const job = { mapping, journals, file: await openFile('customers.xlsx') };
 
-  const preview = await loader.load({ ...job, dryRun: true });
+  const { result: preview, changes } = await loader.preview(job);
   console.log(`Preview: ${preview.created} to create, ${preview.failed} would fail.`);
   for (const { rowNumber, message } of preview.errors) console.log(`Row ${rowNumber}: ${message}`);
 
-  const result = await loader.load(job);
+  // This writes the previewed changes, and nothing else.
+  const result = await loader.apply({ changes, journals });
   console.log(`Load: ${result.created} created.`);
 
   const undone = await loader.undo({ journals, runId: result.runId });

@@ -86,6 +86,24 @@ test('version 1: a killed plan resumes, its failed rows load, and its run is und
   ]);
 });
 
+test('version 1: finished and killed runs are listed, and a killed one is undone', async (t) => {
+  const w = await planRun(t);
+  const runsOf = async (name) =>
+    (await w.dvload('history', `${name}.dvmap.json`, '--json')).json.runs.map((run) => run.status);
+  assert.deepEqual(
+    [await runsOf('items'), await runsOf('categories')],
+    [['finished'], ['unfinished']],
+  );
+  const written = w.sandbox.records('dv_categories').length;
+
+  const { json } = await w.dvload('undo', 'categories.dvmap.json', '--yes', '--json');
+  assert.deepEqual([written > 0, json.deleted, json.left], [true, written, []]);
+  assert.deepEqual(
+    [w.sandbox.records('dv_categories'), await runsOf('categories')],
+    [[], ['undone']],
+  );
+});
+
 test("a newer dvload's journals are refused before any write", async (t) => {
   const w = await planRun(t);
   const writes = w.countWrites();
