@@ -19,15 +19,23 @@ const HOSTS = {
   ToolBox: (t, w) => openToolBox(t, w),
   async Excel(t, w) {
     const context = await browserProfile(t, { viewport: { width: 320, height: 800 } });
-    return openPane(context, (await startUi(w)).origin, w, await exampleInExcel());
+    const s = await openPane(context, (await startUi(w)).origin, w, await exampleInExcel());
+    // The pane shows the workbook's first rows already, so it is the file's that are waited for.
+    async function review(...files) {
+      await s.sees('First rows');
+      await s.chooseFiles('Add files', ...files);
+      await s.sees('Renamed');
+      await s.step('Review');
+    }
+    return { ...s, review };
   },
 };
 
 const names = (w) => w.held('dv_items', 'dv_code', 'dv_name').map(([, name]) => name);
-const driftRows = async (s) => {
+const driftCells = async (s) => {
   const list = s.page.getByRole('region', { name: /not written/ });
   await list.waitFor();
-  return (await list.locator('tbody tr').allInnerTexts()).map((row) => row.split('\t'));
+  return list.locator('tbody tr > *').allInnerTexts();
 };
 
 /** Four items, and a file that leaves the first as it is, renames two and clears the last. */
@@ -50,7 +58,7 @@ for (const [host, open] of Object.entries(HOSTS)) {
     await rename(1, '<b>Theirs</b>');
 
     await s.press('Update 3');
-    assert.deepEqual(await driftRows(s), [['Name', 'Item 1', '<b>Theirs</b>', 'Ours']]);
+    assert.deepEqual(await driftCells(s), ['Name', 'Item 1', '<b>Theirs</b>', 'Ours']);
     await s.assertAccessible();
     assert.deepEqual(names(w), ['Edited', '<b>Theirs</b>', 'Renamed', null]);
 
@@ -86,19 +94,24 @@ test('the page saves a change set for the program, and applies one that the prog
 test("a plan's saved changes are applied in the page, and what drifted is reviewed again", async (t) => {
   const w = await workspace(t);
   const expected = await family(w, 20);
-  await w.write(PLAN, JSON.stringify({ ...JSON.parse(await w.read(PLAN)), stopOnError: false }));
   await w.dvload('run-all', PLAN, ...SAVE);
   await w.api('POST', 'dv_categories', { dv_code: 'C3', dv_name: 'Theirs' });
   const s = await HOSTS.browser(t, w);
   await s.chooseFiles('Add files', SAVED);
   await s.press('Create 30');
-  await s.sees('Done, with failures');
+  await s.sees('The plan stopped');
   await s.assertAccessible();
-  assert.equal(familyIn(w).length, 18);
+  await s.press('Review these again');
+  await s.press('Update 1');
+  await s.sees('1 updated');
 
-  await s.button('Review these again').first().click();
-  await s.press('Create 2, update 1');
-  await s.sees('2 created, 1 updated');
+  // The reviewed children of that parent count on a record that was never created.
+  await s.press('Resume');
+  await s.sees('2 changes not written');
+  assert.equal(familyIn(w).length, 18);
+  await s.press('Review these again');
+  await s.press('Create 2');
+  await s.sees('2 created');
   assert.deepEqual(familyIn(w), expected);
 });
 
@@ -111,7 +124,7 @@ test('an undo writes what its preview showed, and lists a record that has change
   await s.button('Undo: restore 3').waitFor();
   await rename(1, 'Theirs');
   await s.press('Undo: restore 3');
-  assert.deepEqual(await driftRows(s), [['Name', 'Ours', 'Theirs', 'Item 1']]);
+  assert.deepEqual(await driftCells(s), ['Name', 'Ours', 'Theirs', 'Item 1']);
 
   await rename(1, 'Ours');
   await s.press('Review these again');

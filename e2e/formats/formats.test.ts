@@ -1,60 +1,34 @@
 import assert from 'node:assert/strict';
-import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
-import path from 'node:path';
+import { writeFile } from 'node:fs/promises';
 import { test } from 'node:test';
+import { openChangeSet } from '../../engine/changes/change-set-file.ts';
 import { formatMapping, parseMappingText } from '../../engine/mapping/parse-mapping.ts';
 import { formatPlan, parsePlanText } from '../../engine/run-plan/plan-file.ts';
-import { browserProfile, openScreen, startUi } from '../browser.testing.ts';
 import { tenantWorkspace } from '../entra.testing.ts';
 import { PLAN } from '../plan.testing.ts';
-import { assertCounts, workspace } from '../workspace.testing.ts';
-
-const V1 = path.join(import.meta.dirname, 'v1');
-const SIX = ['Five', 'Four', 'One', 'Six', 'Three', 'Two'];
-
-const sample = (name) => readFile(path.join(V1, name), 'utf8');
-const withPorts = (w, text) =>
-  text
-    .replace(/(?<=127\.0\.0\.1[:_])44322/g, new URL(w.url).port)
-    .replace(/(?<=127\.0\.0\.1:)44323/g, () => new URL(w.entra.url).port);
-
-function seed(w, records) {
-  for (const [table, some] of Object.entries(records)) w.sandbox.seed(table, some);
-}
-
-async function filesBelow(folder) {
-  const entries = await readdir(folder, { recursive: true, withFileTypes: true });
-  return entries.filter((it) => it.isFile()).map((it) => path.join(it.parentPath, it.name));
-}
-
-async function unpack(w, from, to) {
-  for (const file of await filesBelow(path.join(V1, from))) {
-    const copy = path.join(w.path(to), withPorts(w, path.relative(path.join(V1, from), file)));
-    const bytes = await readFile(file);
-    await mkdir(path.dirname(copy), { recursive: true });
-    await writeFile(copy, file.endsWith('.xlsx') ? bytes : withPorts(w, bytes.toString()));
-  }
-}
-
-async function planRun(t) {
-  const w = await workspace(t);
-  await unpack(w, 'plan-run', '.');
-  seed(w, JSON.parse(await w.read('records.json')));
-  return w;
-}
+import { assertCounts } from '../workspace.testing.ts';
+import {
+  filesBelow,
+  pageWithStorage,
+  planRun,
+  sample,
+  SIX,
+  store,
+  unpack,
+} from './samples.testing.ts';
 
 test('version 1: mappings and plans open whole, and a newer version is refused', async () => {
   for (const [name, parse, format] of [
     ['every-field.dvmap.json', parseMappingText, formatMapping],
     ['every-field.dvplan.json', parsePlanText, formatPlan],
   ]) {
-    const text = await sample(name);
+    const text = await sample(`v1/${name}`);
     assert.deepEqual(JSON.parse(format(parse(text))), JSON.parse(text));
     assert.throws(() => parse('{ "schemaVersion": 2, "name": [] }'), {
       message: /^The \w+ was written by a newer dvload: its schemaVersion is 2.* Update dvload\.$/,
     });
   }
-  const { steps } = parsePlanText(await sample('runs.dvplan.json'));
+  const { steps } = parsePlanText(await sample('v1/runs.dvplan.json'));
   assert.deepEqual(
     steps.map(({ mapping, stage }) => `${stage} ${mapping}`),
     ['1 accounts.dvmap.json', '2 contacts.dvmap.json'],
@@ -62,7 +36,7 @@ test('version 1: mappings and plans open whole, and a newer version is refused',
 });
 
 test('version 1: a killed plan resumes, its failed rows load, and its run is undone', async (t) => {
-  const w = await planRun(t);
+  const w = await planRun(t, 'v1');
   const resumed = await w.dvload('run-all', PLAN, '--resume', '--json');
   assert.deepEqual(
     resumed.json.steps.map(({ status, earlier }) => [status, earlier]),
@@ -87,7 +61,7 @@ test('version 1: a killed plan resumes, its failed rows load, and its run is und
 });
 
 test('version 1: finished and killed runs are listed, and a killed one is undone', async (t) => {
-  const w = await planRun(t);
+  const w = await planRun(t, 'v1');
   const runsOf = async (name) =>
     (await w.dvload('history', `${name}.dvmap.json`, '--json')).json.runs.map((run) => run.status);
   assert.deepEqual(
@@ -105,7 +79,7 @@ test('version 1: finished and killed runs are listed, and a killed one is undone
 });
 
 test("a newer dvload's journals are refused before any write", async (t) => {
-  const w = await planRun(t);
+  const w = await planRun(t, 'v1');
   const writes = w.countWrites();
   for (const file of await filesBelow(w.path('logs/journal'))) {
     await writeFile(file, (await w.read(file)).replace('"version":1', '"version":99'));
@@ -125,8 +99,8 @@ test("a newer dvload's journals are refused before any write", async (t) => {
 const withDpapi = process.platform === 'win32' && 'secrets are encrypted for one account there';
 test('version 1: a home folder keeps its sign-ins and choices', { skip: withDpapi }, async (t) => {
   const w = await tenantWorkspace(t);
-  await unpack(w, 'home', 'home');
-  const cache = await sample('home/msal-cache-127.0.0.1_44322.bin');
+  await unpack(w, 'v1/home', 'home');
+  const cache = await sample('v1/home/msal-cache-127.0.0.1_44322.bin');
   w.entra.refreshTokens.add(/refresh-[\da-f-]{36}/.exec(cache)[0]);
 
   const signedIn = /Acting as: +(the application|user@sandbox\.example).*\nDataverse user: \w/;
@@ -142,44 +116,34 @@ test('version 1: a home folder keeps its sign-ins and choices', { skip: withDpap
   assert.match((await w.dvload('telemetry')).stdout, /off.*written by a newer dvload/s);
 });
 
-/** Runs in the page. */
-async function store({ localStorage: settings, indexedDB: { version, stores } }) {
-  Object.assign(localStorage, settings);
-  const opening = indexedDB.open('dvload', version);
-  opening.addEventListener('upgradeneeded', () => {
-    for (const [name, entries] of Object.entries(stores)) {
-      const created = opening.result.createObjectStore(name);
-      const revived = JSON.parse(JSON.stringify(entries), (_, value) =>
-        value?.blobText === undefined ? value : new Blob([value.blobText]),
-      );
-      for (const [key, value] of revived) created.add(value, key);
-    }
-  });
-  await new Promise((resolve) => opening.addEventListener('success', resolve));
-  opening.result.close();
-}
+test('version 2: a change set opens, and its killed apply is finished and undone', async (t) => {
+  const saved = new Blob([await sample('v2/plan-run/night.dvchanges')]);
+  assert.equal((await openChangeSet('night', saved)).loads.length, 2);
 
-test("version 1: a page's unfinished run and plan resume, and a newer store is refused", async (t) => {
-  const w = await workspace(t);
-  const stored = JSON.parse(withPorts(w, await sample('browser.json')));
-  seed(w, stored.records);
-  const [{ origin }, context] = await Promise.all([startUi(w), browserProfile(t)]);
-  const blank = await context.newPage();
-  await blank.goto(`${origin}/icon.svg`);
-  await blank.evaluate(store, stored);
-
-  const s = await openScreen(context, origin, w);
-  await s.button('Resume').nth(1).waitFor();
-  await s.button('Resume').first().click();
-  await s.sees('6 created');
-  await s.press('Resume');
-  await s.sees('It had finished before the plan was resumed.');
-  await s.sees('6 created, 2 updated');
-  for (const table of ['dv_plainitems', 'dv_categories']) {
-    assert.deepEqual(w.held(table, 'dv_name').flat(), SIX);
-  }
-
-  await blank.evaluate(store, { localStorage: {}, indexedDB: { version: 2, stores: {} } });
-  await s.press('History');
-  await s.sees('stored by a newer dvload. Update dvload.');
+  const w = await planRun(t, 'v2');
+  const { json } = await w.dvload('apply', 'night.dvchanges', '--resume', '--json');
+  assert.deepEqual([json.created, json.updated, json.failed], [6, 2, 1]);
+  assert.deepEqual(w.held('dv_categories', 'dv_name').flat(), SIX);
+  await w.dvload('undo', 'night.dvchanges', '--yes');
+  assert.deepEqual(w.held('dv_items', 'dv_name').flat(), ['Old A', 'Old B']);
+  assert.deepEqual(w.sandbox.records('dv_categories'), []);
 });
+
+for (const version of [1, 2]) {
+  test(`version ${version}: a page's unfinished run and plan resume, and a newer store is refused`, async (t) => {
+    const { w, s, blank } = await pageWithStorage(t, `v${version}`);
+    await s.button('Resume').nth(1).waitFor();
+    await s.button('Resume').first().click();
+    await s.sees('6 created');
+    await s.press('Resume');
+    await s.sees('It had finished before the plan was resumed.');
+    await s.sees('6 created, 2 updated');
+    for (const table of ['dv_plainitems', 'dv_categories']) {
+      assert.deepEqual(w.held(table, 'dv_name').flat(), SIX);
+    }
+
+    await blank.evaluate(store, { localStorage: {}, indexedDB: { version: 2, stores: {} } });
+    await s.press('History');
+    await s.sees('stored by a newer dvload. Update dvload.');
+  });
+}

@@ -128,14 +128,7 @@ class Rounds {
       let applied = await this.#applyOnce(load);
       while (applied.isComplete && applied.drifted.length > 0 && planAgain) {
         if (context.control.stop) return false;
-        const drifted = applied.drifted.map(({ item }) => item);
-        const again = await planAgain(drifted);
-        const spared = drifted.filter(isRemoval).length - again.header.removals;
-        if (spared > 0) {
-          context.warn(
-            `Sync left out ${count(spared, 'removal')}, as someone changed or removed the record during the run.`,
-          );
-        }
+        const again = await planAgain(applied.drifted.map(({ item }) => item));
         applied = await this.#applyOnce(again).finally(() => again.close());
       }
       if (applied.isComplete && this.#journal.state.counts.open > 0) {

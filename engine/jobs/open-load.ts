@@ -22,6 +22,7 @@ import { planLoad, type PlanFindings } from '../plan/plan-load.ts';
 import { recordIds } from '../plan/record-ids.ts';
 import { surveySource, type Survey } from '../plan/survey.ts';
 import { inOneBlock } from '../source/grid.ts';
+import { count } from '../wording.ts';
 import type { JobContext } from './context.ts';
 import { execute, newRun, type OpenRun } from './execute.ts';
 import type { LoadJob, LoadOutcome } from './job.ts';
@@ -195,6 +196,12 @@ export class OpenLoad {
       await out.close();
       throw error;
     });
+    const spared = ((options.removals ?? job.removals)?.length ?? 0) - findings.removals;
+    if (spared > 0) {
+      context.warn(
+        `Sync left out ${count(spared, 'removal')}, as someone has changed or removed the record since it was planned.`,
+      );
+    }
     const { name, headers, mark } = source;
     const { fingerprint, total, conventions } = survey;
     const facts: LoadFacts = {

@@ -2,7 +2,7 @@ import { setFlagsFromString } from 'node:v8';
 import type { Progress } from '../../engine/report/progress.ts';
 
 /** Not for small loads: after a change of flags, Node compiles its own modules afresh. */
-const ROWS_WORTH_CURBING = 50_000;
+const ROWS_WORTH_CURBING = 10_000;
 
 let curbed = false;
 

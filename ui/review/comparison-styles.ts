@@ -28,6 +28,24 @@ export const comparisonStyles = css`
   td {
     white-space: pre-wrap;
   }
+  /* In a task pane, the column's name gets a line of its own, which leaves room for the values. */
+  @media (max-width: 480px) {
+    tr {
+      display: flex;
+      flex-wrap: wrap;
+    }
+    tr > * {
+      flex: 1 1 0;
+    }
+    tr > th:first-child {
+      flex-basis: 100%;
+    }
+    thead th:first-child {
+      height: 0;
+      padding: 0;
+      overflow: hidden;
+    }
+  }
   .more {
     justify-self: start;
   }

@@ -63,9 +63,10 @@ export class Run {
     this.tracker = new Tracker();
     this.#cancellation.renew();
     this.#host.setBusy?.(true);
-    await this.attempt.run(work);
+    // First, or the result would stand for a moment beside an offer to resume its own run.
+    const refresh = (): Promise<void> => this.#unfinished.refresh().catch(() => undefined);
+    await this.attempt.run(() => work().finally(refresh));
     this.#host.setBusy?.(false);
-    await this.#unfinished.refresh();
   }
 
   async #write(load: Load, work: (job: Job) => Promise<LoadOutcome>): Promise<Ended> {
