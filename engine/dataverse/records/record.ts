@@ -47,7 +47,9 @@ export function keyOf(columns: readonly Column[], fields: Fields): Key | undefin
 }
 
 export function filledFields(fields: Fields): Fields {
-  return Object.fromEntries(Object.entries(fields).filter(([, field]) => field !== null));
+  const filled: Record<string, Field> = {};
+  for (const name in fields) if (fields[name] !== null) filled[name] = fields[name] as Field;
+  return filled;
 }
 
 /** Those of the named columns that `fields` has. */
