@@ -5,7 +5,7 @@ export const ROOT = path.join(import.meta.dirname, '../..');
 export const read = (file) => readFileSync(path.join(ROOT, file), 'utf8');
 
 const inDocs = readdirSync(path.join(ROOT, 'docs')).filter((file) => file.endsWith('.md'));
-export const PAGES = ['README.md', ...inDocs.map((file) => `docs/${file}`)];
+export const PAGES = ['README.md', 'CHANGELOG.md', ...inDocs.map((file) => `docs/${file}`)];
 
 /** Each fenced block, with the file name that starts the paragraph before it, if one does. */
 export function blocksOf(page) {
