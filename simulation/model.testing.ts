@@ -69,7 +69,8 @@ export function allowedEnds(scenario, rows, before, deed) {
         else if (!step.hasDrifted) [statuses[at], record] = loadRow(scenario, step, record);
         else {
           statuses[at] = 'Failed';
-          if (step === landed && at < place) [, record] = loadRow(scenario, step, record);
+          if (step === landed && (at < place || step.mayLandLast))
+            [, record] = loadRow(scenario, step, record);
         }
       });
       return { record: place === steps.length ? meddle(deed, record) : record, statuses };

@@ -99,6 +99,10 @@ function checkRecords(world, outcomes, failedRemovals) {
     index,
     ...(BAD_LUCK.test(outcomes.get(index).message) && { kind: 'bad', unlucky: true }),
     hasDrifted: DRIFTED.test(outcomes.get(index).message),
+    // Only an ETag can stop a request that is still on its way when the edit is found.
+    mayLandLast:
+      /got no answer/.test(outcomes.get(index).message) &&
+      (scenario.gateway === 'toolbox' || (scenario.table === 'dv_items' && scenario.moreRows > 0)),
     // A write that would alter nothing is left out once someone has written to its record.
     isLeftOut: deeds.has(row.key) && outcomes.get(index).status === 'Unchanged',
   }));
@@ -136,7 +140,9 @@ function checkRecords(world, outcomes, failedRemovals) {
       !needless,
       `Record ${key} drifted for no reason: ${outcomes.get(needless?.index)?.message}`,
     );
-    let ends = allowedEnds(removal ? { mode: 'upsert' } : scenario, rows, before, meddled?.deed);
+    // A record that the other user created can follow one of its key that was removed.
+    const isKept = removal && meddled?.deed !== 'create';
+    let ends = allowedEnds(isKept ? { mode: 'upsert' } : scenario, rows, before, meddled?.deed);
     // Moved out of scope before its removal had landed, it is no longer sync's to remove.
     const movedInTime =
       meddled?.deed === 'move' && rows.length === 0 && isDeepStrictEqual(meddled.found, before);

@@ -9,6 +9,8 @@ const LATEST_LANDING_MS = 110_000;
 
 /** Metadata never changes, and working it out afresh would be most of each seed's time. */
 const metadata = new Map();
+/** A seed's own sandbox would use up random numbers for it, in whichever seed asks first. */
+const metadataSource = new Sandbox();
 
 /** Dataverse with its plug-in and its other user, and the network in front of it. */
 export class World {
@@ -37,7 +39,7 @@ export class World {
   constructor(scenario, clock, random) {
     Object.assign(this, { scenario, clock, random });
     this.faults = { ...scenario.faults, seed: scenario.seed };
-    this.sandbox = new Sandbox({ clock, faults: this.faults });
+    this.sandbox = new Sandbox({ clock, faults: this.faults, token: metadataSource.token });
     this.idColumn = `${scenario.table.slice(0, -1)}id`;
     this.sandbox.seed('dv_categories', [{ dv_name: 'Tools' }]);
     this.sandbox.seed(scenario.table, [
@@ -128,7 +130,7 @@ export class World {
   /** Answers a request for metadata, which no fault meets. */
   async describe(request, key) {
     if (!metadata.has(key)) {
-      const reply = await this.#withoutFaults(() => this.sandbox.fetch(request));
+      const reply = await metadataSource.fetch(request);
       metadata.set(key, [
         await reply.text(),
         { status: reply.status, headers: [...reply.headers] },

@@ -72,7 +72,7 @@ export async function execute(execution: Execution): Promise<LoadOutcome> {
   await job.onJournal?.(name);
   if (isReviewed && !run.isResumed) await keepChanges(job.journals, name, load);
   const journal = new Journal(state, await job.journals.open(name), context.requests);
-  let isAsPlanned = false;
+  let isAsPlanned: boolean;
   try {
     await journal.record(
       run.isResumed ? { type: 'resume', version: JOURNAL_VERSION, at: context.now() } : state.run,

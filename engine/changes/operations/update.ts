@@ -16,7 +16,14 @@ import {
   recordGone,
   type CurrentRecord,
 } from './expectations.ts';
-import type { CheckContext, Finding, Inversion, Operation, WriteAttempt } from './operation.ts';
+import type {
+  CheckContext,
+  Drifted,
+  Finding,
+  Inversion,
+  Operation,
+  WriteAttempt,
+} from './operation.ts';
 
 export const updateOperation: Operation = {
   countsAs: 'updated',
@@ -122,7 +129,7 @@ function compare(
     }
     // A write lands whole, so a mixture shows someone's edit, which may have come after it.
     const edited = [...theirs, ...ours.filter(({ name }) => name in old)];
-    if (edited.length > 0) return { ...recordChanged(change, record, edited), isFinal: true };
+    if (edited.length > 0) return afterLostReply(recordChanged(change, record, edited));
   }
   if (theirs.length > 0) return recordChanged(change, record, theirs);
   const isOtherVersion = etag !== undefined && etag !== record.etag;
@@ -133,6 +140,11 @@ function compare(
   if (drift) return drift;
   const found = oldValuesOf(record, written, values, client.gateway.flaws);
   return { kind: 'ready', record, change: { ...change, ...found, old: { ...old, ...found.old } } };
+}
+
+function afterLostReply({ problem }: Drifted): Drifted {
+  const cause = `${problem.cause} A request for it got no answer, so it may have been written too.`;
+  return { kind: 'drifted', problem: { ...problem, cause }, isFinal: true };
 }
 
 function mayBeMisread(column: Column, field: Field | undefined, flaws: Flaws = {}): boolean {
