@@ -33,7 +33,7 @@ const WRITES_PER_RISKED = 4;
 const MOST_FALSE_ALARMS = 2;
 
 /**
- * Sends one table's creates, updates or deletes in the cheapest way that tells each write's fate
+ * Sends one table's creates, updates or deletes in the cheapest way that tells each write's outcome
  * apart. `own` in an answer says that the error is that write's, and not its whole request's.
  */
 export class Sender {

@@ -6,8 +6,8 @@ import { BLOCK_START } from './blocks.ts';
 import type { ChangeSet, LoadHeader, PlannedLoad } from './change-set.ts';
 
 export const CHANGE_SET_EXTENSION = '.dvchanges';
-export const CHANGE_SET_VERSION = 1;
-export const CHANGE_SET_START = '{"type":"changes"';
+const CHANGE_SET_VERSION = 1;
+const CHANGE_SET_START = '{"type":"changes"';
 const LOAD_START = '{"type":"load"';
 const END_START = '{"type":"end"';
 

@@ -23,7 +23,7 @@ export function watchFor(later: readonly BoundMapping[]): Watch {
   };
 }
 
-export function lookupColumns({ columns }: Table): Column[] {
+function lookupColumns({ columns }: Table): Column[] {
   return columns.filter(({ type }) => type === 'lookup');
 }
 

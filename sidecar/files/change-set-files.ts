@@ -61,7 +61,7 @@ export async function saveIfAsked(
 }
 
 /** Only its owner can read it, as it holds the rows and the records' old values. */
-export async function saveChangeSet(
+async function saveChangeSet(
   file: string,
   changeSet: ChangeSet,
   madeFrom: string,

@@ -9,7 +9,7 @@ import type { SourceKeys } from '../convert.ts';
 
 const DEFAULT_LIMIT = { records: 10, share: 1 / 5 };
 
-export function guardEmptySource(total: number): void {
+function guardEmptySource(total: number): void {
   if (total === 0) {
     throw new Refusal(
       'SYNC_GUARD',

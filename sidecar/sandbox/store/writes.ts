@@ -68,8 +68,8 @@ export function deleteRow(session: Session, table: Table, id: string): void {
   if (!database.rows(table).get(id)) throw noSuchRow(table, id);
 
   // The list grows as it is walked, so a long chain of children needs no recursion.
-  const doomed: [Table, string][] = [[table, id]];
-  for (const [parent, parentId] of doomed) {
+  const toDelete: [Table, string][] = [[table, id]];
+  for (const [parent, parentId] of toDelete) {
     const parentRow = database.rows(parent).get(parentId);
     if (!parentRow) continue;
     runPlugin(session, 'Delete', parent, parentId, parentRow, []);
@@ -89,7 +89,7 @@ export function deleteRow(session: Session, table: Table, id: string): void {
           );
         }
         if (target.onDelete === 'Cascade') {
-          doomed.push([child, childId]);
+          toDelete.push([child, childId]);
         } else {
           row[column.slot] = undefined;
           save(session, child, childId, row);
