@@ -160,3 +160,16 @@ test('with maxErrors, a review covers the whole file, and a resume keeps to it',
   assertCounts(resumed.json, { updated: 193, failed: 7 });
   assert.equal(names(w, 'dv_items').C199, 'Theirs');
 });
+
+test('a resume leaves the status that a colleague gave a new record after its second write', async (t) => {
+  const w = await loadWorkspace(t);
+  const columns = [CODE, column('Status', 'statuscode', 'status')];
+  const rows = numbered(2).map((row) => ({ ...row, Status: 'Retired' }));
+  await w.killedAfter(1, () => w.load(byCode('dv_items', 'insert', { columns }), rows));
+  const [[, id]] = w.held('dv_items', 'dv_code', 'dv_itemid');
+  const [IN_REVIEW, RETIRED] = [100000001, 100000002];
+  await w.api('PATCH', `dv_items(${id})`, { statecode: 0, statuscode: IN_REVIEW });
+
+  assert.deepEqual(codesOf((await w.run('rows.csv', '--resume')).json), [[2, 'DRIFT']]);
+  assert.deepEqual(w.held('dv_items', 'statuscode').flat(), [IN_REVIEW, RETIRED]);
+});

@@ -216,7 +216,7 @@ test("the SDK's client uses every tool", async (t) => {
     const run = await call('run_mapping', { changeSet, dryRun: false });
     assertCounts(run, { created: 1, failed: 1 });
     assert.equal(run.errors[0].drift.cells[0].found, 'Theirs');
-    assertCounts(await call('run_mapping', { ...REAL, changeSet }), { skipped: 2 });
+    assertCounts(await call('run_mapping', { ...REAL, changeSet }), { skipped: 1, failed: 1 });
     assert.deepEqual(names(), ['Item 1', 'Theirs']);
   });
 

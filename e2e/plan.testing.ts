@@ -42,3 +42,15 @@ export function familyIn(w) {
     .held('dv_items', 'dv_name', '_dv_categoryid_value')
     .map(([name, id]) => [name, codes.get(id)]);
 }
+
+/** Writes a plan that runs each `[mapping, rows]` in turn. */
+export async function planOf(w, ...loads) {
+  for (const [at, [mapping, rows]] of loads.entries()) {
+    await w.mapping(mapping, `s${at}.dvmap.json`);
+    await w.csv(rows, `s${at}.csv`);
+  }
+  await writePlan(
+    w,
+    loads.map((_, at) => step(`s${at}`, { stage: at + 1 })),
+  );
+}

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdir } from 'node:fs/promises';
 import { test } from 'node:test';
 import { loadWorkspace, SAVE, SAVED } from './in-process.testing.ts';
-import { PLAN, step, writePlan } from './plan.testing.ts';
+import { PLAN, planOf } from './plan.testing.ts';
 import {
   asRecords,
   assertCounts,
@@ -162,17 +162,6 @@ test('a child that comes during an undo keeps its parent', async (t) => {
   assert.equal(w.sandbox.records('dv_lines').length, 1);
 });
 
-async function planOf(w, ...loads) {
-  for (const [at, [mapping, rows]] of loads.entries()) {
-    await w.mapping(mapping, `s${at}.dvmap.json`);
-    await w.csv(rows, `s${at}.csv`);
-  }
-  await writePlan(
-    w,
-    loads.map((_, at) => step(`s${at}`, { stage: at + 1 })),
-  );
-}
-
 test('a plan deletes contacts and then their account, as its dry run says', async (t) => {
   for (const isReviewed of [false, true]) {
     const { w, ids, rows } = await withAccounts(t, 'Closed');
@@ -245,4 +234,42 @@ test('a delete journals the whole record, as it was just before', async (t) => {
   assert.deepEqual(pick(old, ...Object.keys(values)), values);
   assert.deepEqual(pick(old.dv_categoryid, 'table', 'id'), { table: 'dv_category', id: category });
   assert.ok(old.ownerid.id && old.createdon && old.dv_serial);
+});
+
+test("the currency that comes with an earlier step's amount does not stop a delete", async (t) => {
+  const w = await loadWorkspace(t);
+  w.sandbox.seed('dv_items', asRecords(numbered(1)));
+  const priced = byCode('dv_items', 'update', {
+    columns: [CODE, column('Price', 'dv_price', 'money')],
+  });
+  await planOf(
+    w,
+    [priced, [{ Code: 'C0', Price: '5' }]],
+    [byCode('dv_items', 'delete'), numbered(1)],
+  );
+  await w.runAll(PLAN, ...SAVE);
+  const { code, json } = await w.apply(SAVED);
+  assert.deepEqual([code, json.removed], [0, 1]);
+});
+
+test("a review warns that an earlier step may move a record out of sync's scope", async (t) => {
+  const w = await loadWorkspace(t);
+  w.sandbox.seed('contacts', [{ lastname: 'stays' }, { lastname: 'moves' }]);
+  const moving = [contacts('update', [column('Job', 'jobtitle')]), [{ Last: 'moves', Job: 'New' }]];
+  const sync = contacts('sync', [], { syncAction: 'delete', syncFilter: 'jobtitle eq null' });
+  await planOf(w, moving, [sync, [{ Last: 'stays' }]]);
+  assert.match((await w.runAll(PLAN, ...SAVE)).json.warnings.join(), /no longer matches/);
+  assert.deepEqual([(await w.apply(SAVED)).json.removed, lastNames(w)], [0, ['moves', 'stays']]);
+});
+
+test('undo leaves a record whose old parent the run deleted, and its preview says so', async (t) => {
+  const w = await loadWorkspace(t);
+  const [old] = w.sandbox.seed('contacts', [{ lastname: 'old' }]);
+  w.sandbox.seed('contacts', [reportsTo(old, 'a')]);
+  assertCounts((await w.load(SYNC, [{ Last: 'a', Boss: '' }])).json, { updated: 1, removed: 1 });
+  for (const flag of ['--dry-run', '--yes']) {
+    const { code, json } = await w.undo(flag);
+    assert.deepEqual([code, json.restored], [0, 0]);
+    assert.match(JSON.stringify(json.left), /that was its Company Name has been deleted/);
+  }
 });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { copyFile, mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { test } from 'node:test';
 import { loadWorkspace, SAVE, SAVED } from './in-process.testing.ts';
-import { family, familyIn, PLAN, step, writePlan } from './plan.testing.ts';
+import { family, familyIn, PLAN, planOf, step, writePlan } from './plan.testing.ts';
 import {
   asRecords,
   assertCounts,
@@ -100,8 +100,63 @@ test('a change set that is applied twice writes nothing, here or from a copy els
   assertCounts(again.json, { skipped: 25 });
   assert.match(again.json.warnings[0], /Nothing more was written/);
   const elsewhere = await w.apply(copy);
-  assertCounts(elsewhere.json, { unchanged: 25 });
+  assertCounts(elsewhere.json, { skipped: 25 });
   assert.deepEqual([again.code, elsewhere.code, writes], [0, 0, []]);
+});
+
+test('a copy does not bring back what has been deleted since, unless it is told to resume', async (t) => {
+  const w = await loadWorkspace(t);
+  await w.review(KEYLESS, numbered(3));
+  const copy = await handedOver(w);
+  await w.apply(SAVED);
+  await w.api('DELETE', `dv_items(${w.sandbox.records('dv_items')[0].dv_itemid})`);
+
+  const { code, json } = await w.apply(copy);
+  assert.deepEqual([code, json.error.code, total(w)], [2, 'RESUME', 2]);
+  assert.match(json.error.message, /applied elsewhere, but Dataverse lacks 1 change/);
+  assertCounts((await w.apply(copy, '--resume')).json, { created: 1, unchanged: 2 });
+});
+
+test('a copy of a plan is judged by how the whole plan leaves each record', async (t) => {
+  const w = await loadWorkspace(t);
+  const renames = ['First', 'Second'].map((Name) => ({ Code: 'C0', Name }));
+  await planOf(
+    w,
+    [byCode('dv_items', 'insert'), numbered(3)],
+    [byCode('dv_items', 'update'), renames],
+    [byCode('dv_items', 'delete'), numbered(1, 2)],
+  );
+  await w.runAll(PLAN, ...SAVE);
+  const copy = await handedOver(w);
+  await w.apply(SAVED);
+  const writes = w.countWrites();
+  assert.deepEqual([(await w.apply(copy)).code, writes], [0, []]);
+});
+
+test('a second apply repeats the failures of the first, and only a resume goes past stopOnError', async (t) => {
+  const w = await loadWorkspace(t);
+  w.sandbox.seed('dv_items', asRecords(numbered(3)));
+  const archive = [byCode('dv_plainitems', 'insert'), numbered(3)];
+  await planOf(w, archive, [byCode('dv_items', 'delete'), numbered(3)]);
+  await w.runAll(PLAN, ...SAVE);
+  w.sandbox.hooks.plugin = ({ values }) => (values.dv_code === 'C1' ? 'No.' : undefined);
+  await w.apply(SAVED);
+  w.sandbox.hooks.plugin = undefined;
+
+  const { code, json } = await w.apply(SAVED);
+  assert.deepEqual([code, json.created, json.failed, total(w)], [1, 0, 1, 3]);
+  assert.equal((await w.apply(SAVED, '--resume')).json.removed, 3);
+});
+
+test('an insert is not applied once another run has inserted its rows', async (t) => {
+  const w = await loadWorkspace(t);
+  await w.review(KEYLESS, numbered(3));
+  await w.run('rows.csv');
+  assert.deepEqual([(await w.apply(SAVED)).json.error.code, total(w)], ['UNFINISHED_RUN', 3]);
+
+  await w.undo('--yes');
+  await w.load(KEYLESS, numbered(2, 10));
+  assertCounts((await w.apply(SAVED)).json, { created: 3 });
 });
 
 test('an apply that is killed is carried on, and each row lands once', async (t) => {

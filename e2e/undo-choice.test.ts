@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { loadWorkspace } from './in-process.testing.ts';
-import { byCode, CODE, column, numbered, TABLES } from './workspace.testing.ts';
+import { byCode, CODE, column, NAME, numbered, TABLES } from './workspace.testing.ts';
 
 const codes = (w, table) => w.held(table, 'dv_code').flat();
 
@@ -71,6 +71,30 @@ test("the currency that Dataverse gives a record with an amount is nobody's late
     { Code: 'B', Name: '' },
   ]);
   assert.equal((await w.undo('--yes')).json.deleted, 2);
+});
+
+test('undo keeps new inactive records that were edited between a kill and its resume', async (t) => {
+  for (const edit of [{ dv_notes: 'Mine' }, { dv_name: 'Mine' }, { dv_active: true }, undefined]) {
+    const w = await loadWorkspace(t);
+    const columns = [CODE, NAME, column('Status', 'statuscode', 'status')];
+    const rows = numbered(3).map((row) => ({ ...row, Status: 'Retired' }));
+    await w.killedAfter(1, () => w.load(byCode('dv_items', 'insert', { columns }), rows));
+    for (const id of edit ? w.held('dv_items', 'dv_itemid').flat() : []) {
+      await w.api('PATCH', `dv_items(${id})`, edit);
+    }
+    await w.run('rows.csv', '--resume');
+    assert.equal((await w.undo('--yes')).json.deleted, edit ? 0 : 3);
+  }
+});
+
+test('a new record goes once the later run that gave it an amount has been undone', async (t) => {
+  const w = await loadWorkspace(t);
+  const twice = ['First', 'Second'].map((Name) => ({ Code: 'A', Name }));
+  const { runId } = (await w.load(byCode('dv_items', 'upsert'), twice)).json;
+  const columns = [CODE, column('Price', 'dv_price', 'money')];
+  await w.load(byCode('dv_items', 'update', { columns }), [{ Code: 'A', Price: '5' }]);
+  assert.equal((await w.undo('--yes')).json.restored, 1);
+  assert.equal((await w.undo('--run', runId, '--yes')).json.deleted, 1);
 });
 
 test('undo passes over runs that wrote nothing', async (t) => {

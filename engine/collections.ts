@@ -27,25 +27,6 @@ export async function groupAll<Key, Item>(
   return groups;
 }
 
-/**
- * Deals items into rounds, so that no round holds two of a kind and each kind keeps its order:
- * the first of every kind, then the second, and so on.
- */
-export async function dealIntoRounds<Item>(
-  items: Iterable<Item>,
-  kindOf: (item: Item) => string,
-): Promise<Item[][]> {
-  const dealt = new Map<string, number>();
-  const rounds: Item[][] = [];
-  await visitAll(items, (item) => {
-    const kind = kindOf(item);
-    const round = dealt.get(kind) ?? 0;
-    dealt.set(kind, round + 1);
-    (rounds[round] ??= []).push(item);
-  });
-  return rounds;
-}
-
 export function chunk<Item>(items: readonly Item[], size: number): Item[][] {
   const chunks: Item[][] = [];
   for (let start = 0; start < items.length; start += size) {

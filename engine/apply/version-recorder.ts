@@ -24,14 +24,18 @@ export class VersionRecorder {
   readonly #atEnd = new Map<string, string[]>();
   /** By table and id, the ETags that replies have given. */
   readonly #known = new Map<string, Map<string, string>>();
-  /** A table's first new record that only one row writes, until it has been read in full. */
+  /** A table's first new record, if possible one that only one row writes, until it has been read in full. */
   readonly #samples = new Map<string, Change | undefined>();
+  /** Records of an earlier attempt. Their ETags may be those of an edit by now. */
+  readonly #earlier: ReadonlySet<string>;
   #reading = Promise.resolve();
 
   constructor(client: DataverseClient, journal: Journal, tables: ReadonlyMap<string, Table>) {
     this.#client = client;
     this.#journal = journal;
     this.#tables = tables;
+    const { inDoubt, awaitingLinks } = journal.state;
+    this.#earlier = new Set([...inDoubt.values(), ...awaitingLinks.values()].map(({ id }) => id));
   }
 
   note(settled: readonly Settled[]): void {
@@ -39,10 +43,9 @@ export class VersionRecorder {
       const { table, id, action, purpose, isFollowed, awaitsRows } = change;
       const exists =
         outcome.kind === 'written' || (outcome.kind === 'refused' && outcome.incomplete);
-      if (!exists || (action !== 'create' && purpose !== 'link')) continue;
-      if (action === 'create' && !isFollowed && !this.#samples.has(table)) {
-        this.#samples.set(table, change);
-      }
+      if (!exists || (action !== 'create' && purpose !== 'link') || this.#earlier.has(id)) continue;
+      const isBetterSample = !this.#samples.has(table) || this.#samples.get(table)?.isFollowed;
+      if (action === 'create' && isBetterSample) this.#samples.set(table, change);
       const isRewritten = isFollowed || awaitsRows || purpose === 'link';
       if (!isRewritten && outcome.kind === 'written' && outcome.etag) {
         this.#known.set(

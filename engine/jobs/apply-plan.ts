@@ -2,6 +2,7 @@ import type { ChangeSet, StepFacts } from '../changes/change-set.ts';
 import { systemClock, timestamp } from '../clock.ts';
 import { planResult, type PlanResult } from '../report/plan-result.ts';
 import { checkEach } from '../run-plan/check-plan.ts';
+import { isAppliedElsewhere } from './applied-elsewhere.ts';
 import { mappingOf, openApply } from './apply.ts';
 import { JobContext } from './context.ts';
 import type { ApplyPlanJob } from './plan-job.ts';
@@ -9,7 +10,8 @@ import { allLocked, runSteps, StepsContext, stopOnErrorWarnings, type StepTurn }
 
 /**
  * Writes the reviewed loads of a plan, and nothing else. Each step's own journal says how far it has
- * come, so this carries on a plan that was stopped. With `dryRun` it only adds the changes up.
+ * come, so this carries on a plan that was stopped, though only a resume goes past `stopOnError`.
+ * With `dryRun` it only adds the changes up.
  */
 export async function applyPlan(
   job: ApplyPlanJob,
@@ -42,6 +44,9 @@ export async function applyPlan(
       const stepContext = new JobContext(stepJob, mappingOf(load, stepJob));
       return { ...given, previews, open: await openApply(stepJob, load, stepContext, previews) };
     });
+    const written = opened.filter(({ step }) => !step.dryRun).map(({ open }) => open.unrecorded);
+    const isApplied =
+      written.every((it) => it !== undefined) && (await isAppliedElsewhere(written));
     const turns = opened.map(({ step, host, previews, open }, position): StepTurn => {
       const earlier = opened
         .slice(0, position)
@@ -52,7 +57,10 @@ export async function applyPlan(
         facts: { ...step, needs: [...new Set([...step.needs, ...step.countsOn])] },
         host,
         earlier: open.finished && { ...open.finished.result, errors: [] },
-        run: () => (previews ? open.preview() : open.execute(earlier)),
+        run() {
+          if (isApplied && open.unrecorded) return open.unrecorded.skip();
+          return previews ? open.preview() : open.execute(earlier);
+        },
       };
     });
     const reports = await runSteps(turns, { ...job, stopOnError: stopOnError && !dryRun });

@@ -1,14 +1,15 @@
-import type { LoadHeader, PlannedLoad } from '../changes/change-set.ts';
-import { isLoopback } from '../dataverse/address.ts';
-import type { DataverseClient, Environment } from '../dataverse/client.ts';
+import type { PlannedLoad } from '../changes/change-set.ts';
+import { failedRow, type Settled } from '../changes/change.ts';
 import { LiveCatalog } from '../dataverse/metadata/catalog.ts';
-import { findColumn, type Table } from '../dataverse/metadata/table.ts';
 import { describeRun, runsIn, type StoredRun } from '../journal/earlier-run.ts';
+import { decidedEntry, unsentEntry } from '../journal/entry.ts';
 import type { RunState } from '../journal/run-state.ts';
 import { locked } from '../journal/store.ts';
 import { withLimits, type Mapping } from '../mapping/mapping.ts';
 import { parseMapping } from '../mapping/parse-mapping.ts';
 import { Refusal } from '../refusal.ts';
+import { isAppliedElsewhere, type ConnectedLoad } from './applied-elsewhere.ts';
+import { guardEnvironment, guardInsertedSince, liveTables } from './apply-guards.ts';
 import { JobContext } from './context.ts';
 import { execute, newRun, notBegun, type OpenRun } from './execute.ts';
 import type { ApplyJob, LoadOutcome } from './job.ts';
@@ -21,6 +22,8 @@ export interface OpenApply {
   readonly finished?: LoadOutcome;
   /** Of the run that applies it, or has. */
   readonly state: RunState;
+  /** Present when nothing here knows of a run of it, and the user has not said to write anyway. */
+  readonly unrecorded?: ConnectedLoad & { skip(): Promise<LoadOutcome> };
   preview(): Promise<LoadOutcome>;
   /** @param earlier The runs of a plan's earlier steps. */
   execute(earlier?: readonly RunState[]): Promise<LoadOutcome>;
@@ -48,6 +51,8 @@ export async function applyUnderLock(
   let open: OpenApply;
   try {
     open = await openApply(job, load, context, dryRun);
+    const { unrecorded } = open;
+    if (unrecorded && (await isAppliedElsewhere([unrecorded]))) return await unrecorded.skip();
   } catch (error) {
     if (!context.isCancel(error)) throw error;
     return notBegun(load.header.facts, context, context.control.stop, dryRun);
@@ -73,22 +78,22 @@ export async function openApply(
   const own = await ownRun(job, id);
   const isUndone = own?.state.undo !== undefined;
   if (own && !isUndone && own.state.finished) {
-    const { runId, startedAt } = own.state.run;
+    const { startedAt } = own.state.run;
+    const failures = own.state.failedRows.length + own.state.failedRemovals.size;
+    const advice = ` What failed then is listed again: to try it once more, make a new dry run of that run's failed rows.`;
     warn(
-      `This change set was applied by the run that started at ${startedAt}. Nothing more was written.`,
+      `This change set was applied by the run that started at ${startedAt}. Nothing more was written.${failures > 0 ? advice : ''}`,
     );
+    const journal = dryRun ? undefined : own.name;
     const finished =
       job.unfinished === 'resume'
-        ? await context.outcome(own.state, {
-            dryRun,
-            layout,
-            journal: dryRun ? undefined : own.name,
-          })
-        : await notBegun(facts, context, undefined, dryRun, runId);
+        ? await context.outcome(own.state, { dryRun, layout, journal })
+        : await notRepeated(own.state, context, dryRun);
     const outcome = (): Promise<LoadOutcome> => Promise.resolve(finished);
     return { finished, state: own.state, preview: outcome, execute: outcome };
   }
 
+  if (job.unfinished !== 'restart') await guardInsertedSince(job, header);
   header.warnings.forEach(warn);
   let run: OpenRun;
   if (own && !isUndone) {
@@ -96,7 +101,8 @@ export async function openApply(
     run = { ...own, isResumed: true };
   } else {
     const unfinished = job.unfinished === 'restart' ? 'restart' : undefined;
-    const following = { ...job, mapping, unfinished, dryRun } as const;
+    const howToResume = 'That run is not of this change set. Use "dvload run --resume"';
+    const following = { ...job, mapping, unfinished, dryRun, howToResume } as const;
     const earlier = await findEarlierRun(following, facts.source.partial ?? false, warn);
     const identity = { runId: own ? crypto.randomUUID() : id, startedAt: context.now() };
     run = newRun(
@@ -106,11 +112,30 @@ export async function openApply(
   }
   const catalog = new LiveCatalog(client);
   const tables = await liveTables(header, catalog, client);
+  const skip = (): Promise<LoadOutcome> => {
+    warn('This change set has been applied elsewhere. Nothing more was written.');
+    return notBegun(facts, context, undefined, dryRun, id);
+  };
   return {
     state: run.state,
+    unrecorded: own || job.unfinished ? undefined : { load, client, catalog, tables, skip },
     preview: () => foresee(load, run.state, context, mapping),
     execute: (earlier) => execute({ job, context, mapping, catalog, tables, run, load, earlier }),
   };
+}
+
+/** Every row is skipped but for those that failed, so that a second try cannot pass for a success. */
+function notRepeated(before: RunState, context: JobContext, dryRun: boolean): Promise<LoadOutcome> {
+  const { state } = newRun({ ...before.run, startedAt: context.startedAt });
+  const rows = before.failedRows.map(({ row, problems }) => failedRow(row, problems));
+  const removals = [...before.failedRemovals.values()].map(({ change, problem }): Settled => ({
+    change,
+    outcome: { kind: 'refused', problem },
+  }));
+  state.add(decidedEntry(rows));
+  state.add(unsentEntry(removals));
+  state.add(context.endEntry(state, undefined));
+  return context.outcome(state, { dryRun });
 }
 
 /** The latest run that applied the load. */
@@ -126,55 +151,4 @@ async function ownRun(
     return own;
   }
   return undefined;
-}
-
-/** An environment has an address with `api` in it, and this machine has several names. */
-function canonical(url: string): string {
-  const address = new URL(url);
-  return isLoopback(address) ? `localhost:${address.port}` : address.host.replace('.api.', '.');
-}
-
-async function guardEnvironment(
-  { facts, organizationId }: LoadHeader,
-  { url }: Environment,
-  client: DataverseClient,
-): Promise<void> {
-  const refuse = (why: string): never => {
-    throw new Refusal(
-      'CHANGE_SET',
-      `This change set was planned in ${facts.environmentUrl}, ${why} Its ids and old values hold only there. Review the load again in the environment that it is for.`,
-    );
-  };
-  if (canonical(facts.environmentUrl) !== canonical(url))
-    refuse(`and cannot be applied to ${url}.`);
-  if ((await client.organizationId()) !== organizationId) {
-    refuse('which is now the address of another organization.');
-  }
-}
-
-/** Names come from the environment, and not from the change set, which anyone may have written. */
-async function liveTables(
-  { layout, counts, facts }: LoadHeader,
-  catalog: LiveCatalog,
-  { gateway }: DataverseClient,
-): Promise<Map<string, Table>> {
-  const tables = new Map<string, Table>();
-  for (const { entitySet, columns } of layout.tables) {
-    const table = await catalog.table(entitySet);
-    const lost = columns.find(({ name, type }) => table && findColumn(table, name)?.type !== type);
-    if (!table || lost) {
-      const what = lost ? `The column ${lost.name} of ${entitySet}` : `The table ${entitySet}`;
-      throw new Refusal(
-        'CHANGE_SET',
-        `${what} has been removed or replaced since ${facts.source.name} was reviewed. Review it again.`,
-      );
-    }
-    tables.set(table.logicalName, table);
-  }
-  const [loaded] = tables.values();
-  for (const action of ['update', 'delete'] as const) {
-    const obstacle = loaded && counts[action] && (await gateway.obstacle?.(action, loaded));
-    if (obstacle) throw new Refusal('CHANGE_SET', obstacle);
-  }
-  return tables;
 }

@@ -15,12 +15,12 @@ import type { LoadJob } from './job.ts';
 type Resuming = Pick<
   LoadJob,
   'mapping' | 'environment' | 'journals' | 'unfinished' | 'resumes' | 'otherSteps'
-> & { readonly dryRun?: boolean };
+> & { readonly dryRun?: boolean; readonly howToResume?: string };
 type Warn = (warning: string) => void;
 
 /** The run that this one follows. Refuses to start over where that would do harm unasked. */
 export async function findEarlierRun(
-  { journals, environment, unfinished, resumes, otherSteps, dryRun }: Resuming,
+  { journals, environment, unfinished, resumes, otherSteps, dryRun, howToResume }: Resuming,
   partial: boolean,
   warn: Warn,
 ): Promise<StoredRun | undefined> {
@@ -40,7 +40,7 @@ export async function findEarlierRun(
   }
   const [run, harm] = [describeRun(earlier.state), harmOfStartingOver(earlier.state)];
   const reason = `${run}, and a new run would ${harm}.`;
-  const choice = `${reason} Run with --resume to finish it, or with --restart to start again, which can create duplicates.`;
+  const choice = `${reason} ${howToResume ?? 'Run with --resume'} to finish it, or run with --restart to start again, which can create duplicates.`;
   if (harm && !dryRun) throw new Refusal('UNFINISHED_RUN', choice, { reason });
   warn(harm ? choice : `${run}. This run starts over; --resume would carry that one on.`);
   return earlier;

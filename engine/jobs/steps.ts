@@ -110,7 +110,8 @@ export async function runSteps(
     const report = { id, mapping, workbook, ...rest };
     endings.set(id, ending);
     reports[position] = report;
-    const stops = job.stopOnError && !report.earlier && report.status !== 'not-started';
+    const isPassed = report.earlier && job.unfinished === 'resume';
+    const stops = job.stopOnError && !isPassed && report.status !== 'not-started';
     if (stops && wentWrong(report)) stoppedBy ??= id;
     firstError ??= error instanceof Refusal ? refusalOfStep(report, error) : error;
     job.onStepEnd?.(report, outcome, error);

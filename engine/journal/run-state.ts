@@ -177,7 +177,7 @@ export class RunState {
     });
     if (purpose === 'removal') this.failedRemovals.set(id, { change, problem });
     else if (!row) this.#settledIds.add(id);
-    else if (isIncomplete) this.#fail(row, [incomplete(problem, id)], id);
+    else if (isIncomplete) this.#fail(row, [incomplete(problem, change)], id);
     else this.#fail(row, [problem], row.recordId);
   }
 
@@ -202,9 +202,10 @@ export class RunState {
   }
 }
 
-function incomplete(problem: Problem, id: string): Problem {
+function incomplete(problem: Problem, { id, purpose }: Change): Problem {
   let why = 'Dataverse refused its second write';
-  if (problem.value !== undefined || problem.code === DRIFT) why = 'its link cannot be set';
+  if (problem.code === DRIFT) why = `its ${purpose === 'link' ? 'link' : 'state'} cannot be set`;
+  else if (problem.value !== undefined) why = 'its link cannot be set';
   return {
     ...problem,
     value: undefined,

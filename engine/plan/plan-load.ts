@@ -42,6 +42,11 @@ export async function planLoad(input: PlanInput): Promise<PlanFindings> {
   let removals = 0;
   if (sync) {
     const candidates = sync.removals.filter(({ id }) => !sync.inFile.has(id));
+    if (bound.mapping.syncFilter && candidates.some(({ id }) => pending.has(bound.table, id))) {
+      warn(
+        'An earlier step changes records that sync is to remove. One that no longer matches the syncFilter then is not removed.',
+      );
+    }
     if (deletesRecords(bound.mapping)) {
       const ids = candidates.map(({ id }) => id);
       deletes = await planDeletes(ids, input, sync.inFile);

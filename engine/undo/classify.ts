@@ -2,12 +2,12 @@ import type { Change } from '../changes/change.ts';
 import type { Drift } from '../changes/drift.ts';
 import type { Inversion } from '../changes/operations/operation.ts';
 import { OPERATIONS } from '../changes/operations/operations.ts';
-import { chunk, groupAll } from '../collections.ts';
+import { chunk, groupAll, groupBy } from '../collections.ts';
 import type { DataverseClient } from '../dataverse/client.ts';
 import type { Flaws } from '../dataverse/gateway.ts';
-import { columnsNamed } from '../dataverse/metadata/table.ts';
+import { columnsNamed, findColumn } from '../dataverse/metadata/table.ts';
 import { readByIds, wholeRecord } from '../dataverse/records/find-records.ts';
-import { nameIn } from '../dataverse/records/record.ts';
+import { isReference, nameIn, plainValue } from '../dataverse/records/record.ts';
 import { visitAll } from '../event-loop.ts';
 import type { PendingChanges } from '../plan/pending-changes.ts';
 import { EditFinder } from './edits.ts';
@@ -81,13 +81,24 @@ export async function* classifyForUndo(
         }),
       );
 
+      const gone = await goneTargets(action === 'update' ? some : [], options);
+
       const classified: Classified = { changes: [], left: [], back: [] };
       await visitAll(some, (effect) => {
         const { id, old, wrote } = effect;
         const [record, reason] = [records.get(id), reasons?.get(id)];
-        const inversion: Inversion = reason
+        let inversion: Inversion = reason
           ? { kind: 'left', reason }
           : operation.invert(effect, { table, record, runFlaws, flaws: client.gateway.flaws });
+        const values = inversion.kind === 'write' && gone.size > 0 ? inversion.change.values : {};
+        const lost = Object.keys(values).find((it) => gone.has(plainValue(values[it])));
+        if (lost) {
+          const lookup = findColumn(table, lost)?.displayName ?? lost;
+          inversion = {
+            kind: 'left',
+            reason: `The record that was its ${lookup} has been deleted.`,
+          };
+        }
         if (inversion.kind === 'write') classified.changes.push(inversion.change);
         else if (inversion.kind === 'back') classified.back.push(id);
         else {
@@ -98,4 +109,24 @@ export async function* classifyForUndo(
       yield classified;
     }
   }
+}
+
+/** The ids of the records that the old values point at, and that are gone. */
+async function goneTargets(
+  updates: readonly Effect[],
+  { client, effects: { tables }, overlay }: ClassifyOptions,
+): Promise<Set<unknown>> {
+  const replaced = updates.flatMap(({ old = {}, wrote }) =>
+    Object.keys(wrote).flatMap((name) => {
+      const field = old[name];
+      return isReference(field) && field.id !== plainValue(wrote[name]) ? field : [];
+    }),
+  );
+  const gone = new Set<string>();
+  for (const [name, references] of groupBy(replaced, ({ table }) => table)) {
+    const [table, ids] = [tables.get(name ?? ''), [...new Set(references.map(({ id }) => id))]];
+    const found = table && (await readByIds({ client, table, overlay, columns: [] }, ids));
+    for (const id of ids) if (found?.has(id) === false) gone.add(id);
+  }
+  return gone;
 }

@@ -5,6 +5,7 @@ import {
   CREATED_ON_OVERRIDE,
   editableColumns,
   findColumn,
+  SET_AS_NEEDED,
   type Column,
   type Table,
 } from '../dataverse/metadata/table.ts';
@@ -20,12 +21,6 @@ export interface NewRecord {
   readonly record: StoredRecord;
 }
 
-/** Dataverse sets these only in records that have an amount or a time. */
-const SET_AS_NEEDED = [
-  'transactioncurrencyid',
-  'timezoneruleversionnumber',
-  'utcconversiontimezonecode',
-];
 /** A plug-in that updates the record within its create can move Modified On this far. */
 const CREATE_TAKES_MS = 2000;
 /** It takes this many records of two writes to show that a plug-in, not a person, filled them all. */
@@ -78,11 +73,13 @@ export class EditFinder {
   /** For a record whose ETag was never read, or has moved on. It has to be as the run left it. */
   #editSince({ effect, record }: NewRecord): string | undefined {
     const expected = { ...this.#untouched, ...this.#born, ...effect.wrote };
-    const edited = this.#columns.find(
-      (column) =>
-        (column.name in expected || !column.hasDefault) &&
-        !isAsExpected({ effect, record }, column, expected),
-    );
+    const edited = this.#columns.find((column) => {
+      const { name, hasDefault, defaultValue } = column;
+      if (SET_AS_NEEDED.includes(name) && !(name in effect.wrote)) return false;
+      if (isAsExpected({ effect, record }, column, expected)) return false;
+      if (name in expected || !hasDefault) return true;
+      return defaultValue !== undefined && !holds(record, column, defaultValue);
+    });
     if (edited) return differs(edited);
     const { version, isUnlinked, isRewritten } = effect;
     const isOurDoing =

@@ -43,13 +43,13 @@ function summaryOf({ result, state, journalled }: FileRunOutcome): string {
   const { dryRun, total, stopped, failedRowsFile } = result;
   const sentences = [
     `${dryRun ? 'Dry run of ' : ''}${count(total, 'row')}: ${countsInWords(result, state)}.`,
+    removalsInWords(state, dryRun),
     `Environment: ${result.environmentUrl}.`,
     result.columns.length > 0 &&
       `Cells: ${listSome(
         columnsInWords(result.columns, dryRun).map((it) => `(${it})`),
         10,
       )}.`,
-    removalsInWords(state, dryRun),
     stopped?.message,
     !journalled && 'Nothing was written.',
     journalled &&

@@ -1,4 +1,4 @@
-import { editableColumns, type Column } from '../../dataverse/metadata/table.ts';
+import { editableColumns, SET_AS_NEEDED, type Column } from '../../dataverse/metadata/table.ts';
 import { filledFields, holds, type StoredRecord } from '../../dataverse/records/record.ts';
 import type { Referrer } from '../../dataverse/records/referrers.ts';
 import {
@@ -62,8 +62,9 @@ function editDrift(
     const { name, type } = column;
     // Deleting another record empties the lookups that point at it.
     if (type === 'lookup' && record.fields[name] === null) return false;
-    // With no ETag, the record was yet to be created, and its defaults were not known.
-    if (etag === undefined && !(name in old)) return false;
+    // Planning cannot know the defaults of a record that had no ETag, as it was yet to be created,
+    // nor what Dataverse sets along with an earlier change.
+    if (!(name in old) && (etag === undefined || SET_AS_NEEDED.includes(name))) return false;
     return !holds(record, column, old[name] ?? null);
   });
   return edited.length > 0 ? recordChanged(change, record, edited) : undefined;

@@ -3,7 +3,7 @@ import type { Table } from '../../dataverse/metadata/table.ts';
 import type { Action, Change } from '../change.ts';
 import { createOperation } from './create.ts';
 import { deleteOperation } from './delete.ts';
-import type { CheckContext, Finding, Operation } from './operation.ts';
+import type { CheckContext, Finding, Operation, WriteAttempt } from './operation.ts';
 import { updateOperation } from './update.ts';
 
 export const OPERATIONS: Readonly<Record<Action, Operation>> = {
@@ -12,11 +12,11 @@ export const OPERATIONS: Readonly<Record<Action, Operation>> = {
   delete: deleteOperation,
 };
 
-/** Asks Dataverse what became of changes that may have been sent. One whose table is gone is left out. */
-export async function checkInDoubt(
+/** Checks changes of any kind and table. One whose table is gone is left out. */
+export async function checkChanges(
   changes: readonly Change[],
-  tables: ReadonlyMap<string, Table>,
-  { client, catalog }: Pick<CheckContext, 'client' | 'catalog'>,
+  { maybeWritten }: Pick<WriteAttempt, 'maybeWritten'>,
+  { tables, ...context }: Omit<CheckContext, 'table'> & { tables: ReadonlyMap<string, Table> },
 ): Promise<Map<Change, Finding>> {
   const findings = new Map<Change, Finding>();
   for (const alike of groupBy(changes, ({ action, table }) => `${action} ${table}`).values()) {
@@ -24,10 +24,23 @@ export async function checkInDoubt(
     const table = tables.get(name);
     if (!table) continue;
     const found = await OPERATIONS[action].check(
-      alike.map((change) => ({ change, maybeWritten: true, wasRejected: false })),
-      { client, catalog, table, isReviewed: false },
+      alike.map((change) => ({ change, maybeWritten, wasRejected: false })),
+      { ...context, table },
     );
     alike.forEach((change, at) => findings.set(change, found[at] as Finding));
   }
   return findings;
+}
+
+/** Asks Dataverse what became of changes that may have been sent. */
+export function checkInDoubt(
+  changes: readonly Change[],
+  tables: ReadonlyMap<string, Table>,
+  { client, catalog }: Pick<CheckContext, 'client' | 'catalog'>,
+): Promise<Map<Change, Finding>> {
+  return checkChanges(
+    changes,
+    { maybeWritten: true },
+    { client, catalog, tables, isReviewed: false },
+  );
 }

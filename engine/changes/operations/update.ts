@@ -1,6 +1,6 @@
 import type { Flaws } from '../../dataverse/gateway.ts';
 import { columnsNamed, type Column } from '../../dataverse/metadata/table.ts';
-import { stateColumns } from '../../dataverse/records/record-state.ts';
+import { ACTIVE, stateColumns, stateFields } from '../../dataverse/records/record-state.ts';
 import {
   holds,
   type Field,
@@ -112,7 +112,10 @@ function compare(
   written: readonly Column[],
   { client, table }: CheckContext,
 ): Finding {
-  const { values, old = {}, altered = [], etag } = change;
+  const { values, altered = [], etag } = change;
+  // A new record's second write names no old state. Until it lands, that is the one of any new record.
+  const born = maybeWritten && 'statecode' in values ? stateFields(table, ACTIVE) : undefined;
+  const old = born ? { ...born, ...change.old } : (change.old ?? {});
   // Columns that have our value in place of the old one, still lack it, or have a third.
   const [ours, untouched, theirs]: [Column[], Column[], Column[]] = [[], [], []];
   for (const column of written) {

@@ -35,6 +35,7 @@ export interface AttributeDefinition {
   readonly RequiredLevel?: { readonly Value: string };
   readonly AutoNumberFormat?: string | null;
   readonly DefaultFormValue?: number | null;
+  readonly DefaultValue?: boolean | null;
   readonly MaxLength?: number | null;
   readonly MinValue?: number | string | null;
   readonly MaxValue?: number | string | null;
@@ -126,6 +127,7 @@ function toColumn(
   const name = attribute.LogicalName;
   const computed = COMPUTED_SOURCE_TYPES.includes(attribute.SourceType ?? 0);
   const level = attribute.RequiredLevel?.Value;
+  const option = attribute.DefaultFormValue ?? -1;
   return {
     ...columnType(attribute, entity, money),
     name,
@@ -143,7 +145,8 @@ function toColumn(
       name === 'transactioncurrencyid' ||
       FILLED_BY_SERVER.includes(attribute.AttributeTypeName?.Value ?? '') ||
       Boolean(attribute.AutoNumberFormat) ||
-      (attribute.DefaultFormValue ?? -1) !== -1,
+      option !== -1,
+    defaultValue: option === -1 ? (attribute.DefaultValue ?? undefined) : option,
   };
 }
 

@@ -54,6 +54,8 @@ export type Column = ColumnType & {
   readonly required: 'system' | 'application' | 'none';
   /** Dataverse supplies a value when a new record has none. */
   readonly hasDefault: boolean;
+  /** That value, for a choice or a yes/no column. */
+  readonly defaultValue?: number | boolean;
 };
 
 export interface AlternateKey {
@@ -86,6 +88,13 @@ export interface Table extends TableName {
 
 /** Written on create, it sets `createdon`. It then holds the time of the import, not that value. */
 export const CREATED_ON_OVERRIDE = 'overriddencreatedon';
+
+/** Dataverse sets these only in records that have an amount or a time. */
+export const SET_AS_NEEDED = [
+  'transactioncurrencyid',
+  'timezoneruleversionnumber',
+  'utcconversiontimezonecode',
+];
 
 export function findColumn(table: Table, name: string): Column | undefined {
   return table.columns.find((column) => column.name === name);
