@@ -15,6 +15,8 @@ export async function browserProfile(t, options = {}) {
     viewport: { width: 1280, height: 900 },
     // Storing the whole app for offline use is wasted on a profile that is used once.
     serviceWorkers: 'block',
+    // A spinner that is drawn without a GPU takes a tenth of a test's work.
+    reducedMotion: 'reduce',
     ...options,
   });
   context.setDefaultTimeout(20_000);

@@ -30,6 +30,7 @@ export const launchOptions = () => ({
     '--disable-background-networking',
     '--disable-component-update',
     '--disable-gpu',
+    '--disable-software-rasterizer',
     // Whatever a page or the browser tries, nothing leaves this machine.
     '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
     ...(isRoot ? ['--no-sandbox'] : []),

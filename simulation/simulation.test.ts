@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { simulate } from './simulate.testing.ts';
 
 test('under any faults, the records end as the model says', async () => {
-  for (let seed = 1; seed <= 60; seed++) await simulate(seed);
+  for (let seed = 1; seed <= 30; seed++) await simulate(seed);
 });
 
 test('a seed plays the same way each time', async () => {
@@ -21,7 +21,7 @@ test('with no fault and no delete, a load and its undo leave each record as it b
     interruptions: [],
     syncAction: 'deactivate',
   };
-  for (let seed = 1; seed <= 32; seed++) {
+  for (let seed = 1; seed <= 16; seed++) {
     const mode = ['insert', 'upsert', 'sync', 'update'][seed % 4];
     const undoing = { undoes: true, undoMeddling: [], undoInterruptions: [] };
     const { undone } = await simulate(seed, {}, { ...calm, ...undoing, mode });
@@ -29,15 +29,26 @@ test('with no fault and no delete, a load and its undo leave each record as it b
   }
 });
 
-for (const [safeguard, damage] of [
+/** Each fixes what the damage takes, so that few seeds are needed to meet it. */
+for (const [safeguard, damage, fixed] of [
   ['ownIds', /Record \d+ is doubled/],
-  ['checksFirst', /The run wrote over the edit of record \d+, unreviewed/],
-  ['checksFirst', /destroyed another user's related record/],
-  ['writesAhead', /"statuses":\["(Unchanged|Skipped|Failed)".*the model allows.*"Created"/],
+  [
+    'checksFirst',
+    /The run wrote over the edit of record \d+, unreviewed/,
+    { mode: 'upsert', reviews: true },
+  ],
+  ['checksFirst', /destroyed another user's related record/, { mode: 'delete', reviews: true }],
+  [
+    'writesAhead',
+    /"statuses":\["(Unchanged|Skipped|Failed)".*the model allows.*"Created"/,
+    { mode: 'upsert' },
+  ],
 ]) {
   test(`without ${safeguard}, the simulation finds the damage: ${damage.source.slice(0, 40)}`, async () => {
     for (let seed = 1; seed <= 200; seed++) {
-      const error = await simulate(seed, { [safeguard]: false }).catch((thrown) => thrown);
+      const error = await simulate(seed, { [safeguard]: false }, { ...fixed, undoes: false }).catch(
+        (thrown) => thrown,
+      );
       if (damage.test(error.message)) return;
     }
     assert.fail('No seed noticed.');

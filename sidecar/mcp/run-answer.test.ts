@@ -23,5 +23,8 @@ test("an assistant is told of sync's removals, and of deleted rows, each in thei
     return (await runAnswer(outcome, new Excerpt())).fields.summary;
   }
   assert.match(await summaryOf('sync'), /2 to update\. Sync would deactivate 1 record\./);
-  assert.equal(await summaryOf('delete'), 'Dry run of 2 rows: 2 to delete. Nothing was written.');
+  assert.equal(
+    await summaryOf('delete'),
+    `Dry run of 2 rows: 2 to delete. Environment: ${w.url}. Nothing was written.`,
+  );
 });
