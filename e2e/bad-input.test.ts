@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { loadWorkspace } from './in-process.testing.ts';
 import {
   assertCounts,
   byCode,
@@ -40,22 +41,31 @@ const BROKEN_MAPPINGS = [
     },
     /would make bare records in dv_items/,
   ],
-  [{ environmentUrl: 'https://dataverse.invalid' }, /no token is sent there/],
 ];
 
-test('a mapping that cannot run exits 2 before any write, with the cause and the fix', async (t) => {
-  const w = await workspace(t);
+test('a mapping that cannot run is refused before any write, with the cause and the fix', async (t) => {
+  const w = await loadWorkspace(t);
   const writes = w.countWrites();
-  await w.csv(numbered(2));
   for (const [fields, message] of BROKEN_MAPPINGS) {
-    await w.mapping(byCode('dv_items', 'upsert', fields));
-    const { code, json, stderr } = await w.run('rows.csv');
+    const { code, json } = await w.load(byCode('dv_items', 'upsert', fields), numbered(2));
+    assert.match(json.error.message, message);
+    assert.equal(code, 2, json.error.message);
+  }
+  assert.deepEqual(writes, []);
+});
+
+test('the program prints a refusal without a stack, and exits 2', async (t) => {
+  const w = await workspace(t);
+  for (const [fields, message] of [
+    BROKEN_MAPPINGS[0],
+    [{ environmentUrl: 'https://dataverse.invalid' }, /no token is sent there/],
+  ]) {
+    const { code, json, stderr } = await w.load(byCode('dv_items', 'upsert', fields), numbered(2));
     assert.match(json.error.message, message);
     assert.equal(code, 2, stderr);
     assert.ok(stderr.includes(json.error.message));
     assert.doesNotMatch(stderr, STACK_LINE);
   }
-  assert.deepEqual(writes, []);
 });
 
 test('a file that is missing or is not what it should be exits 2', async (t) => {

@@ -92,8 +92,10 @@ export function screenOf(page, w) {
       );
     },
     async assertAccessible() {
-      await page.evaluate(axe.source);
-      const { violations } = await page.evaluate('axe.run()');
+      if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
+      const violations = await page.evaluate(
+        'axe.run({ resultTypes: ["violations"] }).then((found) => found.violations)',
+      );
       assert.deepEqual(
         violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
         [],

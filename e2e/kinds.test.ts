@@ -10,6 +10,7 @@ import {
   NAME,
   pick,
   TABLES,
+  workspace,
 } from './workspace.testing.ts';
 
 const GUID = '0b5c7f1e-3a42-4d68-9c10-7e2f4a6b8d90';
@@ -111,7 +112,8 @@ for (const table of TABLES) {
   });
 
   test(`${table}: a workbook's typed cells load, in any time zone of the machine`, async (t) => {
-    const w = await loadWorkspace(t);
+    // The program is started, since a process takes its time zone once.
+    const w = await workspace(t);
     w.env.TZ = 'America/Denver';
     const [category] = w.sandbox.seed('dv_categories', [{ dv_name: 'Tools' }]);
     const noon = new Date('2026-07-01T12:30:00Z');

@@ -1,45 +1,61 @@
 // Runs every test. Node gives each test file a process, which spends a second on loading and then
-// runs cold code, so the files are joined into a few groups first.
-import { spawnSync } from 'node:child_process';
+// runs cold code, so files that run the same code are joined into groups first.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import path from 'node:path';
+import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 
 const FOLDERS = ['bench', 'e2e', 'engine', 'hosts/pptb', 'sidecar', 'simulation'];
-/** One more than the cores, since a test that drives a browser or the program mostly waits. */
-const GROUPS = availableParallelism() + 1;
+const CORES = availableParallelism();
+/** How many groups each kind of test is spread over, so that all end at about the same time. */
+const GROUPS = { browser: CORES, program: Math.ceil(CORES / 2), inProcess: Math.ceil(CORES / 2) };
+
+function kindOf(file) {
+  const source = readFileSync(file, 'utf8');
+  // The simulation replaces timers and randomness for its whole process.
+  if (file.startsWith('simulation') || /process\.env\b/.test(source)) return 'alone';
+  if (/\/(browser|toolbox)\.testing/.test(source)) return 'browser';
+  return file.startsWith('e2e') && !source.includes('loadWorkspace') ? 'program' : 'inProcess';
+}
 
 const files = FOLDERS.flatMap((folder) =>
   readdirSync(folder, { recursive: true })
     .filter((file) => file.endsWith('.test.ts'))
-    .map((file) => path.resolve(folder, file))
+    .map((file) => path.join(folder, file))
     .sort(),
 );
-/** The simulation replaces timers and randomness for its whole process. */
-const needsOwnProcess = (file) =>
-  path.basename(path.dirname(file)) === 'simulation' ||
-  /process\.env\b/.test(readFileSync(file, 'utf8'));
-const joinable = files.filter((file) => !needsOwnProcess(file));
+const filesOf = (kind) => files.filter((file) => kindOf(file) === kind);
 
 // e2e/code-cache.cjs fills this anew for each build.
 rmSync('node_modules/.cache/dvload', { recursive: true, force: true });
 
 const scratch = mkdtempSync(path.join(tmpdir(), 'dvload-groups-'));
-const groups = Array.from({ length: GROUPS }, (_, group) => {
-  const entry = path.join(scratch, `group-${group}.mjs`);
-  const members = joinable.filter((_, at) => at % GROUPS === group);
-  const imports = members.map((file) => `import ${JSON.stringify(pathToFileURL(file))};`);
-  writeFileSync(entry, imports.join('\n'));
-  return entry;
-});
+const groups = Object.entries(GROUPS).flatMap(([kind, count]) =>
+  Array.from({ length: count }, (_, group) => {
+    const entry = path.join(scratch, `${kind}-${group}.mjs`);
+    const members = filesOf(kind).filter((_, at) => at % count === group);
+    const imports = members.map((file) => `import ${JSON.stringify(pathToFileURL(file))};`);
+    writeFileSync(entry, imports.join('\n'));
+    return entry;
+  }),
+);
 
 // Tests reach only this machine, and reading extra certificates slows each start of Node.
 delete process.env.NODE_EXTRA_CA_CERTS;
-const passes = (...args) => spawnSync(process.execPath, args, { stdio: 'inherit' }).status === 0;
-const options = ['--import=tsx', '--test', '--test-reporter=spec', `--test-concurrency=${GROUPS}`];
-const inNode = passes(...options, ...groups, ...files.filter(needsOwnProcess));
+const start = (args, output) => spawn(process.execPath, args, { stdio: ['ignore', output, 2] });
+const options = ['--import=tsx', '--test', '--test-reporter=spec'];
+const concurrency = `--test-concurrency=${groups.length + 1}`;
+const inNode = start([...options, concurrency, ...groups, ...filesOf('alone')], 1);
+// Its report is held back, so that the two do not mix.
+const inBrowser = start(['node_modules/@web/test-runner/dist/bin.js'], 'pipe');
+const [report, ...exits] = await Promise.all([
+  text(inBrowser.stdout),
+  once(inNode, 'exit'),
+  once(inBrowser, 'exit'),
+]);
+process.stdout.write(report);
 rmSync(scratch, { recursive: true });
-// After the others, not beside them: every core is taken until then.
-const inBrowser = passes('node_modules/@web/test-runner/dist/bin.js');
-process.exitCode = inNode && inBrowser ? 0 : 1;
+process.exitCode = exits.every(([status]) => status === 0) ? 0 : 1;

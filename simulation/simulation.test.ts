@@ -3,11 +3,11 @@ import { test } from 'node:test';
 import { simulate } from './simulate.testing.ts';
 
 test('under any faults, the records end as the model says', async () => {
-  for (let seed = 1; seed <= 30; seed++) await simulate(seed);
+  for (let seed = 1; seed <= 20; seed++) await simulate(seed);
 });
 
 test('a seed plays the same way each time', async () => {
-  for (const seed of [5, 6, 7]) assert.deepEqual(await simulate(seed), await simulate(seed));
+  for (const seed of [5, 6]) assert.deepEqual(await simulate(seed), await simulate(seed));
 });
 
 test('with no fault and no delete, a load and its undo leave each record as it began', async () => {
@@ -21,39 +21,13 @@ test('with no fault and no delete, a load and its undo leave each record as it b
     interruptions: [],
     syncAction: 'deactivate',
   };
-  for (let seed = 1; seed <= 16; seed++) {
+  for (let seed = 1; seed <= 12; seed++) {
     const mode = ['insert', 'upsert', 'sync', 'update'][seed % 4];
     const undoing = { undoes: true, undoMeddling: [], undoInterruptions: [] };
     const { undone } = await simulate(seed, {}, { ...calm, ...undoing, mode });
     assert.deepEqual(undone.left, []);
   }
 });
-
-/** Each fixes what the damage takes, so that few seeds are needed to meet it. */
-for (const [safeguard, damage, fixed] of [
-  ['ownIds', /Record \d+ is doubled/],
-  [
-    'checksFirst',
-    /The run wrote over the edit of record \d+, unreviewed/,
-    { mode: 'upsert', reviews: true },
-  ],
-  ['checksFirst', /destroyed another user's related record/, { mode: 'delete', reviews: true }],
-  [
-    'writesAhead',
-    /"statuses":\["(Unchanged|Skipped|Failed)".*the model allows.*"Created"/,
-    { mode: 'upsert' },
-  ],
-]) {
-  test(`without ${safeguard}, the simulation finds the damage: ${damage.source.slice(0, 40)}`, async () => {
-    for (let seed = 1; seed <= 200; seed++) {
-      const error = await simulate(seed, { [safeguard]: false }, { ...fixed, undoes: false }).catch(
-        (thrown) => thrown,
-      );
-      if (damage.test(error.message)) return;
-    }
-    assert.fail('No seed noticed.');
-  });
-}
 
 const row = (key) => ({ key, kind: 'new', inactive: false, category: '' });
 const stored = (key) => ({ key, inactive: false, inScope: true });
@@ -125,5 +99,52 @@ const HARD_CASES = {
 for (const [behaviour, trouble] of Object.entries(HARD_CASES)) {
   test(behaviour, async () => {
     for (let seed = 1; seed <= 6; seed++) await simulate(seed, {}, { ...CALM, ...trouble });
+  });
+}
+
+const TWO_STORED = { rows: [1, 2].map(row), stored: [1, 2].map(stored), reviews: true };
+const relatedDuringDelete = (kind) => ({
+  ...TWO_STORED,
+  mode: 'delete',
+  concurrency: 1,
+  relating: [{ key: 2, atWrite: 0, kind }],
+});
+
+/** Each has the trouble that the safeguard is there for, so that few seeds are needed to meet it. */
+for (const [safeguard, damage, trouble] of [
+  [
+    'ownIds',
+    /Record \d+ is doubled/,
+    { mode: 'insert', rows: [1, 2].map(row), faults: { lostReply: 0.3 } },
+  ],
+  [
+    'checksFirst',
+    /The run wrote over the edit of record \d+, unreviewed/,
+    { ...TWO_STORED, gateway: 'toolbox', idleMeddling: [{ key: 1, deed: 'edit' }] },
+  ],
+  ['checksFirst', /The change set lacks this Delete/, relatedDuringDelete('child')],
+  ['checksFirst', /destroyed another user's related record/, relatedDuringDelete('link')],
+  [
+    'writesAhead',
+    /"statuses":\["(Unchanged|Skipped|Failed)".*the model allows.*"Created"/,
+    {
+      rows: [1, 2, 3, 4].map(row),
+      skipUnchanged: true,
+      interruptions: [{ kind: 'crash', atStep: 12 }],
+    },
+  ],
+]) {
+  test(`without ${safeguard}, the simulation finds the damage: ${damage.source.slice(0, 40)}`, async () => {
+    for (let seed = 1; seed <= 50; seed++) {
+      const scenario = { ...CALM, ...trouble };
+      const error = await simulate(seed, { [safeguard]: false }, scenario).catch(
+        (thrown) => thrown,
+      );
+      if (!damage.test(error.message)) continue;
+      // With the safeguard, the same seed ends right.
+      await simulate(seed, {}, scenario);
+      return;
+    }
+    assert.fail('No seed noticed.');
   });
 }

@@ -17,42 +17,60 @@ function published(table: Table): Relationship[] {
   });
 }
 
-export function entityDocument(database: Database, table: Table): Document {
+/** A table never changes, and a client asks for its metadata a dozen times, once for each cast. */
+function oncePerTable<T>(make: (table: Table) => T): (table: Table) => T {
+  const made = new WeakMap<Table, T>();
+  return (table) => {
+    const value = made.get(table) ?? make(table);
+    made.set(table, value);
+    return value;
+  };
+}
+
+const attributesOf = oncePerTable((table) =>
+  table.columns.map((column) => attributeDocument(table, column)),
+);
+
+const propertiesOf = oncePerTable((table) => {
   const { definition } = table;
   const { intersect = false } = definition;
   return {
-    properties: {
-      MetadataId: metadataId(table.name),
-      HasChanged: null,
-      LogicalName: table.name,
-      SchemaName: definition.schemaName,
-      EntitySetName: table.entitySet,
-      LogicalCollectionName: intersect ? null : table.entitySet,
-      DisplayName: label(definition.label, undefined, definition.language),
-      DisplayCollectionName: label(definition.pluralLabel, undefined, definition.language),
-      Description: label(definition.description ?? '', undefined, definition.language),
-      PrimaryIdAttribute: table.primaryId.name,
-      PrimaryNameAttribute: definition.primaryName ?? null,
-      PrimaryImageAttribute: null,
-      ObjectTypeCode: definition.typeCode,
-      OwnershipType: intersect ? 'None' : definition.states ? 'UserOwned' : 'OrganizationOwned',
-      TableType: 'Standard',
-      DataProviderId: null,
-      IsActivity: false,
-      IsBPFEntity: false,
-      IsChildEntity: false,
-      IsCustomEntity: table.name.includes('_'),
-      IsCustomizable: managed(!intersect, 'iscustomizable'),
-      IsImportable: Boolean(definition.states),
-      IsIntersect: intersect,
-      IsLogicalEntity: false,
-      IsManaged: false,
-      IsOptimisticConcurrencyEnabled: true,
-      IsPrivate: false,
-      IsValidForAdvancedFind: !intersect,
-    },
+    MetadataId: metadataId(table.name),
+    HasChanged: null,
+    LogicalName: table.name,
+    SchemaName: definition.schemaName,
+    EntitySetName: table.entitySet,
+    LogicalCollectionName: intersect ? null : table.entitySet,
+    DisplayName: label(definition.label, undefined, definition.language),
+    DisplayCollectionName: label(definition.pluralLabel, undefined, definition.language),
+    Description: label(definition.description ?? '', undefined, definition.language),
+    PrimaryIdAttribute: table.primaryId.name,
+    PrimaryNameAttribute: definition.primaryName ?? null,
+    PrimaryImageAttribute: null,
+    ObjectTypeCode: definition.typeCode,
+    OwnershipType: intersect ? 'None' : definition.states ? 'UserOwned' : 'OrganizationOwned',
+    TableType: 'Standard',
+    DataProviderId: null,
+    IsActivity: false,
+    IsBPFEntity: false,
+    IsChildEntity: false,
+    IsCustomEntity: table.name.includes('_'),
+    IsCustomizable: managed(!intersect, 'iscustomizable'),
+    IsImportable: Boolean(definition.states),
+    IsIntersect: intersect,
+    IsLogicalEntity: false,
+    IsManaged: false,
+    IsOptimisticConcurrencyEnabled: true,
+    IsPrivate: false,
+    IsValidForAdvancedFind: !intersect,
+  };
+});
+
+export function entityDocument(database: Database, table: Table): Document {
+  return {
+    properties: propertiesOf(table),
     links: {
-      Attributes: () => table.columns.map((column) => attributeDocument(table, column)),
+      Attributes: () => attributesOf(table),
       Keys: () => table.keys.map((key) => keyDocument(database, table, key)),
       ManyToOneRelationships: () => published(table).map(relationshipDocument),
       OneToManyRelationships: () =>

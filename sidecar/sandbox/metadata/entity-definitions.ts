@@ -2,6 +2,7 @@ import type { Operation, Reply } from '../api/operation.ts';
 import { jsonReply } from '../api/operation.ts';
 import { readLiteral } from '../odata/literal.ts';
 import type { Segment } from '../odata/path.ts';
+import type { JsonObject } from '../odata/json.ts';
 import { isJsonObject } from '../odata/json.ts';
 import { badRequest, codes, noSuchSegment, Refusal } from '../refusal.ts';
 import { attributeCasts } from './attributes.ts';
@@ -41,8 +42,10 @@ export function entityDefinitions(
     ? { value: showAll(current, options) }
     : show(current, options);
   const languages = options.list('LabelLanguages');
-  if (languages) trimLabels(body, languages.map(Number));
-  return jsonReply({ '@odata.context': `${root}$metadata#EntityDefinitions`, ...body });
+  return jsonReply({
+    '@odata.context': `${root}$metadata#EntityDefinitions`,
+    ...(languages ? withLabelsIn(languages.map(Number), body) : body),
+  });
 }
 
 type Position = Document | Document[];
@@ -82,12 +85,17 @@ function pick({ options }: Operation, current: Position, argument: string | unde
   return found;
 }
 
-function trimLabels(json: unknown, languages: readonly number[]): void {
-  if (isJsonObject(json) && Array.isArray(json.LocalizedLabels)) {
-    json.LocalizedLabels = json.LocalizedLabels.filter(
-      (each) => isJsonObject(each) && languages.includes(Number(each.LanguageCode)),
-    );
-  } else if (isJsonObject(json) || Array.isArray(json)) {
-    for (const inner of Object.values(json)) trimLabels(inner, languages);
+/** Gives a copy, since requests share their documents. */
+function withLabelsIn(languages: readonly number[], json: JsonObject): JsonObject {
+  const trimmed = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(trimmed);
+    return isJsonObject(value) ? withLabelsIn(languages, value) : value;
+  };
+  if (!Array.isArray(json.LocalizedLabels)) {
+    return Object.fromEntries(Object.entries(json).map(([name, value]) => [name, trimmed(value)]));
   }
+  const labels = json.LocalizedLabels.filter(
+    (each) => isJsonObject(each) && languages.includes(Number(each.LanguageCode)),
+  );
+  return { ...json, LocalizedLabels: labels };
 }
