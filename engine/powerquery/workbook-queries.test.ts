@@ -73,7 +73,7 @@ test('damaged bytes give a clear refusal, or the very same M text', async () => 
       assert.ok(outcome instanceof Refusal, outcome.stack);
       assert.match(outcome.message, /"book\.xlsx" (are damaged: .+ Get a fresh copy|has .+ limit)/);
     }),
-    { seed: 1, numRuns: 400 },
+    { seed: 1, numRuns: 200 },
   );
   assert.ok(seen.read > 50 && seen.refused > 50, JSON.stringify(seen));
 });

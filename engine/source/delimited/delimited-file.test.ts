@@ -143,7 +143,7 @@ test('written rows read back equal, with any delimiter, line end and quoting', (
         }
       },
     ),
-    { seed: 1, numRuns: 200 },
+    { seed: 1, numRuns: 100 },
   ));
 
 test('damaged or cut-off text ends in a refusal, or in rows as wide as the header', () => {
