@@ -11,7 +11,7 @@ import { pathToFileURL } from 'node:url';
 const FOLDERS = ['bench', 'e2e', 'engine', 'hosts/pptb', 'sidecar', 'simulation'];
 const CORES = availableParallelism();
 /** How many groups each kind of test is spread over, so that all end at about the same time. */
-const GROUPS = { browser: CORES, program: Math.ceil(CORES / 2), inProcess: Math.ceil(CORES / 2) };
+const GROUPS = { browser: CORES, program: CORES, inProcess: Math.ceil(CORES / 2) };
 
 function kindOf(file) {
   const source = readFileSync(file, 'utf8');
@@ -47,7 +47,8 @@ const groups = Object.entries(GROUPS).flatMap(([kind, count]) =>
 delete process.env.NODE_EXTRA_CA_CERTS;
 const start = (args, output) => spawn(process.execPath, args, { stdio: ['ignore', output, 2] });
 const options = ['--import=tsx', '--test', '--test-reporter=spec'];
-const concurrency = `--test-concurrency=${groups.length + 1}`;
+// One more than the cores, since a test that drives a browser or the program often waits.
+const concurrency = `--test-concurrency=${CORES + 1}`;
 const inNode = start([...options, concurrency, ...groups, ...filesOf('alone')], 1);
 // Its report is held back, so that the two do not mix.
 const inBrowser = start(['node_modules/@web/test-runner/dist/bin.js'], 'pipe');

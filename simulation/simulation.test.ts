@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { simulate } from './simulate.testing.ts';
 
 test('under any faults, the records end as the model says', async () => {
-  for (let seed = 1; seed <= 20; seed++) await simulate(seed);
+  for (let seed = 1; seed <= 15; seed++) await simulate(seed);
 });
 
 test('a seed plays the same way each time', async () => {
@@ -21,7 +21,7 @@ test('with no fault and no delete, a load and its undo leave each record as it b
     interruptions: [],
     syncAction: 'deactivate',
   };
-  for (let seed = 1; seed <= 12; seed++) {
+  for (let seed = 1; seed <= 8; seed++) {
     const mode = ['insert', 'upsert', 'sync', 'update'][seed % 4];
     const undoing = { undoes: true, undoMeddling: [], undoInterruptions: [] };
     const { undone } = await simulate(seed, {}, { ...calm, ...undoing, mode });

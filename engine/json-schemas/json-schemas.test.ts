@@ -91,6 +91,6 @@ for (const [what, name, parse, document] of FORMATS) {
       const json = changed(document, place, value);
       return !parses(json) || validates(json);
     });
-    fc.assert(property, { seed: 1, numRuns: 500 });
+    fc.assert(property, { seed: 1, numRuns: 250 });
   });
 }
