@@ -53,6 +53,30 @@ test('undo keeps the records that a later run loaded again, until that run is un
   }
 });
 
+test("an edit during the run is told from a plug-in's value, which every new record has", async (t) => {
+  for (const [total, edited, kept] of [
+    [1, 1, ['C0']],
+    [3, 1, ['C0']],
+    [3, 3, []],
+  ]) {
+    const w = await loadWorkspace(t);
+    w.onWrite(async (proceed, position) => {
+      const reply = await proceed();
+      for (const { dv_itemid } of position ? [] : w.sandbox.records('dv_items').slice(0, edited)) {
+        await w.api('PATCH', `dv_items(${dv_itemid})`, { dv_notes: 'Filled' });
+      }
+      return reply;
+    });
+    const first = (await w.load(byCode('dv_items', 'upsert'), numbered(total))).json.runId;
+    // A later run and its undo move the ETags, so only the values can tell.
+    const later = numbered(total).map((row) => ({ ...row, Name: 'Later' }));
+    await w.load(byCode('dv_items', 'upsert'), later);
+    await w.undo('--yes');
+    await w.undo('--run', first, '--yes');
+    assert.deepEqual(codes(w, 'dv_items'), kept, `${edited} of ${total}`);
+  }
+});
+
 test("undo knows of another mapping's later run", async (t) => {
   const w = await loadWorkspace(t);
   await w.load(byCode('dv_items', 'insert'), numbered(2));

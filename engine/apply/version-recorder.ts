@@ -4,11 +4,12 @@ import type { DataverseClient } from '../dataverse/client.ts';
 import { columnsNamed, editableColumns, type Table } from '../dataverse/metadata/table.ts';
 import { AUTHORS, otherEditor } from '../dataverse/records/authors.ts';
 import { readByIds } from '../dataverse/records/find-records.ts';
-import type { Fields } from '../dataverse/records/record.ts';
+import { holds, type Field, type Fields } from '../dataverse/records/record.ts';
 import type { Journal } from '../journal/journal.ts';
 
 /** Read this often, a version leaves little time for someone's edit to be taken for our write. */
 const RECORDS_PER_READ = 1000;
+const SAMPLE_SIZE = 10;
 
 /**
  * Journals the ETag of each record that a run creates, by which undo knows that nobody has edited
@@ -24,8 +25,8 @@ export class VersionRecorder {
   readonly #atEnd = new Map<string, string[]>();
   /** By table and id, the ETags that replies have given. */
   readonly #known = new Map<string, Map<string, string>>();
-  /** A table's first new record, if possible one that only one row writes, until it has been read in full. */
-  readonly #samples = new Map<string, Change | undefined>();
+  /** Each table's first new records, until they have been read in full. */
+  readonly #samples = new Map<string, Change[] | undefined>();
   /** Records of an earlier attempt. Their ETags may be those of an edit by now. */
   readonly #earlier: ReadonlySet<string>;
   #reading = Promise.resolve();
@@ -44,8 +45,9 @@ export class VersionRecorder {
       const exists =
         outcome.kind === 'written' || (outcome.kind === 'refused' && outcome.incomplete);
       if (!exists || (action !== 'create' && purpose !== 'link') || this.#earlier.has(id)) continue;
-      const isBetterSample = !this.#samples.has(table) || this.#samples.get(table)?.isFollowed;
-      if (action === 'create' && isBetterSample) this.#samples.set(table, change);
+      if (!this.#samples.has(table)) this.#samples.set(table, []);
+      const sample = this.#samples.get(table);
+      if (action === 'create' && sample && sample.length < SAMPLE_SIZE) sample.push(change);
       const isRewritten = isFollowed || awaitsRows || purpose === 'link';
       if (!isRewritten && outcome.kind === 'written' && outcome.etag) {
         this.#known.set(
@@ -73,6 +75,7 @@ export class VersionRecorder {
     const client = this.#client;
     const etags = this.#known.get(table.logicalName) ?? new Map<string, string>();
     this.#known.delete(table.logicalName);
+    const untouched = await this.#untouched(table, etags).catch(() => undefined);
     const columns = columnsNamed(table, AUTHORS);
     const records = await readByIds(
       { client, table, columns, withEtags: true, plain: true },
@@ -86,7 +89,7 @@ export class VersionRecorder {
       table: table.logicalName,
       ids: [...etags.keys()],
       etags: [...etags.values()],
-      untouched: await this.#sample(table).catch(() => undefined),
+      untouched,
     });
   }
 
@@ -101,17 +104,42 @@ export class VersionRecorder {
       );
   }
 
-  /** What Dataverse put in the columns that the table's first new record was not given. */
-  async #sample(table: Table): Promise<Fields | undefined> {
-    const change = this.#samples.get(table.logicalName);
-    if (!change) return undefined;
+  /**
+   * What Dataverse and its plug-ins put in the columns that new records were not given. The same
+   * user may have edited any one of them by now, so a value counts only if they all have it.
+   */
+  async #untouched(
+    table: Table,
+    replied: ReadonlyMap<string, string>,
+  ): Promise<Fields | undefined> {
+    const sample = this.#samples.get(table.logicalName);
+    if (!sample?.length) return undefined;
     this.#samples.set(table.logicalName, undefined);
-    const given = { ...change.values, ...change.afterwards };
-    const columns = editableColumns(table).filter(({ name }) => !(name in given));
+    const columns = editableColumns(table);
     const authors = columnsNamed(table, AUTHORS);
     const query = { client: this.#client, table, columns: [...columns, ...authors], whole: true };
-    const record = (await readByIds(query, [change.id])).get(change.id);
-    if (!record || otherEditor(record)) return undefined;
-    return Object.fromEntries(columns.map(({ name }) => [name, record.fields[name] ?? null]));
+    const records = await readByIds(
+      { ...query, withEtags: true },
+      sample.map(({ id }) => id),
+    );
+    const witnesses = sample.flatMap(({ id, values, afterwards }) => {
+      const record = records.get(id);
+      return record && !otherEditor(record) ? { record, given: { ...values, ...afterwards } } : [];
+    });
+    if (witnesses.length === 0) return undefined;
+
+    const untouched: Record<string, Field> = {};
+    for (const column of columns) {
+      const [first, ...others] = witnesses.flatMap(({ record, given }) =>
+        column.name in given ? [] : record,
+      );
+      if (!first) continue;
+      const field = first.fields[column.name] ?? null;
+      const isUnedited = first.etag !== undefined && first.etag === replied.get(first.id);
+      const isAgreed =
+        others.length > 0 ? others.every((it) => holds(it, column, field)) : column.hasDefault;
+      if (isUnedited || isAgreed) untouched[column.name] = field;
+    }
+    return untouched;
   }
 }

@@ -96,7 +96,7 @@ export type Entry =
       readonly changes: readonly Change[];
       readonly outcomes: readonly WriteOutcome[];
     }
-  /** The ETags of new records, and what one of them holds in the columns that it was not given. */
+  /** The ETags of new records, and what such records hold in the columns that they were not given. */
   | {
       readonly type: 'versions';
       readonly table: string;
