@@ -6,6 +6,7 @@ import { showField, type Layout } from '../changes/layout.ts';
 import { OPERATIONS } from '../changes/operations/operations.ts';
 import type { Problem } from '../changes/problem.ts';
 import { fieldsIn, type Field, type Fields } from '../dataverse/records/record.ts';
+import type { FailedRow } from '../journal/run-state.ts';
 import { isBlank, type SourceRow } from '../source/source.ts';
 import { cellText } from '../values/cell-text.ts';
 
@@ -44,15 +45,25 @@ export function lineOf(item: Item): ReviewLine {
   return { action, row, change: item, overwrites: item.overwrites };
 }
 
-/** It holds every row in memory, which planning and applying do not. */
-export async function reviewLines(load: PlannedLoad): Promise<ReviewedLoad> {
+/**
+ * It holds every row in memory, which planning and applying do not. Lines share the `failedRows`
+ * that the caller holds, since a page's pauses for garbage collection grow with its memory.
+ */
+export async function reviewLines(
+  load: PlannedLoad,
+  failedRows: readonly FailedRow[] = [],
+): Promise<ReviewedLoad> {
   const [rows, removals, lookupRecords]: [ReviewLine[], ReviewLine[], Change[]] = [[], [], []];
+  const held = new Map(failedRows.map((failed) => [failed.row.index, failed]));
   for await (const { items } of blocksOf(load)) {
     for (const item of items) {
       const purpose = isChange(item) && !item.problem ? item.purpose : 'row';
       if (purpose === 'lookup') lookupRecords.push(item as Change);
       else if (!item.row) removals.push(lineOf(item));
-      else if (purpose !== 'link') rows[item.row.index] = lineOf(item);
+      else if (purpose !== 'link') {
+        const { row, problems } = (item.action === 'failed' && held.get(item.row.index)) || {};
+        rows[item.row.index] = row ? { action: 'failed', row, problems } : lineOf(item);
+      }
     }
   }
   const lines = [...rows.filter(Boolean), ...removals];

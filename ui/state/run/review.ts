@@ -89,5 +89,12 @@ export async function reviewedOf(
   { result, state }: LoadOutcome,
 ): Promise<Reviewed> {
   const problems = await groupProblems(failedRowsOf(state), failedRemovalsOf(state).values());
-  return { ...(await reviewLines(changes)), load, changes, result, state, problems };
+  return {
+    ...(await reviewLines(changes, state.failedRows)),
+    load,
+    changes,
+    result,
+    state,
+    problems,
+  };
 }
