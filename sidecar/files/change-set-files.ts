@@ -61,11 +61,7 @@ export async function saveIfAsked(
 }
 
 /** Only its owner can read it, as it holds the rows and the records' old values. */
-async function saveChangeSet(
-  file: string,
-  changeSet: ChangeSet,
-  madeFrom: string,
-): Promise<void> {
+async function saveChangeSet(file: string, changeSet: ChangeSet, madeFrom: string): Promise<void> {
   const origin = path.relative(path.dirname(file), madeFrom).replaceAll(path.sep, '/');
   async function* text(): AsyncGenerator<string> {
     for await (const line of changeSetLines({ ...changeSet, origin })) yield `${line}\n`;
