@@ -56,6 +56,7 @@ test('a mapping that cannot run is refused before any write, with the cause and 
 
 test('the program prints a refusal without a stack, and exits 2', async (t) => {
   const w = await workspace(t);
+  const writes = w.countWrites();
   for (const [fields, message] of [
     BROKEN_MAPPINGS[0],
     [{ environmentUrl: 'https://dataverse.invalid' }, /no token is sent there/],
@@ -66,6 +67,7 @@ test('the program prints a refusal without a stack, and exits 2', async (t) => {
     assert.ok(stderr.includes(json.error.message));
     assert.doesNotMatch(stderr, STACK_LINE);
   }
+  assert.deepEqual(writes, []);
 });
 
 test('a file that is missing or is not what it should be exits 2', async (t) => {
