@@ -3,7 +3,7 @@ import { addTo } from '../collections.ts';
 import type { DataverseClient } from '../dataverse/client.ts';
 import { columnsNamed, editableColumns, type Table } from '../dataverse/metadata/table.ts';
 import { AUTHORS, otherEditor } from '../dataverse/records/authors.ts';
-import { readByIds } from '../dataverse/records/find-records.ts';
+import { readByIds, wholeRecord } from '../dataverse/records/find-records.ts';
 import { holds, type Field, type Fields } from '../dataverse/records/record.ts';
 import type { Journal } from '../journal/journal.ts';
 
@@ -115,11 +115,8 @@ export class VersionRecorder {
     const sample = this.#samples.get(table.logicalName);
     if (!sample?.length) return undefined;
     this.#samples.set(table.logicalName, undefined);
-    const columns = editableColumns(table);
-    const authors = columnsNamed(table, AUTHORS);
-    const query = { client: this.#client, table, columns: [...columns, ...authors], whole: true };
     const records = await readByIds(
-      { ...query, withEtags: true },
+      { client: this.#client, table, ...wholeRecord(table), withEtags: true },
       sample.map(({ id }) => id),
     );
     const witnesses = sample.flatMap(({ id, values, afterwards }) => {
@@ -129,7 +126,7 @@ export class VersionRecorder {
     if (witnesses.length === 0) return undefined;
 
     const untouched: Record<string, Field> = {};
-    for (const column of columns) {
+    for (const column of editableColumns(table)) {
       const [first, ...others] = witnesses.flatMap(({ record, given }) =>
         column.name in given ? [] : record,
       );

@@ -6,6 +6,7 @@ import type { JsonObject } from '../odata/json.ts';
 import { isJsonObject } from '../odata/json.ts';
 import { QueryOptions } from '../odata/query-options.ts';
 import { badRequest, notImplemented } from '../refusal.ts';
+import type { Table } from '../schema/table.ts';
 
 /** One piece of metadata: a table, column, key, relationship or option set. */
 export interface Document {
@@ -20,6 +21,16 @@ export interface Document {
 export function metadataId(name: string): string {
   const hex = createHash('sha256').update(name).digest('hex');
   return hex.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5');
+}
+
+/** A table never changes, and a client asks for its metadata a dozen times, once for each cast. */
+export function oncePerTable<T>(make: (table: Table) => T): (table: Table) => T {
+  const made = new WeakMap<Table, T>();
+  return (table) => {
+    const value = made.get(table) ?? make(table);
+    made.set(table, value);
+    return value;
+  };
 }
 
 export function label(own: string, german?: string, language = 1033): JsonObject {

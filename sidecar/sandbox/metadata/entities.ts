@@ -5,7 +5,7 @@ import type { AlternateKey, Table } from '../schema/table.ts';
 import type { Database } from '../store/database.ts';
 import { attributeDocument } from './attributes.ts';
 import type { Document } from './document.ts';
-import { label, managed, metadataId } from './document.ts';
+import { label, managed, metadataId, oncePerTable } from './document.ts';
 
 /** An owner column has one relationship, to the abstract table `owner`, whoever the owner is. */
 function published(table: Table): Relationship[] {
@@ -15,16 +15,6 @@ function published(table: Table): Relationship[] {
       ? []
       : [{ ...each, target: { ...each.target, table: 'owner' } }];
   });
-}
-
-/** A table never changes, and a client asks for its metadata a dozen times, once for each cast. */
-function oncePerTable<T>(make: (table: Table) => T): (table: Table) => T {
-  const made = new WeakMap<Table, T>();
-  return (table) => {
-    const value = made.get(table) ?? make(table);
-    made.set(table, value);
-    return value;
-  };
 }
 
 const attributesOf = oncePerTable((table) =>

@@ -1,9 +1,8 @@
 import type { Operation, Reply } from '../api/operation.ts';
 import { jsonReply } from '../api/operation.ts';
 import { badRequest } from '../refusal.ts';
-import type { Table } from '../schema/table.ts';
 import type { Document } from './document.ts';
-import { metadataId, showAll } from './document.ts';
+import { metadataId, oncePerTable, showAll } from './document.ts';
 
 const readMessages = ['Retrieve', 'RetrieveMultiple'];
 const singleMessages = ['Create', ...readMessages, 'Update', 'Delete'];
@@ -11,24 +10,18 @@ const singleMessages = ['Create', ...readMessages, 'Update', 'Delete'];
 // UpsertMultiple has no row of its own, as in Dataverse: it works where these two do.
 const bulkMessages = ['CreateMultiple', 'UpdateMultiple'];
 
-const known = new WeakMap<Table, Document[]>();
-
-function filtersOf(table: Table): Document[] {
+const filtersOf = oncePerTable((table): Document[] => {
   const { intersect, bulk } = table.definition;
   const messages = intersect ? readMessages : [...singleMessages, ...(bulk ? bulkMessages : [])];
-  const filters =
-    known.get(table) ??
-    messages.map((name) => ({
-      properties: {
-        sdkmessagefilterid: metadataId(`${table.name} ${name}`),
-        primaryobjecttypecode: table.name,
-        _sdkmessageid_value: metadataId(name),
-        sdkmessageid: { name },
-      },
-    }));
-  known.set(table, filters);
-  return filters;
-}
+  return messages.map((name) => ({
+    properties: {
+      sdkmessagefilterid: metadataId(`${table.name} ${name}`),
+      primaryobjecttypecode: table.name,
+      _sdkmessageid_value: metadataId(name),
+      sdkmessageid: { name },
+    },
+  }));
+});
 
 /** `sdkmessagefilters`, which says what messages each table takes. */
 export function messageFilters({ options, root, session }: Operation): Reply {
