@@ -1,12 +1,22 @@
 // The tests that need a browser: those of ui/, and of the store that the hosts share.
 import { chromeLauncher } from '@web/test-runner-chrome';
 import { build } from 'esbuild';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { tsImport } from 'tsx/esm/api';
 import { launchOptions } from './scripts/chromium.mjs';
+import { importsOf, testsIn } from './scripts/test-files.mjs';
 
 const root = import.meta.dirname;
-const files = ['ui/**/*.test.ts', 'hosts/common/*.test.ts'];
+const files = testsIn('ui', 'hosts/common');
+
+/** A page for each file would spend more on loading and compiling than on its tests. */
+function joined() {
+  const file = 'node_modules/.cache/component-tests.js';
+  mkdirSync(path.dirname(file), { recursive: true });
+  writeFileSync(file, importsOf(files.map((name) => `/${name}`)));
+  return file;
+}
 
 /** Serves the tests bundled, since the engine has dependencies that are not ES modules. */
 function bundles() {
@@ -21,7 +31,7 @@ function bundles() {
         outdir: root,
         write: false,
         bundle: true,
-        // Shared chunks stay in the browser's cache from one test file to the next.
+        // The tests share one page, where an element can be defined only once.
         splitting: true,
         format: 'esm',
         target: 'es2022',
@@ -32,8 +42,7 @@ function bundles() {
     },
     serve(context) {
       const body = built.get(path.join(root, context.path.replace(/\.ts$/, '.js')));
-      const headers = { 'cache-control': 'max-age=600' };
-      return body && { body, type: 'js', headers };
+      return body && { body, type: 'js' };
     },
   };
 }
@@ -58,11 +67,13 @@ function sandboxes() {
 
 export default {
   rootDir: root,
-  files,
+  files: joined(),
   hostname: '127.0.0.1',
   plugins: [bundles(), sandboxes()],
-  browsers: [chromeLauncher({ launchOptions: launchOptions() })],
+  // No test listens to the network, and the launcher would be told of every request.
+  browsers: [chromeLauncher({ launchOptions: { ...launchOptions(), networkEnabled: false } })],
   // Only the tab in front has the focus and draws frames.
   concurrency: 1,
+  testsFinishTimeout: 240_000,
   testFramework: { config: { timeout: 20_000 } },
 };

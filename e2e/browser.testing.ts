@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { after } from 'node:test';
-import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { launchOptions } from '../scripts/chromium.mjs';
+
+const AXE = readFileSync(new URL('../node_modules/axe-core/axe.min.js', import.meta.url), 'utf8');
 
 let launched;
 after(async () => (await launched)?.close());
@@ -92,7 +94,7 @@ export function screenOf(page, w) {
       );
     },
     async assertAccessible() {
-      if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
+      if (!(await page.evaluate('"axe" in window'))) await page.evaluate(AXE);
       const violations = await page.evaluate(
         'axe.run({ resultTypes: ["violations"] }).then((found) => found.violations)',
       );

@@ -2,16 +2,16 @@
 // runs cold code, so files that run the same code are joined into groups first.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { pathToFileURL } from 'node:url';
+import { bundleTests } from './bundle-tests.mjs';
+import { testsIn } from './test-files.mjs';
 
-const FOLDERS = ['bench', 'e2e', 'engine', 'hosts/pptb', 'sidecar', 'simulation'];
 const CORES = availableParallelism();
-/** How many groups each kind of test is spread over, so that all end at about the same time. */
-const GROUPS = { browser: CORES, program: CORES, inProcess: Math.ceil(CORES / 2) };
+/** How many groups each kind of test is spread over. The longest come first, so all end together. */
+const GROUPS = { inProcess: Math.ceil(CORES / 2), browser: CORES, program: CORES };
 
 function kindOf(file) {
   const source = readFileSync(file, 'utf8');
@@ -21,35 +21,32 @@ function kindOf(file) {
   return file.startsWith('e2e') && !source.includes('loadWorkspace') ? 'program' : 'inProcess';
 }
 
-const files = FOLDERS.flatMap((folder) =>
-  readdirSync(folder, { recursive: true })
-    .filter((file) => file.endsWith('.test.ts'))
-    .map((file) => path.join(folder, file))
-    .sort(),
-);
+const files = testsIn('bench', 'e2e', 'engine', 'hosts/pptb', 'sidecar', 'simulation');
 const filesOf = (kind) => files.filter((file) => kindOf(file) === kind);
+const groups = [
+  ...Object.entries(GROUPS).flatMap(([kind, count]) =>
+    Array.from({ length: count }, (_, group) =>
+      filesOf(kind).filter((_, at) => at % count === group),
+    ),
+  ),
+  ...filesOf('alone').map((file) => [file]),
+];
 
 // e2e/code-cache.cjs fills this anew for each build.
 rmSync('node_modules/.cache/dvload', { recursive: true, force: true });
 
 const scratch = mkdtempSync(path.join(tmpdir(), 'dvload-groups-'));
-const groups = Object.entries(GROUPS).flatMap(([kind, count]) =>
-  Array.from({ length: count }, (_, group) => {
-    const entry = path.join(scratch, `${kind}-${group}.mjs`);
-    const members = filesOf(kind).filter((_, at) => at % count === group);
-    const imports = members.map((file) => `import ${JSON.stringify(pathToFileURL(file))};`);
-    writeFileSync(entry, imports.join('\n'));
-    return entry;
-  }),
-);
+// Node starts them in the order of their names.
+const bundles = groups.map((_, at) => path.join(scratch, `${String(at).padStart(3, '0')}.mjs`));
+await Promise.all(groups.map((members, at) => bundleTests(members, bundles[at])));
 
 // Tests reach only this machine, and reading extra certificates slows each start of Node.
 delete process.env.NODE_EXTRA_CA_CERTS;
 const start = (args, output) => spawn(process.execPath, args, { stdio: ['ignore', output, 2] });
-const options = ['--import=tsx', '--test', '--test-reporter=spec'];
+const options = ['--enable-source-maps', '--test', '--test-reporter=spec'];
 // One more than the cores, since a test that drives a browser or the program often waits.
 const concurrency = `--test-concurrency=${CORES + 1}`;
-const inNode = start([...options, concurrency, ...groups, ...filesOf('alone')], 1);
+const inNode = start([...options, concurrency, ...bundles], 1);
 // Its report is held back, so that the two do not mix.
 const inBrowser = start(['node_modules/@web/test-runner/dist/bin.js'], 'pipe');
 const [report, ...exits] = await Promise.all([
