@@ -8,23 +8,21 @@ const ROWS = numbered(300);
 const NAMES = ROWS.map(({ Name }) => Name).sort();
 
 /** An insert with no key, reviewed in one tab, whose fifth write is carried out and not answered. */
-async function stalledRun(t) {
-  const w = await workspace(t);
-  await cp(new URL('../dist/web', import.meta.url), w.path('web'), { recursive: true });
-  const { origin } = await startUi(w, '--web-root', 'web');
+async function stalledRun(t, w, profile = {}, ...flags) {
+  const { origin } = await startUi(w, ...flags);
   await w.mapping({ targetEntitySet: 'dv_items', columns: [NAME], batchSize: 20, concurrency: 1 });
   await w.csv(ROWS);
   let answer;
   const stalled = new Promise((reached) => {
     sandboxStalls(w, reached, new Promise((resolve) => (answer = resolve)));
   });
-  const context = await browserProfile(t, { serviceWorkers: 'allow' });
+  const context = await browserProfile(t, profile);
   const openTab = () => openScreen(context, origin, w);
   const s = await openTab();
   await s.review(MAPPING, 'rows.csv');
   await s.press('Create 300');
   await stalled;
-  return { w, s, openTab, answer };
+  return { s, openTab, answer };
 }
 
 function sandboxStalls(w, reached, answered) {
@@ -36,7 +34,8 @@ function sandboxStalls(w, reached, answered) {
 }
 
 test('a tab that is closed in mid-run is resumed in another, and each row is there once', async (t) => {
-  const { w, s, openTab } = await stalledRun(t);
+  const w = await workspace(t);
+  const { s, openTab } = await stalledRun(t, w);
   await s.sees('Loading 80 of 300 rows');
   await s.assertAccessible();
   await s.page.close();
@@ -54,7 +53,10 @@ test('a tab that is closed in mid-run is resumed in another, and each row is the
 });
 
 test('two tabs cannot run one mapping, and an update reloads only the tab that takes it', async (t) => {
-  const { w, s, openTab, answer } = await stalledRun(t);
+  const w = await workspace(t);
+  await cp(new URL('../dist/web', import.meta.url), w.path('web'), { recursive: true });
+  const profile = { serviceWorkers: 'allow' };
+  const { s, openTab, answer } = await stalledRun(t, w, profile, '--web-root', 'web');
   await s.page.waitForFunction(() => navigator.serviceWorker.controller);
   const other = await openTab();
   await other.review(MAPPING, 'rows.csv');
@@ -73,7 +75,8 @@ test('two tabs cannot run one mapping, and an update reloads only the tab that t
 });
 
 test('a cancelled run says what it wrote, and can be given up', async (t) => {
-  const { w, s, answer } = await stalledRun(t);
+  const w = await workspace(t);
+  const { s, answer } = await stalledRun(t, w);
   await s.press('Cancel the run');
   answer();
   await s.sees('100 created, 0 updated, 200 not reached.');

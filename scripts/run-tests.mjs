@@ -17,7 +17,7 @@ function kindOf(file) {
   const source = readFileSync(file, 'utf8');
   // The simulation replaces timers and randomness for its whole process.
   if (file.startsWith('simulation') || /process\.env\b/.test(source)) return 'alone';
-  if (/\/(browser|toolbox)\.testing/.test(source)) return 'browser';
+  if (/\/(browser|samples|toolbox)\.testing/.test(source)) return 'browser';
   return file.startsWith('e2e') && !source.includes('loadWorkspace') ? 'program' : 'inProcess';
 }
 
@@ -43,7 +43,13 @@ await Promise.all(groups.map((members, at) => bundleTests(members, bundles[at]))
 // Tests reach only this machine, and reading extra certificates slows each start of Node.
 delete process.env.NODE_EXTRA_CA_CERTS;
 const start = (args, output) => spawn(process.execPath, args, { stdio: ['ignore', output, 2] });
-const options = ['--enable-source-maps', '--test', '--test-reporter=spec'];
+const options = [
+  '--enable-source-maps',
+  '--min-semi-space-size=64',
+  '--require=./scripts/untracked-promises.cjs',
+  '--test',
+  '--test-reporter=spec',
+];
 // One more than the cores, since a test that drives a browser or the program often waits.
 const concurrency = `--test-concurrency=${CORES + 1}`;
 const inNode = start([...options, concurrency, ...bundles], 1);
