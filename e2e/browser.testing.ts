@@ -2,17 +2,22 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { after } from 'node:test';
+import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
 import { launchOptions } from '../scripts/chromium.mjs';
+import { startSidecar } from '../sidecar/server/server.ts';
+import { findWebRoot } from '../sidecar/server/web-root.ts';
 
 const AXE = readFileSync(new URL('../node_modules/axe-core/axe.min.js', import.meta.url), 'utf8');
+export const WEB_ROOT = fileURLToPath(new URL('../dist/web', import.meta.url));
+const INHERITED = { ...process.env };
 
 let launched;
 after(async () => (await launched)?.close());
 
 /** A browser profile of the test's own. A script error, or a breach of the page's policy, fails the test. */
 export async function browserProfile(t, options = {}) {
-  const browser = await (launched ??= chromium.launch(launchOptions()));
+  const browser = await (launched ??= chromium.launch({ ...launchOptions(), env: INHERITED }));
   const context = await browser.newContext({
     viewport: { width: 1280, height: 900 },
     // Storing the whole app for offline use is wasted on a profile that is used once.
@@ -35,13 +40,20 @@ export async function browserProfile(t, options = {}) {
   return context;
 }
 
-/** Starts the real sidecar in a workspace, with its sandbox as the profile "Test". */
-export async function startUi(w, ...flags) {
+/** Starts the sidecar in this process, with the workspace's sandbox as the profile "Test". */
+export async function startUi(t, w, webRoot = WEB_ROOT) {
   await mkdir(w.path('home'), { recursive: true });
   await w.write('home/profiles.json', JSON.stringify({ Test: w.url }));
-  const program = w.start('serve', '--http', '--port', '0', ...flags);
-  const [origin] = await program.printed('stdout', /http:\/\/localhost:\d+/);
-  return { origin, program };
+  Object.assign(process.env, w.env);
+  const { url, close } = await startSidecar({ webRoot: findWebRoot(webRoot), port: 0, ifBusy: '' });
+  let stopped;
+  const stop = () => (stopped ??= close());
+  t.after(async () => {
+    await stop();
+    for (const name of Object.keys(w.env)) delete process.env[name];
+    Object.assign(process.env, INHERITED);
+  });
+  return { origin: url, stop };
 }
 
 /** The things that a person does on the screen, by the names that they see. */

@@ -47,7 +47,7 @@ function loaded({ sandbox }) {
 
 const hosts = {
   async browser(t, w) {
-    const s = await openScreen(await browserProfile(t), (await startUi(w)).origin, w);
+    const s = await openScreen(await browserProfile(t), (await startUi(t, w)).origin, w);
     await s.chooseFiles('Add files', WORKBOOK);
     return { s };
   },
@@ -59,7 +59,7 @@ const hosts = {
   async excel(t, w) {
     const excel = await exampleInExcel();
     const context = await browserProfile(t, { viewport: { width: 350, height: 800 } });
-    const s = await openPane(context, (await startUi(w)).origin, w, excel);
+    const s = await openPane(context, (await startUi(t, w)).origin, w, excel);
     async function afterRun(table, created) {
       await s.press('Write results to the sheet');
       await s.sees('The results are beside the rows');

@@ -61,7 +61,7 @@ test('create-table shows a design, continues after a failure, and writes a mappi
 test('a table is designed from a CSV file, continued after a failure, and loaded', async (t) => {
   const w = await withParts(t);
   const narrow = { viewport: { width: 320, height: 640 }, colorScheme: 'dark' };
-  const [{ origin }, context] = await Promise.all([startUi(w), browserProfile(t, narrow)]);
+  const [{ origin }, context] = await Promise.all([startUi(t, w), browserProfile(t, narrow)]);
   const s = await openScreen(context, origin, w);
   const { page } = s;
   const column = (name) => page.getByRole('group', { name, exact: true });

@@ -9,6 +9,7 @@ export const SHORT_LIVED = [
   '--no-wasm-tier-up',
   '--no-wasm-dynamic-tiering',
   '--wasm-lazy-compilation',
+  '--single-threaded',
   '--min-semi-space-size=32',
   `--require=${fileURLToPath(new URL('code-cache.cjs', import.meta.url))}`,
 ];

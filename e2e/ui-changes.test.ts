@@ -15,11 +15,11 @@ import {
 } from './workspace.testing.ts';
 
 const HOSTS = {
-  browser: async (t, w) => openScreen(await browserProfile(t), (await startUi(w)).origin, w),
+  browser: async (t, w) => openScreen(await browserProfile(t), (await startUi(t, w)).origin, w),
   ToolBox: (t, w) => openToolBox(t, w),
   async Excel(t, w) {
     const context = await browserProfile(t, { viewport: { width: 320, height: 800 } });
-    const s = await openPane(context, (await startUi(w)).origin, w, await exampleInExcel());
+    const s = await openPane(context, (await startUi(t, w)).origin, w, await exampleInExcel());
     // The pane shows the workbook's first rows already, so it is the file's that are waited for.
     async function review(...files) {
       await s.sees('First rows');

@@ -10,7 +10,10 @@ test('a dataflow is opened, saved and loaded, and its mapping is exported again'
   await w.csv([{ Code: 'I-1', Name: 'Hinge', Price: '4.5', Category: 'HW' }]);
   const [categoryId] = w.sandbox.seed('dv_categories', [{ dv_code: 'HW', dv_name: 'Hardware' }]);
   const narrowAndDark = { viewport: { width: 320, height: 700 }, colorScheme: 'dark' };
-  const [{ origin }, context] = await Promise.all([startUi(w), browserProfile(t, narrowAndDark)]);
+  const [{ origin }, context] = await Promise.all([
+    startUi(t, w),
+    browserProfile(t, narrowAndDark),
+  ]);
   const ui = await openScreen(context, origin, w);
   const items = ui.page.getByRole('region', { name: 'Query Items' });
 

@@ -21,10 +21,10 @@ async function paneOn(t, excel, fields, options = {}) {
   Object.assign(w.env, { HOME: w.folder, USERPROFILE: w.folder });
   const mapping = { schemaVersion: 1, name: 'Test', environmentUrl: w.url, ...fields };
   excel.settings[LAST_MAPPING] = JSON.stringify(JSON.stringify(mapping));
-  const { origin, program } = await startUi(w);
+  const { origin, stop } = await startUi(t, w);
   const context = await browserProfile(t, PANE);
   const open = () => openPane(context, origin, w, excel, options);
-  return { w, s: await open(), open, program, mapping };
+  return { w, s: await open(), open, stop, mapping };
 }
 
 const valuesOf = (sheet) => sheet.GetUsedRange().Values;
@@ -199,7 +199,7 @@ test("the pane keeps its mapping in the workbook, saves through the sidecar, and
       ['A', 'a'],
     ]),
   );
-  const { w, s, program } = await paneOn(t, excel, byCode('dv_items', 'insert'), {
+  const { w, s, stop } = await paneOn(t, excel, byCode('dv_items', 'insert'), {
     background: 0x262626,
   });
   await s.step('Map');
@@ -225,6 +225,6 @@ test("the pane keeps its mapping in the workbook, saves through the sidecar, and
   await s.sees('Inventory.pq');
   assert.match(await w.read('Downloads/Inventory.pq'), /^section Section1;\r\n/);
 
-  program.child.kill();
+  await stop();
   await s.sees('Start it with "dvload serve"');
 });

@@ -17,7 +17,7 @@ async function chooseEnvironment(s) {
 /** Each opens the export, and chooses the environment where the host does not. */
 const hosts = {
   async 'the browser'(t, w) {
-    const [{ origin }, context] = await Promise.all([startUi(w), browserProfile(t)]);
+    const [{ origin }, context] = await Promise.all([startUi(t, w), browserProfile(t)]);
     const s = await openScreen(context, origin, w);
     await s.chooseFiles('Add files', 'export.xlsx');
     await s.sees('This is a Dynamics 365 export');
@@ -34,7 +34,10 @@ const hosts = {
     const shape = { top: 1, left: 0, height: file.rows.length, width: file.headers.length };
     excel.sheet('Active records').addTable({ name: 'Table1', ...shape });
     const viewport = { width: 350, height: 800 };
-    const [{ origin }, context] = await Promise.all([startUi(w), browserProfile(t, { viewport })]);
+    const [{ origin }, context] = await Promise.all([
+      startUi(t, w),
+      browserProfile(t, { viewport }),
+    ]);
     const s = await openPane(context, origin, w, excel);
     await s.sees('This is a Dynamics 365 export');
     return chooseEnvironment(s);

@@ -8,7 +8,7 @@ test('a run is undone from its result, and History keeps its files until its jou
   w.sandbox.seed('dv_items', [{ dv_code: 'C0', dv_name: '<b>Old</b>' }]);
   await w.mapping(byCode('dv_items', 'upsert'));
   await w.csv([...numbered(4), { Name: 'No key' }]);
-  const [{ origin }, context] = await Promise.all([startUi(w), browserProfile(t)]);
+  const [{ origin }, context] = await Promise.all([startUi(t, w), browserProfile(t)]);
   const s = await openScreen(context, origin, w);
   const rename = (at, dv_name) => {
     const { dv_itemid } = w.sandbox.records('dv_items').find((it) => it.dv_code === `C${at}`);

@@ -18,7 +18,7 @@ import {
 
 async function opened(t, options = {}, makeWorkspace = workspace) {
   const w = await makeWorkspace(t);
-  const { origin } = await startUi(w);
+  const { origin } = await startUi(t, w);
   return { w, s: await openScreen(await browserProfile(t, options), origin, w) };
 }
 

@@ -7,7 +7,7 @@ import { workspace } from './workspace.testing.ts';
 test('a plan is built, saved, previewed, run, and resumed after its tab is closed', async (t) => {
   const w = await workspace(t);
   const expected = await family(w, 200);
-  const [{ origin }, context] = await Promise.all([startUi(w), browserProfile(t)]);
+  const [{ origin }, context] = await Promise.all([startUi(t, w), browserProfile(t)]);
   const first = await openScreen(context, origin, w);
   await first.step('Target');
   await first.page.getByRole('radio', { name: /^Test/ }).check();

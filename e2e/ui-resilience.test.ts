@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 import { appendFile, cp } from 'node:fs/promises';
 import { test } from 'node:test';
-import { browserProfile, openScreen, startUi } from './browser.testing.ts';
+import { browserProfile, openScreen, startUi, WEB_ROOT } from './browser.testing.ts';
 import { assertCounts, column, MAPPING, NAME, numbered, workspace } from './workspace.testing.ts';
 
 const ROWS = numbered(300);
 const NAMES = ROWS.map(({ Name }) => Name).sort();
 
 /** An insert with no key, reviewed in one tab, whose fifth write is carried out and not answered. */
-async function stalledRun(t, w, profile = {}, ...flags) {
-  const { origin } = await startUi(w, ...flags);
+async function stalledRun(t, w, profile = {}, webRoot = WEB_ROOT) {
+  const { origin } = await startUi(t, w, webRoot);
   await w.mapping({ targetEntitySet: 'dv_items', columns: [NAME], batchSize: 20, concurrency: 1 });
   await w.csv(ROWS);
   let answer;
@@ -54,9 +54,9 @@ test('a tab that is closed in mid-run is resumed in another, and each row is the
 
 test('two tabs cannot run one mapping, and an update reloads only the tab that takes it', async (t) => {
   const w = await workspace(t);
-  await cp(new URL('../dist/web', import.meta.url), w.path('web'), { recursive: true });
+  await cp(WEB_ROOT, w.path('web'), { recursive: true });
   const profile = { serviceWorkers: 'allow' };
-  const { s, openTab, answer } = await stalledRun(t, w, profile, '--web-root', 'web');
+  const { s, openTab, answer } = await stalledRun(t, w, profile, w.path('web'));
   await s.page.waitForFunction(() => navigator.serviceWorker.controller);
   const other = await openTab();
   await other.review(MAPPING, 'rows.csv');
@@ -89,7 +89,7 @@ test('a cancelled run says what it wrote, and can be given up', async (t) => {
 
 test('offline it reloads, reads a file, checks its cells and saves its mapping, and writes nothing', async (t) => {
   const w = await workspace(t);
-  const { origin, program } = await startUi(w);
+  const { origin, stop } = await startUi(t, w);
   const context = await browserProfile(t, { serviceWorkers: 'allow' });
   const s = await openScreen(context, origin, w);
   await w.csv(numbered(1));
@@ -102,8 +102,7 @@ test('offline it reloads, reads a file, checks its cells and saves its mapping, 
     [],
   );
 
-  program.child.kill();
-  await program.exited;
+  await stop();
   await context.setOffline(true);
   await s.page.reload();
   await s.sees('The dvload program is not running');

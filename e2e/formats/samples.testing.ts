@@ -79,7 +79,7 @@ export async function pageWithStorage(t, version) {
     return areLines ? resealed(value.join('\n')).trimEnd().split('\n') : value;
   });
   seed(w, stored.records);
-  const [{ origin }, context] = await Promise.all([startUi(w), browserProfile(t)]);
+  const [{ origin }, context] = await Promise.all([startUi(t, w), browserProfile(t)]);
   const blank = await context.newPage();
   await blank.goto(`${origin}/icon.svg`);
   await blank.evaluate(store, stored);
