@@ -4,7 +4,7 @@ import { build } from 'esbuild';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { tsImport } from 'tsx/esm/api';
-import { launchOptions } from './scripts/chromium.mjs';
+import { launchOptions, SHORT_LIVED_PAGES } from './scripts/chromium.mjs';
 import { importsOf, testsIn } from './scripts/test-files.mjs';
 
 const root = import.meta.dirname;
@@ -71,7 +71,11 @@ export default {
   hostname: '127.0.0.1',
   plugins: [bundles(), sandboxes()],
   // No test listens to the network, and the launcher would be told of every request.
-  browsers: [chromeLauncher({ launchOptions: { ...launchOptions(), networkEnabled: false } })],
+  browsers: [
+    chromeLauncher({
+      launchOptions: { ...launchOptions(SHORT_LIVED_PAGES), networkEnabled: false },
+    }),
+  ],
   // Only the tab in front has the focus and draws frames.
   concurrency: 1,
   testsFinishTimeout: 240_000,

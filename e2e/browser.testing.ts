@@ -4,7 +4,7 @@ import { mkdir } from 'node:fs/promises';
 import { after } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
-import { launchOptions } from '../scripts/chromium.mjs';
+import { launchOptions, SHORT_LIVED_PAGES } from '../scripts/chromium.mjs';
 import { startSidecar } from '../sidecar/server/server.ts';
 import { findWebRoot } from '../sidecar/server/web-root.ts';
 
@@ -17,7 +17,10 @@ after(async () => (await launched)?.close());
 
 /** A browser profile of the test's own. A script error, or a breach of the page's policy, fails the test. */
 export async function browserProfile(t, options = {}) {
-  const browser = await (launched ??= chromium.launch({ ...launchOptions(), env: INHERITED }));
+  const browser = await (launched ??= chromium.launch({
+    ...launchOptions(SHORT_LIVED_PAGES),
+    env: INHERITED,
+  }));
   const context = await browser.newContext({
     viewport: { width: 1280, height: 900 },
     // Storing the whole app for offline use is wasted on a profile that is used once.

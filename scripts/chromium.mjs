@@ -24,7 +24,10 @@ const isRoot = process.getuid?.() === 0;
 
 export const findChromium = () => PLACES.find((place) => place && existsSync(place));
 
-export const launchOptions = () => ({
+/** A test's page closes before optimised code has paid for itself. */
+export const SHORT_LIVED_PAGES = '--js-flags=--no-opt,--no-maglev,--single-threaded';
+
+export const launchOptions = (...flags) => ({
   executablePath: findChromium(),
   args: [
     '--disable-background-networking',
@@ -34,6 +37,7 @@ export const launchOptions = () => ({
     // Whatever a page or the browser tries, nothing leaves this machine.
     '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
     ...(isRoot ? ['--no-sandbox'] : []),
+    ...flags,
   ],
 });
 

@@ -1,74 +1,21 @@
-import { Command, CommanderError } from 'commander';
+import { CommanderError, type Command } from 'commander';
 import { setMaxListeners } from 'node:events';
-import manifest from '../package.json';
-import { addinCommand } from './commands/addin.ts';
-import { appLoginCommand, appLogoutCommand } from './commands/app-login.ts';
-import { applyCommand } from './commands/apply.ts';
-import { createTableCommand } from './commands/create-table.ts';
-import { dataflowsCommand, importDataflowCommand } from './commands/dataflows.ts';
-import { demoCommand } from './commands/demo.ts';
-import { historyCommand } from './commands/history.ts';
-import { initCommand } from './commands/init.ts';
-import { inspectCommand } from './commands/inspect.ts';
-import { loginCommand, logoutCommand } from './commands/login.ts';
-import { mcpCommand } from './commands/mcp.ts';
-import { extractPqtCommand, importPqtCommand, pqtToXlsxCommand } from './commands/pqt.ts';
-import { profileCommand } from './commands/profile.ts';
-import { runAllCommand } from './commands/run-all.ts';
-import { runCommand } from './commands/run.ts';
-import { sandboxCommand } from './commands/sandbox.ts';
-import { scheduleCommand } from './commands/schedule.ts';
-import { guiCommand, serveCommand } from './commands/serve.ts';
-import { telemetryCommand } from './commands/telemetry.ts';
-import { undoCommand } from './commands/undo.ts';
-import { validateCommand } from './commands/validate.ts';
-import { whoamiCommand } from './commands/whoami.ts';
+import accounts from '../examples/accounts.dvmap.json?bytes';
+import contacts from '../examples/contacts.dvmap.json?bytes';
+import customers from '../examples/customers.xlsx?bytes';
+import manifest from '../manifest.xml?bytes';
+import { dvloadCommand } from './commands/dvload.ts';
 import { describeFailure } from './failure.ts';
 import { note, sayJson } from './terminal/output.ts';
 
-const program = new Command('dvload').description(manifest.description).version(manifest.version);
-// Or the --version of extract-pqt would be taken for the program's.
-program.enablePositionalOptions();
-program.commandsGroup('More:').helpCommand(true);
-
-const COMMANDS = {
-  'Commands:': [
-    runCommand,
-    runAllCommand,
-    applyCommand,
-    validateCommand,
-    historyCommand,
-    undoCommand,
-    scheduleCommand,
-  ],
-  'Getting started:': [
-    demoCommand,
-    sandboxCommand,
-    inspectCommand,
-    initCommand,
-    createTableCommand,
-  ],
-  'The UI:': [guiCommand, serveCommand, addinCommand],
-  'Signing in:': [
-    loginCommand,
-    logoutCommand,
-    appLoginCommand,
-    appLogoutCommand,
-    whoamiCommand,
-    profileCommand,
-  ],
-  'Power Query:': [
-    dataflowsCommand,
-    importDataflowCommand,
-    importPqtCommand,
-    pqtToXlsxCommand,
-    extractPqtCommand,
-  ],
-  'More:': [mcpCommand, telemetryCommand],
-};
-for (const [heading, commands] of Object.entries(COMMANDS)) {
-  for (const command of commands) program.addCommand(command().helpGroup(heading));
-}
+const program = dvloadCommand({
+  manifest,
+  example: {
+    'customers.xlsx': customers,
+    'accounts.dvmap.json': accounts,
+    'contacts.dvmap.json': contacts,
+  },
+});
 
 /** What follows a mistyped option's name may be a secret, or a webhook's address. */
 function withoutValue(message: string): string {

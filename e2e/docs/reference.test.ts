@@ -5,25 +5,26 @@ import { test } from 'node:test';
 import { columnSchema, mappingSchema, MODES } from '../../engine/mapping/mapping.ts';
 import { REFUSAL_CODES } from '../../engine/refusal.ts';
 import { overridesSchema, planSchema, stepSchema } from '../../engine/run-plan/plan-file.ts';
-import { startProgram } from '../program.testing.ts';
+import { dvloadCommand } from '../../sidecar/commands/dvload.ts';
 import { anchorOf, commandsOf, PAGES, read, ROOT, sectionsOf } from './manual.testing.ts';
 
 const flagsIn = (text) => text.match(/(?<![\w-])--?[a-z][\w-]*/g) ?? [];
 const firstCells = (text) => [...text.matchAll(/^\| (`.*?) +\|/gm)].map(([, cell]) => cell);
 
 /** What `--help` lists: the entries that start with a dash, or the others. */
-async function helpOf(...command) {
-  const { stdout } = await startProgram([...command, '--help']).exited;
-  const entries = [...stdout.matchAll(/^ {2}(\S.*?)(?: {2}|$)/gm)].map(([, entry]) => entry);
+function helpOf(name = undefined) {
+  const program = dvloadCommand({});
+  const help = (program.commands.find((it) => it.name() === name) ?? program).helpInformation();
+  const entries = [...help.matchAll(/^ {2}(\S.*?)(?: {2}|$)/gm)].map(([, entry]) => entry);
   return {
     flags: entries.flatMap(flagsIn).filter((flag) => flag !== '-h' && flag !== '--help'),
-    commands: /^Commands:/m.test(stdout)
+    commands: /^Commands:/m.test(help)
       ? entries.flatMap((entry) => /^(?!help)[a-z][\w-]*/.exec(entry) ?? [])
       : [],
   };
 }
 
-test('the command reference has the commands and options of --help, and no others', async () => {
+test('the command reference has the commands and options of --help, and no others', () => {
   const sections = sectionsOf('docs/commands.md');
   const byAnchor = new Map(sections.map((section) => [anchorOf(section.heading), section]));
   const documented = {};
@@ -38,8 +39,8 @@ test('the command reference has the commands and options of --help, and no other
   }
 
   const actual = {};
-  for (const command of (await helpOf()).commands) {
-    const { flags, commands } = await helpOf(command);
+  for (const command of helpOf().commands) {
+    const { flags, commands } = helpOf(command);
     const names = commands.length > 0 ? commands.map((it) => `${command} ${it}`) : [command];
     for (const name of names) actual[name] = flags.sort();
   }

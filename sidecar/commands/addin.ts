@@ -1,19 +1,23 @@
 import { Command } from 'commander';
-import manifestBytes from '../../manifest.xml?bytes';
 import { registerAddin, removeAddin } from '../excel/addin.ts';
 import { localCertificate, trustCommand } from '../server/certificate.ts';
 import { say } from '../terminal/output.ts';
 
-const manifest = new TextDecoder().decode(manifestBytes);
-
-export function addinCommand(): Command {
+export function addinCommand(manifestBytes: Uint8Array): Command {
+  const manifest = new TextDecoder().decode(manifestBytes);
   const addin = new Command('addin').description("add dvload's pane to Excel, or take it away");
-  addin.command('start').description('register the add-in for this user').action(start);
-  addin.command('stop').description('remove the add-in').action(stop);
+  addin
+    .command('start')
+    .description('register the add-in for this user')
+    .action(() => start(manifest));
+  addin
+    .command('stop')
+    .description('remove the add-in')
+    .action(() => stop(manifest));
   return addin;
 }
 
-async function start(): Promise<void> {
+async function start(manifest: string): Promise<void> {
   const { file, registered } = await registerAddin(manifest);
   await localCertificate();
   say(
@@ -33,7 +37,7 @@ async function start(): Promise<void> {
   );
 }
 
-async function stop(): Promise<void> {
+async function stop(manifest: string): Promise<void> {
   await removeAddin(manifest);
   say('The add-in is removed. Excel forgets it when it restarts.');
 }

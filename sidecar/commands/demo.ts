@@ -8,9 +8,6 @@ import type { Environment } from '../../engine/dataverse/client.ts';
 import { webApiEnvironment } from '../../engine/dataverse/web-api/web-api-gateway.ts';
 import { openMappedSource } from '../../engine/plan/open-source.ts';
 import { count } from '../../engine/wording.ts';
-import accountsMapping from '../../examples/accounts.dvmap.json?bytes';
-import contactsMapping from '../../examples/contacts.dvmap.json?bytes';
-import customers from '../../examples/customers.xlsx?bytes';
 import { journalsOfSaved, openChangeSetAt, saveIfAsked } from '../files/change-set-files.ts';
 import { openSourceAt, readMappingFile } from '../files/input-files.ts';
 import { executeApply, executeRun, type FileRun } from '../jobs/execute-run.ts';
@@ -25,20 +22,22 @@ import { saySummary } from '../terminal/summary.ts';
 
 const WORKBOOK = 'customers.xlsx';
 /** Parents first, since the contacts point at the accounts. */
-const MAPPINGS = { 'accounts.dvmap.json': accountsMapping, 'contacts.dvmap.json': contactsMapping };
+const MAPPINGS = ['accounts.dvmap.json', 'contacts.dvmap.json'];
 /** The workbook's column that explains each bad row. */
 const PLANTED = 'Planted fault';
 
-export function demoCommand(): Command {
+type Files = Readonly<Record<string, Uint8Array>>;
+
+export function demoCommand(example: Files): Command {
   return new Command('demo')
     .description('load the example into a sandbox, and open the UI on it')
     .option('--exit', 'stop after the example load, without serving the UI')
-    .action(demo);
+    .action(({ exit = false }: { exit?: boolean }) => demo(example, exit));
 }
 
-async function demo({ exit = false }: { exit?: boolean }): Promise<void> {
+async function demo(example: Files, exit: boolean): Promise<void> {
   const folder = await mkdtemp(path.join(tmpdir(), 'dvload-demo-'));
-  for (const [name, bytes] of Object.entries({ [WORKBOOK]: customers, ...MAPPINGS })) {
+  for (const [name, bytes] of Object.entries(example)) {
     await writeFile(path.join(folder, name), bytes);
   }
   const { startSandbox } = await import('../sandbox/server.ts');
@@ -47,7 +46,7 @@ async function demo({ exit = false }: { exit?: boolean }): Promise<void> {
     say(`Loading ${WORKBOOK} into a sandbox on ${server.url}. Nothing leaves this machine.`);
     const environment = webApiEnvironment(server.url, () => Promise.resolve(server.token));
     const surprises: string[] = [];
-    for (const name of Object.keys(MAPPINGS)) {
+    for (const name of MAPPINGS) {
       const run = await exampleRun(folder, name, environment);
       surprises.push(...(await demonstrate(run)));
       const { targetEntitySet } = run.mapping;
