@@ -9,8 +9,9 @@ import { asRecords, byCode, CODE, column, NAME, numbered, workspace } from './wo
 const PANE = { viewport: { width: 350, height: 800 } };
 const LAST_MAPPING = 'dvload:lastMapping';
 
-function bookOf(rows) {
+function bookOf(rows, date1904 = false) {
   const book = new exceljs.Workbook();
+  book.properties.date1904 = date1904;
   book.addWorksheet('Items').addRows(rows);
   return book;
 }
@@ -29,71 +30,72 @@ async function paneOn(t, excel, fields, options = {}) {
 
 const valuesOf = (sheet) => sheet.GetUsedRange().Values;
 
-test('a table with 1904 dates gives the values that its saved file does', async (t) => {
-  const book = bookOf([['Stock']]);
-  book.properties.date1904 = true;
-  const sheet = book.worksheets[0];
-  const rows = numbered(40).map(({ Code }, at) => [
-    Code,
-    `<${at}> _x0041_ & "é"\n`,
-    new Date(Date.UTC(2026, 3, at + 1, 9, 30)),
-    at / 8,
-    at % 2 === 0,
-  ]);
-  rows[1][1] = { error: '#N/A' };
-  rows[2][1] = '#N/A';
-  rows[3][1] = { formula: 'A1', result: 'Computed' };
-  const columns = ['Code', 'Name', 'When', 'Quantity', 'Active'].map((name) => ({ name }));
-  sheet.addTable({ name: 'Stock', ref: 'C3', totalsRow: true, columns, rows });
-  sheet.getColumn('E').numFmt = 'd. mmm yy "um" hh:mm';
-  sheet.getColumn('F').numFmt = '0.000 "days"';
-  sheet.getRow(9).hidden = true;
-  const excel = new FakeExcel(book);
-  excel.mostCharacters = 3000;
-  excel.sheet('Items').hiddenRows = [9];
-  excel.sheet('Items').addTable({ name: 'Stock', top: 3, left: 2, height: 40, width: 5 });
-  const mapped = [
-    CODE,
-    NAME,
-    column('When', 'dv_when', 'datetime'),
-    column('Quantity', 'dv_quantity', 'decimal'),
-    column('Active', 'dv_active', 'boolean'),
-  ];
+for (const date1904 of [false, true]) {
+  test(`a table gives the values that its saved file does (1904 dates: ${date1904})`, async (t) => {
+    const book = bookOf([['Stock']], date1904);
+    const sheet = book.worksheets[0];
+    const rows = numbered(40).map(({ Code }, at) => [
+      Code,
+      `<${at}> _x0041_ & "é"\n`,
+      new Date(Date.UTC(2026, 3, at + 1, 9, 30)),
+      at / 8,
+      at % 2 === 0,
+    ]);
+    rows[1][1] = { error: '#N/A' };
+    rows[2][1] = '#N/A';
+    rows[3][1] = { formula: 'A1', result: 'Computed' };
+    const columns = ['Code', 'Name', 'When', 'Quantity', 'Active'].map((name) => ({ name }));
+    sheet.addTable({ name: 'Stock', ref: 'C3', totalsRow: true, columns, rows });
+    sheet.getColumn('E').numFmt = 'd. mmm yy "um" hh:mm';
+    sheet.getColumn('F').numFmt = '0.000 "days"';
+    sheet.getRow(9).hidden = true;
+    const excel = new FakeExcel(book);
+    excel.mostCharacters = 3000;
+    excel.sheet('Items').hiddenRows = [9];
+    excel.sheet('Items').addTable({ name: 'Stock', top: 3, left: 2, height: 40, width: 5 });
+    const mapped = [
+      CODE,
+      NAME,
+      column('When', 'dv_when', 'datetime'),
+      column('Quantity', 'dv_quantity', 'decimal'),
+      column('Active', 'dv_active', 'boolean'),
+    ];
 
-  const { w, s, mapping } = await paneOn(
-    t,
-    excel,
-    byCode('dv_items', 'insert', { columns: mapped }),
-  );
-  await s.sees('Some rows are hidden or filtered out in Excel');
-  await s.step('Review');
-  await s.press('Row 5');
-  await s.press('Create 39');
-  await s.sees('39 created, 0 updated, 1 failed.');
-  assert.deepEqual(excel.sheet('Items').selected, [5, 4]);
+    const { w, s, mapping } = await paneOn(
+      t,
+      excel,
+      byCode('dv_items', 'insert', { columns: mapped }),
+    );
+    await s.sees('Some rows are hidden or filtered out in Excel');
+    await s.step('Review');
+    await s.press('Row 5');
+    await s.press('Create 39');
+    await s.sees('39 created, 0 updated, 1 failed.');
+    assert.deepEqual(excel.sheet('Items').selected, [5, 4]);
 
-  // Excel escapes this when it saves, and exceljs does not.
-  sheet.getColumn('D').eachCell((cell) => {
-    if (cell.text.includes('_x')) cell.value = cell.text.replace('_x', '_x005F_x');
+    // Excel escapes this when it saves, and exceljs does not.
+    sheet.getColumn('D').eachCell((cell) => {
+      if (cell.text.includes('_x')) cell.value = cell.text.replace('_x', '_x005F_x');
+    });
+    await book.xlsx.writeFile(w.path('saved.xlsx'));
+    await w.mapping({ ...mapping, targetEntitySet: 'dv_plainitems' });
+    await w.run('saved.xlsx');
+    const held = (table) => w.held(table, ...mapped.map(({ target }) => target));
+    assert.deepEqual(held('dv_items'), held('dv_plainitems'));
+    assert.deepEqual(held('dv_items')[0], [
+      'C0',
+      '<0> _x0041_ & "é"\n',
+      '2026-04-01T09:30:00Z',
+      0,
+      true,
+    ]);
+
+    await s.press('Write results to the sheet');
+    await s.sees('The results are beside the rows');
+    assert.deepEqual(excel.sheet('Items').Tables.items[0].shape.width, 8);
+    assert.equal(excel.sheet('Items').cell(4, 7).value, 'Failed');
   });
-  await book.xlsx.writeFile(w.path('saved.xlsx'));
-  await w.mapping({ ...mapping, targetEntitySet: 'dv_plainitems' });
-  await w.run('saved.xlsx');
-  const held = (table) => w.held(table, ...mapped.map(({ target }) => target));
-  assert.deepEqual(held('dv_items'), held('dv_plainitems'));
-  assert.deepEqual(held('dv_items')[0], [
-    'C0',
-    '<0> _x0041_ & "é"\n',
-    '2026-04-01T09:30:00Z',
-    0,
-    true,
-  ]);
-
-  await s.press('Write results to the sheet');
-  await s.sees('The results are beside the rows');
-  assert.deepEqual(excel.sheet('Items').Tables.items[0].shape.width, 8);
-  assert.equal(excel.sheet('Items').cell(4, 7).value, 'Failed');
-});
+}
 
 test('only reviewed rows are written, and results find their rows after a sort', async (t) => {
   const excel = new FakeExcel(
