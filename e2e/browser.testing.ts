@@ -49,14 +49,12 @@ export async function startUi(t, w, webRoot = WEB_ROOT) {
   await w.write('home/profiles.json', JSON.stringify({ Test: w.url }));
   Object.assign(process.env, w.env);
   const { url, close } = await startSidecar({ webRoot: findWebRoot(webRoot), port: 0, ifBusy: '' });
-  let stopped;
-  const stop = () => (stopped ??= close());
   t.after(async () => {
-    await stop();
+    await close();
     for (const name of Object.keys(w.env)) delete process.env[name];
     Object.assign(process.env, INHERITED);
   });
-  return { origin: url, stop };
+  return { origin: url, stop: close };
 }
 
 /** The things that a person does on the screen, by the names that they see. */

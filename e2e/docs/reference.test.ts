@@ -12,9 +12,8 @@ const flagsIn = (text) => text.match(/(?<![\w-])--?[a-z][\w-]*/g) ?? [];
 const firstCells = (text) => [...text.matchAll(/^\| (`.*?) +\|/gm)].map(([, cell]) => cell);
 
 /** What `--help` lists: the entries that start with a dash, or the others. */
-function helpOf(name = undefined) {
-  const program = dvloadCommand({});
-  const help = (program.commands.find((it) => it.name() === name) ?? program).helpInformation();
+function helpOf(command) {
+  const help = command.helpInformation();
   const entries = [...help.matchAll(/^ {2}(\S.*?)(?: {2}|$)/gm)].map(([, entry]) => entry);
   return {
     flags: entries.flatMap(flagsIn).filter((flag) => flag !== '-h' && flag !== '--help'),
@@ -39,8 +38,9 @@ test('the command reference has the commands and options of --help, and no other
   }
 
   const actual = {};
-  for (const command of helpOf().commands) {
-    const { flags, commands } = helpOf(command);
+  const program = dvloadCommand({});
+  for (const command of helpOf(program).commands) {
+    const { flags, commands } = helpOf(program.commands.find((it) => it.name() === command));
     const names = commands.length > 0 ? commands.map((it) => `${command} ${it}`) : [command];
     for (const name of names) actual[name] = flags.sort();
   }

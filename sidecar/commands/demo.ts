@@ -26,16 +26,17 @@ const MAPPINGS = ['accounts.dvmap.json', 'contacts.dvmap.json'];
 /** The workbook's column that explains each bad row. */
 const PLANTED = 'Planted fault';
 
-type Files = Readonly<Record<string, Uint8Array>>;
+/** The example's workbook and mappings, by name. */
+export type ExampleFiles = Readonly<Record<string, Uint8Array>>;
 
-export function demoCommand(example: Files): Command {
+export function demoCommand(example: ExampleFiles): Command {
   return new Command('demo')
     .description('load the example into a sandbox, and open the UI on it')
     .option('--exit', 'stop after the example load, without serving the UI')
     .action(({ exit = false }: { exit?: boolean }) => demo(example, exit));
 }
 
-async function demo(example: Files, exit: boolean): Promise<void> {
+async function demo(example: ExampleFiles, exit: boolean): Promise<void> {
   const folder = await mkdtemp(path.join(tmpdir(), 'dvload-demo-'));
   for (const [name, bytes] of Object.entries(example)) {
     await writeFile(path.join(folder, name), bytes);

@@ -5,7 +5,7 @@ import { appLoginCommand, appLogoutCommand } from './app-login.ts';
 import { applyCommand } from './apply.ts';
 import { createTableCommand } from './create-table.ts';
 import { dataflowsCommand, importDataflowCommand } from './dataflows.ts';
-import { demoCommand } from './demo.ts';
+import { demoCommand, type ExampleFiles } from './demo.ts';
 import { historyCommand } from './history.ts';
 import { initCommand } from './init.ts';
 import { inspectCommand } from './inspect.ts';
@@ -27,8 +27,7 @@ import { whoamiCommand } from './whoami.ts';
 export interface EmbeddedFiles {
   /** The Excel add-in's. */
   readonly manifest: Uint8Array;
-  /** The example's workbook and mappings, by name. */
-  readonly example: Readonly<Record<string, Uint8Array>>;
+  readonly example: ExampleFiles;
 }
 
 export function dvloadCommand(files: EmbeddedFiles): Command {
