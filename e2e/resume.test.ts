@@ -180,12 +180,9 @@ test(
     assert.deepEqual([code, json.cancelled], [1, true]);
     const written = w.sandbox.records('dv_items').length;
     assertCounts(json, { created: written, skipped: ROWS.length - written });
-    const { offset } = JSON.parse(await w.read('logs/load.checkpoint.json'));
-    assert.equal(offset, written);
 
     assertCounts((await w.run('rows.csv', '--resume')).json, { created: ROWS.length });
     assert.deepEqual(w.held('dv_items', 'dv_name').flat(), NAMES);
-    await assert.rejects(w.read('logs/load.checkpoint.json'), { code: 'ENOENT' });
   },
 );
 

@@ -5,7 +5,6 @@ import { changeSource, previewLoad, runLoad, type Preview } from '../../engine/j
 import type { RunState } from '../../engine/journal/run-state.ts';
 import { hasErrors, type LoadResult } from '../../engine/report/result.ts';
 import { refreshWorkbook } from '../excel/refresh.ts';
-import { Checkpoint } from '../files/checkpoint.ts';
 import { openSourceAt } from '../files/input-files.ts';
 import { mappingJournals, type JournalFolder } from '../files/journal-folder.ts';
 import type { ReportFiles } from '../files/run-reports.ts';
@@ -54,23 +53,9 @@ export async function executeRun(run: FileRun): Promise<FileRunOutcome> {
     });
   }
   const file = await openSourceAt(workbook);
-  const checkpoint = dryRun
-    ? undefined
-    : new Checkpoint(journals.logDir, run.mappingFile, workbook, mapping.batchSize);
-  const outcome = await reported(journals, run, (hooks) =>
-    (dryRun ? previewLoad : runLoad)({
-      ...run,
-      ...hooks,
-      file,
-      journals,
-      onProgress: (progress) => {
-        if (progress.phase === 'loading') checkpoint?.advance(progress.frontier);
-        run.onProgress?.(progress);
-      },
-    }),
+  return reported(journals, run, (hooks) =>
+    (dryRun ? previewLoad : runLoad)({ ...run, ...hooks, file, journals }),
   );
-  if (outcome.state.finished) checkpoint?.remove();
-  return outcome;
 }
 
 /** Applies a reviewed load and writes its reports. It prints nothing. */
