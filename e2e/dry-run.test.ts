@@ -95,7 +95,7 @@ test('--changes never overwrites the source', async (t) => {
   const w = await loadWorkspace(t);
   await w.mapping(byCode('dv_items', 'insert'));
   await w.workbook(numbered(1));
-  const { code, json } = await w.run('rows.xlsx', '--dry-run', '--changes', './Rows.xlsx');
+  const { code, json } = await w.run('rows.xlsx', '--dry-run', '--changes', './rows.xlsx');
   assert.equal(code, 2);
-  assert.match(json.error.message, /would overwrite the source/);
+  assert.match(json.error.message, /would overwrite .*rows.xlsx, which this load comes from/);
 });

@@ -15,15 +15,24 @@ import {
 } from '../sidecar/files/change-set-files.ts';
 import { readMappingFile, readPlanFile } from '../sidecar/files/input-files.ts';
 import { planJournals } from '../sidecar/files/journal-folder.ts';
+import { checkOutputs } from '../sidecar/files/output-files.ts';
 import { executeApply, executeRun, unfinishedChoice } from '../sidecar/jobs/execute-run.ts';
 import { runsOf } from '../sidecar/jobs/runs-of.ts';
-import { stepFiles, stepHost } from '../sidecar/jobs/step-files.ts';
+import { filesOfPlan, stepFiles, stepHost } from '../sidecar/jobs/step-files.ts';
 import { MAPPING, workspace } from './workspace.testing.ts';
 
 export const SAVED = 'load.dvchanges';
 export const SAVE = ['--dry-run', '--save', SAVED];
 
-const SWITCHES = ['dry-run', 'resume', 'restart', 'allow-cascade', 'overwrite-conflicts', 'yes'];
+const SWITCHES = [
+  'dry-run',
+  'resume',
+  'restart',
+  'allow-cascade',
+  'overwrite-conflicts',
+  'refresh',
+  'yes',
+];
 const NUMBERS = ['allow-removals', 'max-errors', 'max-attempts', 'concurrency'];
 const PATHS = ['save', 'changes'];
 const OPTIONS = Object.fromEntries([
@@ -124,6 +133,7 @@ export async function loadWorkspace(t, sandboxOptions = {}) {
           journals: planJournals(file),
           inputsOf,
         };
+        await checkOutputs(job, filesOfPlan(file, job.plan));
         if (!job.dryRun) return runPlan(job);
         const { result, changeSet } = await previewPlan(job);
         await saveIfAsked(job.save, changeSet, file);

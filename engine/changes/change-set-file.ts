@@ -53,6 +53,12 @@ async function* linesOf(blob: Blob): AsyncGenerator<string> {
   if (rest.trim()) yield rest.trimEnd();
 }
 
+/** Goes by the start alone, so one that is damaged counts too. */
+export async function isChangeSet(blob: Blob): Promise<boolean> {
+  const start = await blob.slice(0, 2 * CHANGE_SET_START.length).text();
+  return start.startsWith(CHANGE_SET_START);
+}
+
 export function openChangeSet(name: string, blob: Blob): Promise<ChangeSet> {
   return readChangeSet(name, () => linesOf(blob));
 }

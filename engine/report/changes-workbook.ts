@@ -42,6 +42,13 @@ export function changesWorkbook(loads: readonly ReviewedLoad[]): Promise<Uint8Ar
   return writeWorkbook(filled.length > 0 ? filled : sheetsOf(NOTHING_PLANNED).slice(0, 1));
 }
 
+/** The headers that a sheet of this name starts with, if a workbook of changes can have one. */
+export function headersOfSheet(sheet: string): readonly string[] | undefined {
+  const isNamed = ({ name }: ChangeSheet): boolean =>
+    new RegExp(`^(\\d.* )?${name}( \\d+)?$`).test(sheet);
+  return sheetsOf(NOTHING_PLANNED).find(isNamed)?.headers;
+}
+
 function sheetsOf({ layout, lines, lookupRecords }: ReviewedLoad): ChangeSheet[] {
   const changes = (wanted: ReviewLine['action']): Change[] =>
     lines.flatMap(({ action, change }) => (action === wanted && change) || []);

@@ -3,11 +3,11 @@ import type { ChangeSet, PlannedLoad } from '../../engine/changes/change-set.ts'
 import { applyPlan } from '../../engine/jobs/apply-plan.ts';
 import { mappingOf } from '../../engine/jobs/apply.ts';
 import type { StepHost } from '../../engine/jobs/plan-job.ts';
-import { journalsOfSaved, openChangeSetAt } from '../files/change-set-files.ts';
+import { inputsOfSaved, journalsOfSaved, openChangeSetAt } from '../files/change-set-files.ts';
 import { stemOf } from '../files/file-names.ts';
+import { checkOutputs } from '../files/output-files.ts';
 import { executeApply, exitCodeOf, unfinishedChoice } from '../jobs/execute-run.ts';
 import { notifiedJob } from '../jobs/notified.ts';
-import { checkChangesPath } from '../jobs/reporting.ts';
 import { stepHost } from '../jobs/step-files.ts';
 import { forbidColour } from '../terminal/output.ts';
 import { sayPlan, sayRun } from '../terminal/summary.ts';
@@ -54,6 +54,7 @@ async function apply(file: string, options: ApplyCommandOptions): Promise<void> 
     webhooks,
     options,
     async () => {
+      await checkOutputs(options, inputsOfSaved(file, changeSet, options.changes));
       const job = {
         ...options,
         environment: await chosenEnvironment(options, environmentUrl),
@@ -72,7 +73,7 @@ async function applySteps(
   changeSet: ChangeSet,
   options: ApplyCommandOptions,
 ): Promise<WatchedPlan> {
-  if (options.changes !== undefined) await checkChangesPath(options.changes, []);
+  await checkOutputs(options, inputsOfSaved(file, changeSet, options.changes));
   const environmentOf = stepEnvironments(options);
   return watchedPlan(options, async (watch) => {
     async function hostOf(load: PlannedLoad): Promise<StepHost> {

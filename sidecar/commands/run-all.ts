@@ -1,14 +1,13 @@
 import { Command } from 'commander';
 import type { PlanJob } from '../../engine/jobs/plan-job.ts';
 import { previewPlan, runPlan } from '../../engine/jobs/run-plan.ts';
-import { checkSavePath, saveIfAsked } from '../files/change-set-files.ts';
-import { pathInPlan } from '../files/file-names.ts';
+import { checkSaveOptions, saveIfAsked } from '../files/change-set-files.ts';
 import { readPlanFile } from '../files/input-files.ts';
 import { planJournals } from '../files/journal-folder.ts';
+import { checkOutputs } from '../files/output-files.ts';
 import { exitCodeOf, unfinishedChoice } from '../jobs/execute-run.ts';
 import { notifiedPlan } from '../jobs/notified.ts';
-import { checkChangesPath } from '../jobs/reporting.ts';
-import { stepFiles } from '../jobs/step-files.ts';
+import { filesOfPlan, stepFiles } from '../jobs/step-files.ts';
 import { forbidColour } from '../terminal/output.ts';
 import { sayPlan } from '../terminal/summary.ts';
 import { watchedPlan, type WatchedPlan } from '../terminal/watch.ts';
@@ -24,7 +23,7 @@ export function runAllCommand(): Command {
 
 async function runAll(planFile: string, options: LoadOptions): Promise<void> {
   if (!options.color) forbidColour();
-  if (options.save !== undefined) await checkSavePath(options.save, options);
+  checkSaveOptions(options);
   const outcome = await notifiedPlan(planFile, options, () => run(planFile, options));
   const saved = await saveIfAsked(options.save, outcome.changeSet, planFile);
   process.exitCode = exitCodeOf(outcome.result);
@@ -33,8 +32,7 @@ async function runAll(planFile: string, options: LoadOptions): Promise<void> {
 
 async function run(planFile: string, options: LoadOptions): Promise<WatchedPlan> {
   const plan = await readPlanFile(planFile);
-  const sources = plan.steps.map(({ workbook }) => pathInPlan(planFile, workbook));
-  if (options.changes !== undefined) await checkChangesPath(options.changes, sources);
+  await checkOutputs(options, filesOfPlan(planFile, plan));
   return watchedPlan(options, async (watch) => {
     const job: PlanJob = {
       ...watch,

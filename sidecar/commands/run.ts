@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { changeSetOf } from '../../engine/changes/change-set.ts';
 import { withLimits } from '../../engine/mapping/mapping.ts';
-import { checkSavePath, saveIfAsked } from '../files/change-set-files.ts';
+import { checkSaveOptions, saveIfAsked } from '../files/change-set-files.ts';
 import { readMappingFile } from '../files/input-files.ts';
 import {
   executeRun,
@@ -34,11 +34,10 @@ export function runCommand(): Command {
 
 async function run(mappingFile: string, options: RunOptions): Promise<void> {
   if (!options.color) forbidColour();
-  const { save } = options;
-  if (save !== undefined) await checkSavePath(save, options);
+  checkSaveOptions(options);
   const outcome = await notifiedRun(mappingFile, options, () => load(mappingFile, options));
   const changeSet = outcome.load && changeSetOf(outcome.load);
-  const saved = await saveIfAsked(save, changeSet, mappingFile);
+  const saved = await saveIfAsked(options.save, changeSet, mappingFile);
   process.exitCode = exitCodeOf(outcome.result);
   await sayRun(outcome, options, saved);
 }

@@ -1,4 +1,3 @@
-import { access, constants, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import {
   CHANGE_SET_EXTENSION,
@@ -16,26 +15,25 @@ import { Refusal } from '../../engine/refusal.ts';
 import { pathInPlan, stemOf } from './file-names.ts';
 import { openBlobAt, readMappingFile } from './input-files.ts';
 import { JournalFolder, mappingJournals } from './journal-folder.ts';
+import { CHANGE_SET, writeOutput } from './output-files.ts';
 
 export function isChangeSetFile(file: string): boolean {
   return file.toLowerCase().endsWith(CHANGE_SET_EXTENSION);
 }
 
-/** Refuses before planning, which can take minutes. */
-export async function checkSavePath(
-  file: string,
-  { dryRun, resume }: { readonly dryRun?: boolean; readonly resume?: boolean },
-): Promise<void> {
+export function checkSaveOptions(options: {
+  readonly save?: string;
+  readonly dryRun?: boolean;
+  readonly resume?: boolean;
+}): void {
   const refuse = (why: string): never => {
     throw new Refusal('USAGE', `--save ${why}`);
   };
-  if (!dryRun) refuse('goes with --dry-run. Then write the saved changes with "dvload apply".');
-  if (resume)
+  if (options.save === undefined) return;
+  if (!options.dryRun)
+    refuse('goes with --dry-run. Then write the saved changes with "dvload apply".');
+  if (options.resume)
     refuse('cannot go with --resume: a change set is of a whole load. Finish the run first.');
-  if (!isChangeSetFile(file)) refuse(`${file} must end in ${CHANGE_SET_EXTENSION}.`);
-  await access(path.dirname(file), constants.W_OK).catch(() =>
-    refuse(`${file} is in a folder that is missing or cannot be written to.`),
-  );
 }
 
 /** What a dry run's result says of the change set that it saved. */
@@ -60,22 +58,21 @@ export async function saveIfAsked(
   }
 }
 
-/** Only its owner can read it, as it holds the rows and the records' old values. */
 async function saveChangeSet(file: string, changeSet: ChangeSet, madeFrom: string): Promise<void> {
   const origin = path.relative(path.dirname(file), madeFrom).replaceAll(path.sep, '/');
   async function* text(): AsyncGenerator<string> {
     for await (const line of changeSetLines({ ...changeSet, origin })) yield `${line}\n`;
   }
-  const unfinished = `${file}.${changeSet.id}.tmp`;
-  try {
-    await writeFile(unfinished, text(), { flag: 'wx', mode: 0o600 });
-    await rename(unfinished, file);
-  } catch (cause) {
-    await rm(unfinished, { force: true });
-    throw new Refusal('USAGE', `${file} could not be written: ${(cause as Error).message}`, {
-      cause,
-    });
-  }
+  await writeOutput(file, CHANGE_SET, text()).catch((cause: Error) => {
+    throw new Refusal('USAGE', `${file} could not be written: ${cause.message}`, { cause });
+  });
+}
+
+/** The files that applying a change set must not write over. */
+export function inputsOfSaved(file: string, { loads }: ChangeSet, output = file): string[] {
+  // It knows its sources only by name.
+  const sources = loads.map(({ header }) => header.facts.source.name);
+  return [file, ...sources.map((name) => path.join(path.dirname(output), name))];
 }
 
 export async function openChangeSetAt(file: string): Promise<ChangeSet> {

@@ -9,6 +9,7 @@ import { Refusal } from '../../engine/refusal.ts';
 import { hasCode } from '../system/error-code.ts';
 import { stemOf } from './file-names.ts';
 import { fileSpool } from './file-spool.ts';
+import { ensurePrivateFile, makePrivateFolder } from './private-files.ts';
 import { lockFolder } from './process-lock.ts';
 
 const EXTENSION = '.journal';
@@ -107,7 +108,7 @@ export class JournalFolder implements JournalStore {
 
   async open(name: string): Promise<JournalFile> {
     const file = this.#file(name);
-    await writeFile(file, '', { flag: 'a', mode: 0o600 });
+    await ensurePrivateFile(file);
     await truncate(file, await lengthOfWholeLines(file));
     const handle = await open(file, 'a');
     return {
@@ -125,8 +126,12 @@ export class JournalFolder implements JournalStore {
   }
 
   async #makeFolder(): Promise<void> {
+    if (await makePrivateFolder(this.logDir)) {
+      await writeFile(path.join(this.logDir, '.gitignore'), '*\n');
+    }
+    // In a log folder that several users share, each must be able to add a folder here.
     await mkdir(path.dirname(this.folder), { recursive: true });
-    await mkdir(this.folder, { recursive: true, mode: 0o700 });
+    await makePrivateFolder(this.folder);
   }
 
   #file(name: string): string {

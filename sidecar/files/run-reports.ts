@@ -1,5 +1,5 @@
-import { createReadStream } from 'node:fs';
-import { access, open, writeFile, type FileHandle } from 'node:fs/promises';
+import { createReadStream, existsSync } from 'node:fs';
+import { access } from 'node:fs/promises';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { StoredRun } from '../../engine/journal/earlier-run.ts';
@@ -10,6 +10,7 @@ import { reportStem } from '../../engine/report/file-names.ts';
 import type { LoadResult } from '../../engine/report/result.ts';
 import { runLogLines } from '../../engine/report/run-log.ts';
 import { hasCode } from '../system/error-code.ts';
+import { createPrivateFile } from './private-files.ts';
 
 /** Its run's id is among the first things that a log says. */
 const LOG_OPENING_BYTES = 200;
@@ -33,20 +34,17 @@ export async function writeReports(
   { logDir, journals, failedRows, warn }: ReportOptions,
 ): Promise<ReportFiles> {
   const files: ReportFiles = { logFile: null, failedRowsFile: null };
-  try {
-    const { stem, log } = await createLog(logDir, run.state.run.source.name, result.finishedAt);
-    try {
-      for await (const lines of runLogLines(journals, run, result)) {
-        if (lines.length > 0) await log.appendFile(`${lines.join('\n')}\n`);
-      }
-    } finally {
-      await log.close();
+  async function* logText(): AsyncGenerator<string> {
+    for await (const lines of runLogLines(journals, run, result)) {
+      if (lines.length > 0) yield `${lines.join('\n')}\n`;
     }
-    files.logFile = path.join(logDir, `${stem}.jsonl`);
+  }
+  try {
+    const named = await writeLog(logDir, run.state.run.source.name, result.finishedAt, logText);
+    files.logFile = named.log;
     if (failedRows && result.failed > 0) {
-      const file = path.join(logDir, `failed_${stem}.xlsx`);
-      await writeFile(file, await failedRowsWorkbook(run.state));
-      files.failedRowsFile = file;
+      await createPrivateFile(named.failedRows, await failedRowsWorkbook(run.state));
+      files.failedRowsFile = named.failedRows;
     }
   } catch (error) {
     const what = files.logFile ? 'failed-rows workbook' : 'run log';
@@ -55,16 +53,33 @@ export async function writeReports(
   return files;
 }
 
+interface ReportPaths {
+  readonly log: string;
+  readonly failedRows: string;
+}
+
+function reportPaths(logDir: string, sourceName: string, time: number): ReportPaths {
+  const stem = reportStem(sourceName, time);
+  return {
+    log: path.join(logDir, `${stem}.jsonl`),
+    failedRows: path.join(logDir, `failed_${stem}.xlsx`),
+  };
+}
+
 /** Two runs of one workbook can end in the same second; the later takes the next free one. */
-async function createLog(
+async function writeLog(
   logDir: string,
   sourceName: string,
   at: string,
-): Promise<{ stem: string; log: FileHandle }> {
+  logText: () => AsyncIterable<string>,
+): Promise<ReportPaths> {
   for (let time = Date.parse(at); ; time += 1000) {
-    const stem = reportStem(sourceName, time);
+    const paths = reportPaths(logDir, sourceName, time);
+    // Failed rows can outlive their log, and someone may have corrected them.
+    if (existsSync(paths.failedRows)) continue;
     try {
-      return { stem, log: await open(path.join(logDir, `${stem}.jsonl`), 'wx') };
+      await createPrivateFile(paths.log, logText());
+      return paths;
     } catch (error) {
       if (!hasCode(error, 'EEXIST')) throw error;
     }
@@ -77,11 +92,10 @@ export async function findReports(
   { runId, source, finishedAt }: PastRun,
 ): Promise<ReportFiles> {
   for (let later = 0; finishedAt && later < 10; later++) {
-    const stem = reportStem(source, Date.parse(finishedAt) + later * 1000);
-    const logFile = path.join(logDir, `${stem}.jsonl`);
+    const time = Date.parse(finishedAt) + later * 1000;
+    const { log: logFile, failedRows } = reportPaths(logDir, source, time);
     const opening = text(createReadStream(logFile, { end: LOG_OPENING_BYTES })).catch(() => '');
     if (!(await opening).includes(runId)) continue;
-    const failedRows = path.join(logDir, `failed_${stem}.xlsx`);
     return {
       logFile,
       failedRowsFile: await access(failedRows).then(

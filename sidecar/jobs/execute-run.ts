@@ -7,14 +7,13 @@ import { hasErrors, type LoadResult } from '../../engine/report/result.ts';
 import { refreshWorkbook } from '../excel/refresh.ts';
 import { openSourceAt } from '../files/input-files.ts';
 import { mappingJournals, type JournalFolder } from '../files/journal-folder.ts';
+import { checkOutputs, type Outputs } from '../files/output-files.ts';
 import type { ReportFiles } from '../files/run-reports.ts';
-import { ChangesFile, checkChangesPath, reporting, type ReportSettings } from './reporting.ts';
+import { ChangesFile, reporting, type ReportSettings } from './reporting.ts';
 
 /** What a load with files adds to the engine's job. */
-interface FileSettings extends ReportSettings {
+interface FileSettings extends ReportSettings, Outputs {
   readonly dryRun?: boolean;
-  /** Where to write the old and new values. */
-  readonly changes?: string;
 }
 
 /** A load whose mapping, source and reports are files. */
@@ -43,8 +42,8 @@ export function exitCodeOf(result: Parameters<typeof hasErrors>[0]): number {
 
 /** Runs a load and writes its reports. It prints nothing. */
 export async function executeRun(run: FileRun): Promise<FileRunOutcome> {
-  const { mapping, workbook, dryRun, changes } = run;
-  if (changes !== undefined) await checkChangesPath(changes, [workbook]);
+  const { mapping, workbook, dryRun } = run;
+  await checkOutputs(run, [workbook, run.mappingFile]);
   const journals = mappingJournals(run.mappingFile, mapping);
   if (run.refresh && run.unfinished !== 'resume') {
     await changeSource({ ...run, journals }, () => {
@@ -58,12 +57,11 @@ export async function executeRun(run: FileRun): Promise<FileRunOutcome> {
   );
 }
 
-/** Applies a reviewed load and writes its reports. It prints nothing. */
-export async function executeApply(
+/** Applies a reviewed load and writes its reports, after `checkOutputs`. It prints nothing. */
+export function executeApply(
   job: ApplyJob & FileSettings & { readonly journals: JournalFolder },
   load: PlannedLoad,
 ): Promise<FileRunOutcome> {
-  if (job.changes !== undefined) await checkChangesPath(job.changes, []);
   return reported(job.journals, job, async ({ onAbandon, onPlanned }) => {
     await onPlanned?.(load);
     return (job.dryRun ? previewApply : applyLoad)({ ...job, onAbandon }, load);

@@ -1,12 +1,10 @@
-import { access, constants, writeFile } from 'node:fs/promises';
-import path from 'node:path';
 import type { PlannedLoad } from '../../engine/changes/change-set.ts';
 import type { LoadOutcome, RunJob } from '../../engine/jobs/job.ts';
-import { Refusal } from '../../engine/refusal.ts';
 import { changesWorkbook } from '../../engine/report/changes-workbook.ts';
 import { loadResult, type LoadResult } from '../../engine/report/result.ts';
 import { reviewLines, type ReviewedLoad } from '../../engine/report/review-lines.ts';
 import type { JournalFolder } from '../files/journal-folder.ts';
+import { CHANGES_WORKBOOK, writeOutput } from '../files/output-files.ts';
 import { writeReports, type ReportFiles } from '../files/run-reports.ts';
 
 export interface ReportSettings {
@@ -43,21 +41,6 @@ export function reporting(
   };
 }
 
-export async function checkChangesPath(changes: string, sources: readonly string[]): Promise<void> {
-  const refuse = (why: string): never => {
-    throw new Refusal('USAGE', `--changes ${changes} ${why}`);
-  };
-  if (!/\.xlsx$/i.test(changes)) refuse('must end in .xlsx.');
-  // The file systems of Windows and macOS ignore case.
-  const place = (file: string): string => path.resolve(file).toLowerCase();
-  if (sources.map(place).includes(place(changes))) {
-    refuse('would overwrite the source. Give another name.');
-  }
-  await access(path.dirname(changes), constants.W_OK).catch(() =>
-    refuse('is in a folder that is missing or cannot be written to.'),
-  );
-}
-
 /** The workbook that `--changes` asks for, if it does. */
 export class ChangesFile {
   /** Its path, once it has been written. */
@@ -80,7 +63,7 @@ export class ChangesFile {
     const { changes, onWarning } = this.#settings;
     if (changes === undefined) return result;
     try {
-      await writeFile(changes, await changesWorkbook(this.#loads));
+      await writeOutput(changes, CHANGES_WORKBOOK, await changesWorkbook(this.#loads));
       this.written = changes;
       return result;
     } catch (error) {

@@ -3,6 +3,7 @@ import type { StepFacts } from '../../engine/changes/change-set.ts';
 import type { Environment } from '../../engine/dataverse/client.ts';
 import type { Job } from '../../engine/jobs/job.ts';
 import type { PlanJob, StepHost } from '../../engine/jobs/plan-job.ts';
+import type { RunPlan } from '../../engine/run-plan/plan-file.ts';
 import { refreshWorkbook } from '../excel/refresh.ts';
 import { pathInPlan } from '../files/file-names.ts';
 import { openSourceAt, readMappingFile } from '../files/input-files.ts';
@@ -33,6 +34,12 @@ export function stepHost(
     settings: { allowRemovals, allowCascade, maxAttempts, onAbandon },
     report,
   };
+}
+
+/** Every file that a plan reads. */
+export function filesOfPlan(planFile: string, { steps }: RunPlan): string[] {
+  const named = steps.flatMap(({ mapping, workbook }) => [mapping, workbook]);
+  return [planFile, ...named.map((file) => pathInPlan(planFile, file))];
 }
 
 /** Finds each step's files from where its plan is. */

@@ -3,6 +3,7 @@ import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { Refusal } from '../../engine/refusal.ts';
 import { quote } from '../../engine/wording.ts';
+import { ensurePrivateFile, makePrivateFolder } from '../files/private-files.ts';
 import { hasCode } from '../system/error-code.ts';
 import type { Scheduler, TaskFile } from './scheduler.ts';
 import { ownerMark, ownerMarkIn, type CommandLine, type Task } from './task.ts';
@@ -48,7 +49,9 @@ export async function installTask(
   }
   const unchanged = 'The task was not installed, and nothing was changed.';
   await must(scheduler, scheduler.probe ? [scheduler.probe] : [], run, unchanged);
-  await mkdir(path.dirname(task.log), { recursive: true, mode: 0o700 });
+  await makePrivateFolder(path.dirname(task.log));
+  // The scheduler would create it for everyone to read.
+  await ensurePrivateFile(task.log);
 
   const replacing = [...earlier.values()].some(Boolean);
   const wasRegistered = replacing && (await run(scheduler.query)) === undefined;

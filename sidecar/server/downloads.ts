@@ -1,7 +1,8 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { Refusal } from '../../engine/refusal.ts';
+import { createPrivateFile } from '../files/private-files.ts';
 import { hasCode } from '../system/error-code.ts';
 
 /** Only what dvload makes, so that a page can neither choose the folder nor leave a program there. */
@@ -19,7 +20,7 @@ export async function saveDownload(name: string, bytes: Uint8Array): Promise<str
   for (let copy = 1; ; copy++) {
     const file = path.join(folder, `${stem}${copy > 1 ? ` (${copy})` : ''}${extension}`);
     try {
-      await writeFile(file, bytes, { flag: 'wx' });
+      await createPrivateFile(file, bytes);
       return file;
     } catch (error) {
       if (!hasCode(error, 'EEXIST')) throw error;

@@ -18,6 +18,8 @@ export interface SheetToWrite {
   readonly hidden?: boolean;
 }
 
+export const WORKBOOK_AUTHOR = 'dvload';
+
 const EXCEL = { rows: 1_048_576, columns: 16_384, sheetName: 31, tableName: 255, header: 255 };
 const COLUMN_WIDTH = { least: 10, most: 60, filterButton: 4 };
 
@@ -26,7 +28,7 @@ export async function writeWorkbook(sheets: readonly SheetToWrite[]): Promise<Ui
   // exceljs is a megabyte of code that most runs never need.
   const { default: exceljs } = await import('exceljs');
   const workbook = new exceljs.Workbook();
-  workbook.creator = 'dvload';
+  workbook.creator = WORKBOOK_AUTHOR;
   // Excel keeps this sheet name for itself.
   const sheetNames = new Set(['history']);
   const tableNames = new Set<string>();

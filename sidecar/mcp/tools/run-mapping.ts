@@ -7,6 +7,7 @@ import { withLimits, type Mapping } from '../../../engine/mapping/mapping.ts';
 import { Refusal } from '../../../engine/refusal.ts';
 import { readMappingFile } from '../../files/input-files.ts';
 import { mappingJournals } from '../../files/journal-folder.ts';
+import { checkOutputs } from '../../files/output-files.ts';
 import { executeApply, executeRun, unfinishedChoice } from '../../jobs/execute-run.ts';
 import { curbHeapGrowth } from '../../jobs/heap-growth.ts';
 import { notifiedJob, notifiedRun } from '../../jobs/notified.ts';
@@ -127,6 +128,7 @@ async function apply(given: Input, kept: KeptPreview, call: Call): Promise<Answe
   const { environmentUrl } = load.header.facts;
   const subject = { ...mapping, environmentUrl };
   const outcome = await notifiedJob('apply', subject, [mapping.notifyUrl], given, async () => {
+    await checkOutputs(given, [mappingFile, kept.workbook]);
     const job = {
       ...given,
       ...settingsOf(given, call),

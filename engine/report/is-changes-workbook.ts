@@ -1,0 +1,40 @@
+import { Refusal } from '../refusal.ts';
+import { FileBytes } from '../source/file-bytes.ts';
+import { sampleRows } from '../source/grid.ts';
+import { XmlParts } from '../source/package/xml-parts.ts';
+import { sheetRows } from '../source/workbook/sheet-rows.ts';
+import { readWorkbook } from '../source/workbook/workbook-structure.ts';
+import { WORKBOOK_AUTHOR } from '../source/workbook/workbook-writer.ts';
+import { headersOfSheet } from './changes-workbook.ts';
+
+/**
+ * Whether dvload wrote these bytes as a workbook of changes. 1.0.0 left no mark in one, so this
+ * goes by the author and the sheets. One that a person has added a sheet to is theirs.
+ */
+export async function isChangesWorkbook(bytes: Blob): Promise<boolean> {
+  try {
+    const parts = await XmlParts.open(new FileBytes('', bytes));
+    if ((await authorOf(parts)) !== WORKBOOK_AUTHOR) return false;
+    const workbook = await readWorkbook(parts);
+    for (const sheet of workbook.sheets) {
+      const headers = headersOfSheet(sheet.name);
+      if (!headers) return false;
+      const [first] = await sampleRows(sheetRows(workbook, sheet));
+      if (headers.some((header, at) => first?.cells[at] !== header)) return false;
+    }
+    return workbook.sheets.length > 0;
+  } catch (error) {
+    if (error instanceof Refusal) return false;
+    throw error;
+  }
+}
+
+async function authorOf(parts: XmlParts): Promise<string> {
+  let [author, isInside] = ['', false];
+  await parts.read('docProps/core.xml', {
+    open: (name) => (isInside = name === 'creator'),
+    text: (text) => (author += isInside ? text : ''),
+    close: () => (isInside = false),
+  });
+  return author;
+}
