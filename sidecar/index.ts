@@ -1,12 +1,12 @@
 // What `import 'dvload/node'` gives. Programs are written against it, so nothing here may change or go.
-import path from 'node:path';
 import type { JournalStore } from '../engine/journal/store.ts';
 import type { LoadFiles } from '../engine/library/loader.ts';
 import type { Mapping } from '../engine/mapping/mapping.ts';
 import type { RunPlan } from '../engine/run-plan/plan-file.ts';
 import { pathInPlan } from './files/file-names.ts';
-import { openBlobAt, readMappingFile, readPlanFile } from './files/input-files.ts';
+import { readMappingFile, readPlanFile } from './files/input-files.ts';
 import { mappingJournals, planJournals } from './files/journal-folder.ts';
+import { copyOf } from './files/source-copy.ts';
 
 /** A mapping file, with the journals that `dvload run`, `history` and `undo` use for it. */
 export async function openMapping(
@@ -16,9 +16,9 @@ export async function openMapping(
   return { mapping, journals: mappingJournals(file, mapping) };
 }
 
-/** A workbook or a text file, which is read as it is needed and never held whole. */
-export async function openFile(file: string): Promise<File> {
-  return new File([await openBlobAt(file)], path.basename(file));
+/** A private copy of a workbook or a text file as it is now. A large one is never held in memory. */
+export function openFile(file: string): Promise<File> {
+  return copyOf(file);
 }
 
 /** A plan file with each step's mapping and source, and the journals that `dvload run-all` uses. */
@@ -27,12 +27,16 @@ export async function openPlan(
 ): Promise<{ plan: RunPlan; journals: JournalStore; steps: Record<string, LoadFiles> }> {
   const plan = await readPlanFile(file);
   const mappings = new Map<string, Awaited<ReturnType<typeof openMapping>>>();
+  const sources = new Map<string, File>();
   const steps: [string, LoadFiles][] = [];
   for (const step of plan.steps) {
     const mappingFile = pathInPlan(file, step.mapping);
     const opened = mappings.get(mappingFile) ?? (await openMapping(mappingFile));
     mappings.set(mappingFile, opened);
-    steps.push([step.id, { ...opened, file: await openFile(pathInPlan(file, step.workbook)) }]);
+    const sourceFile = pathInPlan(file, step.workbook);
+    const source = sources.get(sourceFile) ?? (await openFile(sourceFile));
+    sources.set(sourceFile, source);
+    steps.push([step.id, { ...opened, file: source }]);
   }
   return { plan, journals: planJournals(file), steps: Object.fromEntries(steps) };
 }

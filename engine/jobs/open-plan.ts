@@ -60,13 +60,13 @@ export async function openPlan(
     const isDone = journal.finished.has(key);
     // This refuses a step that has been undone, whose records the later steps count on.
     if (isDone ? stepJob.resumes : step.refresh) {
-      await findEarlierRun({ ...stepJob, dryRun: dryRun && !step.refresh }, false, () => undefined);
+      await findEarlierRun({ ...stepJob, dryRun }, false, () => undefined);
     }
     return { ...given, key, isPreview, stepJob, isDone };
   });
   const open = prepared.filter(({ isDone }) => !isDone);
   await checkEach(open, ({ inputs, stepJob }) => checkBeforeRefresh(open, inputs, stepJob));
-  await refreshSources(open, job.signal);
+  await refreshSources(open, dryRun, job.signal);
 
   const doubled: string[] = [];
   const steps = await checkEach(
@@ -122,12 +122,18 @@ async function checkBeforeRefresh(
 }
 
 /** Each file once, and none that a run which is being resumed has read. */
-async function refreshSources(steps: readonly Refreshable[], signal?: AbortSignal): Promise<void> {
+async function refreshSources(
+  steps: readonly Refreshable[],
+  dryRun: boolean,
+  signal?: AbortSignal,
+): Promise<void> {
   const due = [...groupBy(steps, ({ inputs }) => inputs.sourceKey).values()].flatMap((readers) => {
     if (readers.some(({ stepJob }) => stepJob.unfinished === 'resume')) return [];
-    return readers.find(({ step }) => step.refresh) ?? [];
+    const asking = readers.find(({ step }) => step.refresh);
+    const onCopy = dryRun || readers.every(({ step }) => step.overrides?.dryRun);
+    return asking ? [{ ...asking, onCopy }] : [];
   });
-  await checkEach(due, async ({ inputs }) => inputs.refresh?.(signal));
+  await checkEach(due, async ({ inputs, onCopy }) => inputs.refresh?.(onCopy, signal));
 }
 
 /** Whether the step of a stopped plan has inserted rows that starting over would insert again. */

@@ -28,8 +28,8 @@ export interface StepInputs extends StepHost {
   /** Equal for steps that read one file. */
   readonly sourceKey: string;
   openSource(): Promise<SourceFile>;
-  /** Absent where the host cannot refresh a workbook's queries. */
-  refresh?(signal?: AbortSignal): Promise<void>;
+  /** Absent where the host cannot refresh a workbook's queries. A dry run refreshes a copy. */
+  refresh?(dryRun: boolean, signal?: AbortSignal): Promise<void>;
   /** Sync then considers these records alone. */
   readonly removals?: LoadJob['removals'];
 }

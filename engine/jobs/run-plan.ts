@@ -56,10 +56,7 @@ async function withPlan(job: PlanJob, dryRun: boolean): Promise<PlanPreview> {
     });
 
   const own = { journals: job.journals, journalsKey: '' };
-  const locks = dryRun
-    ? scheduled.filter(({ step }) => step.refresh).map((it) => it.inputs)
-    : [own, ...hosts];
-  return allLocked(locks, async () => {
+  return allLocked(dryRun ? [] : [own, ...hosts], async () => {
     const startedAt = now();
     const loads = new Map<string, FreshLoad>();
     let isKept = false;

@@ -12,7 +12,7 @@ import { mappingFor } from '../../engine/tables/mapping-for.ts';
 import { isKnownLocale } from '../../engine/values/conventions/locale.ts';
 import { nearestHint, quote } from '../../engine/wording.ts';
 import type { EnvironmentChoice } from '../auth/environment.ts';
-import { openSourceAt } from '../files/input-files.ts';
+import { openSourceAt } from '../files/source-copy.ts';
 import { saveNewMapping, tryMappingPlace } from '../jobs/draft-mapping.ts';
 import { note, say } from '../terminal/output.ts';
 import { refuseErrors, sayDesign } from '../terminal/table-design.ts';

@@ -9,7 +9,8 @@ import { webApiEnvironment } from '../../engine/dataverse/web-api/web-api-gatewa
 import { openMappedSource } from '../../engine/plan/open-source.ts';
 import { count } from '../../engine/wording.ts';
 import { journalsOfSaved, openChangeSetAt, saveIfAsked } from '../files/change-set-files.ts';
-import { openSourceAt, readMappingFile } from '../files/input-files.ts';
+import { readMappingFile } from '../files/input-files.ts';
+import { openSourceAt } from '../files/source-copy.ts';
 import { executeApply, executeRun, type FileRun } from '../jobs/execute-run.ts';
 import { DEFAULT_PORT, startSidecar } from '../server/server.ts';
 import type { Sandbox } from '../server/sessions.ts';

@@ -3,7 +3,7 @@ import type { SourceRequest } from '../../engine/source/source.ts';
 import { inspectSource, layoutFields, type Inspection } from '../../engine/suggest/inspect.ts';
 import { cellText } from '../../engine/values/cell-text.ts';
 import { count, listSome, quote } from '../../engine/wording.ts';
-import { openSourceAt } from '../files/input-files.ts';
+import { openSourceAt } from '../files/source-copy.ts';
 import { sayGrid, shorten } from '../terminal/grid.ts';
 import { say, sayJson } from '../terminal/output.ts';
 import { sourceOptions, wholeNumber } from './options/parsers.ts';

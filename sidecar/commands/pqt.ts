@@ -24,8 +24,9 @@ import {
 import { readWorkbookQueries } from '../../engine/powerquery/workbook-queries.ts';
 import { count, listSome, quote } from '../../engine/wording.ts';
 import { chosenAddress, type EnvironmentChoice } from '../auth/environment.ts';
-import { openBlobAt, readMappingFile } from '../files/input-files.ts';
+import { readMappingFile } from '../files/input-files.ts';
 import { writeNewFiles } from '../files/new-files.ts';
+import { copyOf } from '../files/source-copy.ts';
 import { openFile } from '../system/open-browser.ts';
 import { sayImported, sayWorkbook } from '../terminal/imported-queries.ts';
 import { note, say, warn } from '../terminal/output.ts';
@@ -102,11 +103,11 @@ function beside(file: string, extension: string): string {
 }
 
 async function readTemplateAt(file: string): Promise<Template> {
-  return readTemplate(path.basename(file), await openBlobAt(file));
+  return readTemplate(path.basename(file), await copyOf(file));
 }
 
 async function extractPqt(workbook: string, options: ExtractOptions): Promise<void> {
-  const read = await readWorkbookQueries(path.basename(workbook), await openBlobAt(workbook));
+  const read = await readWorkbookQueries(path.basename(workbook), await copyOf(workbook));
   const { about, settings, queries } = read.template;
   let template: Template = {
     ...read.template,

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { after, test } from 'node:test';
 import { REFRESH_SCRIPT } from './refresh-script.ts';
-import { refreshWith, refreshWorkbook } from './refresh.ts';
+import { refreshWith, refreshWorkbook, requireWorkbook } from './refresh.ts';
 
 const folder = mkdtempSync(path.join(tmpdir(), 'dvload-test-'));
 after(() => rmSync(folder, { recursive: true }));
@@ -55,7 +55,7 @@ test('a refresh that is cancelled is seen through, and then stops the run', asyn
   await assert.rejects(refresh, /was refreshed, and nothing was loaded/);
 });
 
-test('Excel is not started for what is not a workbook', async () => {
+test('what is not a workbook cannot be refreshed', async () => {
   writeFileSync(path.join(folder, 'text.xlsx'), 'Name\nA\n');
   writeFileSync(path.join(folder, 'a.zip'), 'PK\x03\x04');
   for (const [name, message] of [
@@ -63,8 +63,7 @@ test('Excel is not started for what is not a workbook', async () => {
     ['a.zip', /Leave out --refresh/],
     ['gone.xlsx', /does not exist/],
   ]) {
-    const refresh = refreshWith(() => assert.fail('started'), path.join(folder, name), 1000);
-    await assert.rejects(refresh, { code: 'REFRESH', message });
+    await assert.rejects(requireWorkbook(path.join(folder, name)), { code: 'REFRESH', message });
   }
 });
 

@@ -19,15 +19,43 @@ const reportSchema = z.object({
 });
 type Report = z.output<typeof reportSchema>;
 
-/** Has Excel run a workbook's queries and save it. Unless it throws, the file is up to date. */
-export async function refreshWorkbook(file: string, cancel?: AbortSignal): Promise<void> {
+/**
+ * Has Excel run a workbook's queries and save it. Unless it throws, the file is up to date.
+ * @param name What messages call it.
+ */
+export async function refreshWorkbook(
+  file: string,
+  cancel?: AbortSignal,
+  name = file,
+): Promise<void> {
+  await requireRefreshable(file);
+  await refreshWith(windowsPowerShell, file, DEADLINE_MS, cancel, name);
+}
+
+export async function requireRefreshable(file: string): Promise<void> {
   if (process.platform !== 'win32') {
     throw new Refusal(
       'REFRESH',
       '--refresh needs Excel on Windows, so nothing was loaded. Refresh and save the workbook in Excel, then run without --refresh.',
     );
   }
-  await refreshWith(windowsPowerShell, file, DEADLINE_MS, cancel);
+  await requireWorkbook(file);
+}
+
+export async function requireWorkbook(file: string): Promise<void> {
+  const workbook = await isWorkbook(file).catch((error: Error) => {
+    const why = hasCode(error, 'ENOENT') ? 'It does not exist. Check the path.' : error.message;
+    throw notRefreshed(file, why);
+  });
+  if (workbook) return;
+  throw notRefreshed(
+    file,
+    'Only an unencrypted .xlsx or .xlsm workbook can be. Leave out --refresh.',
+  );
+}
+
+function notRefreshed(name: string, why: string): Refusal {
+  return new Refusal('REFRESH', `${name} was not refreshed, so nothing was loaded. ${why}`);
 }
 
 /** Cancelling takes effect once Excel has finished, since ending the script would strand it. */
@@ -36,30 +64,23 @@ export async function refreshWith(
   file: string,
   deadlineMs: number,
   cancel?: AbortSignal,
+  name = file,
 ): Promise<void> {
-  const refusal = (why: string): Refusal =>
-    new Refusal('REFRESH', `${file} was not refreshed, so nothing was loaded. ${why}`);
-
-  const workbook = await isWorkbook(file).catch((error: Error) => {
-    throw refusal(hasCode(error, 'ENOENT') ? 'It does not exist. Check the path.' : error.message);
-  });
-  if (!workbook) {
-    throw refusal('Only an unencrypted .xlsx or .xlsm workbook can be. Leave out --refresh.');
-  }
   const { exitCode, stdout } = await powerShell(REFRESH_SCRIPT, {
     env: { DVLOAD_WB: path.resolve(file), DVLOAD_TIMEOUT_MS: String(deadlineMs) },
     timeoutMs: deadlineMs + GRACE_MS,
   });
   const report = readReport(stdout);
   if (!report) {
-    throw refusal(
+    throw notRefreshed(
+      name,
       exitCode === null
         ? 'PowerShell did not start, or hung and was ended. Check that it runs here, and end any EXCEL.EXE that has no window.'
         : `PowerShell ended with code ${exitCode} and no answer. Check that no policy confines it to constrained language mode.`,
     );
   }
-  if (report.outcome !== 'refreshed') throw refusal(explain(report, deadlineMs));
-  if (cancel?.aborted) throw new Error(`Cancelled. ${file} was refreshed, and nothing was loaded.`);
+  if (report.outcome !== 'refreshed') throw notRefreshed(name, explain(report, deadlineMs));
+  if (cancel?.aborted) throw new Error(`Cancelled. ${name} was refreshed, and nothing was loaded.`);
 }
 
 /** The name alone will not do: Excel would open delimited text too, and rewrite it on saving. */

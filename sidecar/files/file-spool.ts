@@ -1,15 +1,11 @@
-import { open, rm, type FileHandle } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import path from 'node:path';
+import type { FileHandle } from 'node:fs/promises';
 import type { Spool } from '../../engine/changes/spool.ts';
+import { notKept, openNameless } from './nameless-file.ts';
 
 /** Most loads stay below this, and never touch the disk. */
 const CHARACTERS_IN_MEMORY = 8_000_000;
 
-/**
- * Keeps what does not fit in memory in a temporary file. The file loses its name at once, so the
- * rows in it are gone when the program ends, however it ends.
- */
+/** Keeps what does not fit in memory in a temporary file. */
 export function fileSpool(): Spool {
   const lines: (string | { position: number; length: number })[] = [];
   let [characters, size] = [0, 0];
@@ -24,11 +20,7 @@ export function fileSpool(): Spool {
       await (file ??= openNameless())
         .then((handle) => handle.appendFile(bytes))
         .catch((cause: Error) => {
-          const advice = 'Make room there, or name another folder in TMPDIR (TEMP on Windows).';
-          throw new Error(
-            `The changes cannot be kept in ${tmpdir()} (${cause.message}). ${advice}`,
-            { cause },
-          );
+          throw new Error(notKept('The changes', cause), { cause });
         });
     },
 
@@ -45,11 +37,4 @@ export function fileSpool(): Spool {
 
     close: async () => file?.then((handle) => handle.close()).catch(() => undefined),
   };
-}
-
-async function openNameless(): Promise<FileHandle> {
-  const name = path.join(tmpdir(), `dvload-${crypto.randomUUID()}`);
-  const handle = await open(name, 'ax+', 0o600);
-  await rm(name);
-  return handle;
 }

@@ -1,13 +1,10 @@
 import { openAsBlob } from 'node:fs';
 import { open, readFile, stat } from 'node:fs/promises';
-import path from 'node:path';
 import { CHANGE_SET_EXTENSION } from '../../engine/changes/change-set-file.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { parseMappingText } from '../../engine/mapping/parse-mapping.ts';
 import { Refusal, type RefusalCode } from '../../engine/refusal.ts';
 import { parsePlanText, type RunPlan } from '../../engine/run-plan/plan-file.ts';
-import { openSourceFile } from '../../engine/source/source-file.ts';
-import type { SourceFile } from '../../engine/source/source.ts';
 import { stemOf } from './file-names.ts';
 
 const CAUSES: Readonly<Record<string, string>> = {
@@ -56,10 +53,7 @@ export async function readPlanFile(file: string): Promise<RunPlan> {
   return parsePlanText(text, stemOf(file));
 }
 
-export async function openSourceAt(file: string): Promise<SourceFile> {
-  return openSourceFile(path.basename(file), await openBlobAt(file));
-}
-
+/** Reads fail once the file has changed. A source needs `copyOf`. */
 export async function openBlobAt(file: string, code: RefusalCode = 'SOURCE'): Promise<Blob> {
   try {
     // `openAsBlob` gives one error for every cause; a plain read says which it is.

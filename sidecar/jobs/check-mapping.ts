@@ -2,7 +2,8 @@ import { connectClient, type Environment } from '../../engine/dataverse/client.t
 import { checkCellsOffline, type CellCheck } from '../../engine/plan/check/check-cells.ts';
 import { checkAgainstDataverse, checkStructure } from '../../engine/mapping/check-mapping.ts';
 import { count, figure } from '../../engine/wording.ts';
-import { openSourceAt, readMappingFile } from '../files/input-files.ts';
+import { readMappingFile } from '../files/input-files.ts';
+import { openSourceAt } from '../files/source-copy.ts';
 import type { FileRun, FileRunOutcome } from './execute-run.ts';
 
 export interface CheckRequest {

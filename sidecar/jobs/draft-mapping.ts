@@ -12,7 +12,7 @@ import { exportedSet } from '../../engine/suggest/suggest-export.ts';
 import { suggestMapping } from '../../engine/suggest/suggest.ts';
 import type { Suggestion } from '../../engine/suggest/suggestion.ts';
 import { listSome, quote } from '../../engine/wording.ts';
-import { openSourceAt } from '../files/input-files.ts';
+import { openSourceAt } from '../files/source-copy.ts';
 import { hasCode } from '../system/error-code.ts';
 
 export interface DraftRequest extends SourceRequest {

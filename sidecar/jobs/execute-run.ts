@@ -3,12 +3,12 @@ import { applyLoad, previewApply } from '../../engine/jobs/apply.ts';
 import type { ApplyJob, LoadJob } from '../../engine/jobs/job.ts';
 import { changeSource, previewLoad, runLoad, type Preview } from '../../engine/jobs/load.ts';
 import type { RunState } from '../../engine/journal/run-state.ts';
+import { checkStructure } from '../../engine/mapping/check-mapping.ts';
 import { hasErrors, type LoadResult } from '../../engine/report/result.ts';
-import { refreshWorkbook } from '../excel/refresh.ts';
-import { openSourceAt } from '../files/input-files.ts';
 import { mappingJournals, type JournalFolder } from '../files/journal-folder.ts';
 import { checkOutputs, type Outputs } from '../files/output-files.ts';
 import type { ReportFiles } from '../files/run-reports.ts';
+import { JobSource } from './job-source.ts';
 import { ChangesFile, reporting, type ReportSettings } from './reporting.ts';
 
 /** What a load with files adds to the engine's job. */
@@ -45,13 +45,17 @@ export async function executeRun(run: FileRun): Promise<FileRunOutcome> {
   const { mapping, workbook, dryRun } = run;
   await checkOutputs(run, [workbook, run.mappingFile]);
   const journals = mappingJournals(run.mappingFile, mapping);
+  const source = new JobSource(workbook, run.onRefresh);
   if (run.refresh && run.unfinished !== 'resume') {
-    await changeSource({ ...run, journals }, () => {
-      run.onRefresh?.(true);
-      return refreshWorkbook(workbook, run.signal).finally(() => run.onRefresh?.(false));
-    });
+    if (dryRun) {
+      // A refresh can take minutes.
+      checkStructure(mapping);
+      await source.refresh(true, run.signal);
+    } else {
+      await changeSource({ ...run, journals }, () => source.refresh(false, run.signal));
+    }
   }
-  const file = await openSourceAt(workbook);
+  const file = await source.open();
   return reported(journals, run, (hooks) =>
     (dryRun ? previewLoad : runLoad)({ ...run, ...hooks, file, journals }),
   );

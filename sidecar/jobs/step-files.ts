@@ -1,13 +1,14 @@
+import { realpath } from 'node:fs/promises';
 import type { Allowances } from '../../engine/changes/allowances.ts';
 import type { StepFacts } from '../../engine/changes/change-set.ts';
 import type { Environment } from '../../engine/dataverse/client.ts';
 import type { Job } from '../../engine/jobs/job.ts';
 import type { PlanJob, StepHost } from '../../engine/jobs/plan-job.ts';
 import type { RunPlan } from '../../engine/run-plan/plan-file.ts';
-import { refreshWorkbook } from '../excel/refresh.ts';
 import { pathInPlan } from '../files/file-names.ts';
-import { openSourceAt, readMappingFile } from '../files/input-files.ts';
+import { readMappingFile } from '../files/input-files.ts';
 import { mappingJournals, type JournalFolder } from '../files/journal-folder.ts';
+import { JobSource } from './job-source.ts';
 import { reporting, type ReportSettings } from './reporting.ts';
 
 export interface StepSettings extends ReportSettings, Allowances, Pick<Job, 'maxAttempts'> {
@@ -48,20 +49,21 @@ export function stepFiles(
   settings: StepSettings,
   environmentOf: StepEnvironments,
 ): PlanJob['inputsOf'] {
+  const sources = new Map<string, JobSource>();
   return async (step) => {
     const mappingFile = pathInPlan(planFile, step.mapping);
     const workbook = pathInPlan(planFile, step.workbook);
     const mapping = await readMappingFile(mappingFile);
     const environment = await environmentOf(mapping.environmentUrl, step.overrides?.user);
+    const sourceKey = await realpath(workbook).catch(() => workbook);
+    const source = sources.get(sourceKey) ?? new JobSource(workbook, settings.onRefresh);
+    sources.set(sourceKey, source);
     return {
       ...stepHost(mappingJournals(mappingFile, mapping), environment, settings, step.overrides),
       mapping,
-      sourceKey: workbook.toLowerCase(),
-      openSource: () => openSourceAt(workbook),
-      refresh(signal) {
-        settings.onRefresh?.(true);
-        return refreshWorkbook(workbook, signal).finally(() => settings.onRefresh?.(false));
-      },
+      sourceKey,
+      openSource: source.open,
+      refresh: source.refresh,
     };
   };
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Cell } from '../../../engine/source/source.ts';
 import { inspectSource, layoutFields } from '../../../engine/suggest/inspect.ts';
-import { openSourceAt } from '../../files/input-files.ts';
+import { openSourceAt } from '../../files/source-copy.ts';
 import { offset, sourceArguments, sourceFile } from '../arguments.ts';
 import { shorten } from '../excerpt.ts';
 import { defineTool, QUOTES_DATA, READS_FILES } from '../tool.ts';

@@ -1,0 +1,19 @@
+import { open, rm, type FileHandle } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+
+/**
+ * A temporary file that loses its name before it holds anything. So nobody else can open it, and it
+ * is gone when it is closed or the program ends, however that ends.
+ */
+export async function openNameless(): Promise<FileHandle> {
+  const name = path.join(tmpdir(), `dvload-${crypto.randomUUID()}`);
+  const handle = await open(name, 'ax+', 0o600);
+  await rm(name);
+  return handle;
+}
+
+/** The message for something that the temporary folder would not take. */
+export function notKept(what: string, cause: Error): string {
+  return `${what} cannot be kept in ${tmpdir()} (${cause.message}). Make room there, or name another folder in TMPDIR (TEMP on Windows).`;
+}
