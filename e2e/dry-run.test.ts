@@ -38,7 +38,7 @@ for (const table of TABLES) {
         { Code: 'C3', Name: 'Item 3', Category: 'New' },
         { Code: 'N1', Name: 'New', Category: 'new' },
         { Code: 'N2', Name: 'Bad', Priority: 'Urgent' },
-        { Code: mode === 'insert' ? 'N3' : 'n1', Name: 'Repeated' },
+        { Code: mode === 'insert' ? 'N3' : 'n1', Name: 'New', Category: 'New' },
       ];
       const mapping = byCode(table, mode, { columns: COLUMNS, skipUnchanged: true });
       const writes = w.countWrites();
@@ -53,9 +53,9 @@ for (const table of TABLES) {
       assert.equal(preview.code, real.code);
       const expected = {
         insert: { created: 6 },
-        upsert: { created: 1, updated: 3, unchanged: 2 },
+        upsert: { created: 1, updated: 2, unchanged: 2, skipped: 3 },
         'skip-if-exists': { created: 1, skipped: 5 },
-        sync: { created: 1, updated: 3, unchanged: 2, removed: 2 },
+        sync: { created: 1, updated: 2, unchanged: 2, removed: 2 },
       };
       assertCounts(real.json, { ...expected[mode], failed: 1 });
     });

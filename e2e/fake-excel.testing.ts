@@ -78,6 +78,11 @@ class Range {
     ).flat();
     return hidden.every(Boolean) || (hidden.some(Boolean) ? null : false);
   }
+  GetRowProperties() {
+    return this.#map((_, down) => this.sheet.hiddenRows.includes(this.RowIndex + down + 1)).map(
+      ([rowHidden]) => ({ rowHidden }),
+    );
+  }
   Select() {
     this.sheet.selected = [this.RowIndex + 1, this.ColumnIndex + 1];
   }

@@ -24,21 +24,16 @@ import { MAPPING, workspace } from './workspace.testing.ts';
 export const SAVED = 'load.dvchanges';
 export const SAVE = ['--dry-run', '--save', SAVED];
 
-const SWITCHES = [
-  'dry-run',
-  'resume',
-  'restart',
-  'allow-cascade',
-  'overwrite-conflicts',
-  'refresh',
-  'yes',
-];
+const SWITCHES = ['dry-run', 'resume', 'restart', 'overwrite-conflicts', 'refresh', 'yes'];
+const ALLOWANCES = ['allow-cascade', 'allow-clears', 'allow-unterminated'];
 const NUMBERS = ['allow-removals', 'max-errors', 'max-attempts', 'concurrency'];
 const PATHS = ['save', 'changes'];
 const OPTIONS = Object.fromEntries([
-  ...SWITCHES.map((name) => [name, { type: 'boolean' }]),
-  ...[...NUMBERS, ...PATHS, 'run'].map((name) => [name, { type: 'string' }]),
+  ...[...SWITCHES, ...ALLOWANCES].map((name) => [name, { type: 'boolean' }]),
+  ...[...NUMBERS, ...PATHS, 'run', 'repeated-rows'].map((name) => [name, { type: 'string' }]),
 ]);
+/** The folders that a job writes to. */
+const WRITTEN = ['logs', 'home'];
 
 /** Waits take no time, and still let everything else have its turn. */
 function hastyClock() {
@@ -66,15 +61,17 @@ export async function loadWorkspace(t, sandboxOptions = {}) {
   let life;
 
   function environmentFor(own) {
+    const { sandbox, url: ownUrl, env } = w.target;
+    const url = w.address ?? ownUrl;
     async function fetch(address, init) {
       const reply =
-        own.isDead || (await Promise.race([w.sandbox.fetch(new Request(address, init)), own.died]));
+        own.isDead || (await Promise.race([sandbox.fetch(new Request(address, init)), own.died]));
       if (own.isDead) throw new TypeError('fetch failed');
       return reply;
     }
-    const token = async () => w.env.DVLOAD_ACCESS_TOKEN;
-    const connect = (asked) => new WebApiGateway({ ...asked, url: w.url, token, fetch, clock });
-    return { url: w.url, pacer: new Pacer(clock), connect };
+    const token = async () => env.DVLOAD_ACCESS_TOKEN;
+    const connect = (asked) => new WebApiGateway({ ...asked, url, token, fetch, clock });
+    return { url, pacer: new Pacer(clock), connect };
   }
 
   /** Gives what the program would: its exit code and its JSON. A job that is killed has neither. */
@@ -97,8 +94,8 @@ export async function loadWorkspace(t, sandboxOptions = {}) {
       return own.isDead ? {} : { code: exitCode, json: { error } };
     } finally {
       if (own.isDead) {
-        rmSync(w.path('logs'), { recursive: true });
-        cpSync(w.path('at-kill'), w.path('logs'), { recursive: true, preserveTimestamps: true });
+        for (const folder of WRITTEN) rmSync(w.path(folder), { recursive: true });
+        cpSync(w.path('at-kill'), w.folder, { recursive: true, preserveTimestamps: true });
         rmSync(w.path('at-kill'), { recursive: true });
       }
     }
@@ -106,6 +103,9 @@ export async function loadWorkspace(t, sandboxOptions = {}) {
 
   return Object.assign(w, {
     clock,
+    /** The workspace whose sandbox its jobs load into, and any other name that they call that by. */
+    target: w,
+    address: undefined,
 
     run: (file, ...flags) => w.runWith(MAPPING, file, ...flags),
 
@@ -168,7 +168,9 @@ export async function loadWorkspace(t, sandboxOptions = {}) {
     kill() {
       if (life.isDead) return;
       const filter = (file) => !/\.lock$/.test(file) && existsSync(file);
-      cpSync(w.path('logs'), w.path('at-kill'), { recursive: true, filter });
+      for (const folder of WRITTEN) {
+        cpSync(w.path(folder), w.path(`at-kill/${folder}`), { recursive: true, filter });
+      }
       life.isDead = true;
       life.cancel.abort();
       life.die();

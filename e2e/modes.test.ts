@@ -19,7 +19,7 @@ for (const table of TABLES) {
   const idColumn = `${table.slice(0, -1)}id`;
   const codesAndNames = (w) => w.held(table, 'dv_code', 'dv_name');
 
-  test(`${table}: insert creates every time, with ids that rise with the rows`, async (t) => {
+  test(`${table}: insert creates every row, with ids that rise with the rows`, async (t) => {
     const w = await loadWorkspace(t);
     const mapping = { targetEntitySet: table, columns: [NAME] };
     const { code, json } = await w.load(mapping, numbered(3));
@@ -27,9 +27,6 @@ for (const table of TABLES) {
     assertCounts(json, { created: 3 });
     const lastGroups = w.held(table, 'dv_name', idColumn).map(([, id]) => id.slice(-12));
     assert.deepEqual(lastGroups, [...new Set(lastGroups)].sort());
-
-    assertCounts((await w.run('rows.csv')).json, { created: 3 });
-    assert.equal(w.sandbox.records(table).length, 6);
   });
 
   test(`${table}: insert fails a row whose alternate key is taken, and no other`, async (t) => {
@@ -133,28 +130,6 @@ for (const table of TABLES) {
 
     const all = await w.load({ ...mapping, skipUnchanged: false }, rows);
     assertCounts(all.json, { updated: 4 });
-  });
-
-  test(`${table}: rows with one key are applied in file order, with a warning`, async (t) => {
-    const w = await loadWorkspace(t);
-    w.sandbox.seed(table, [{ dv_code: 'old', dv_name: 'Stored' }]);
-    const rows = rowsOf([
-      ['old', 'Changed'],
-      ['café', 'First'],
-      ['CAFÉ', 'Second'],
-      ['OLD', 'Stored'],
-      ['cafe', 'Third'],
-    ]);
-    const mapping = byCode(table, 'upsert', { skipUnchanged: true });
-    assertCounts((await w.load(mapping, rows, '--dry-run')).json, { created: 1, updated: 4 });
-    const { json } = await w.run('rows.csv');
-
-    assertCounts(json, { created: 1, updated: 4 });
-    assert.deepEqual(codesAndNames(w), [
-      ['café', 'Third'],
-      ['old', 'Stored'],
-    ]);
-    assert.match(json.warnings.join(), /Rows 3, 4, 6 have the same key, "café"/);
   });
 
   test(`${table}: a row is planned again when its record comes or goes meanwhile`, async (t) => {

@@ -43,7 +43,7 @@ export function familyIn(w) {
     .map(([name, id]) => [name, codes.get(id)]);
 }
 
-/** Writes a plan that runs each `[mapping, rows]` in turn. */
+/** Writes a plan that runs each `[mapping, rows, step's fields]` in turn. */
 export async function planOf(w, ...loads) {
   for (const [at, [mapping, rows]] of loads.entries()) {
     await w.mapping(mapping, `s${at}.dvmap.json`);
@@ -51,6 +51,6 @@ export async function planOf(w, ...loads) {
   }
   await writePlan(
     w,
-    loads.map((_, at) => step(`s${at}`, { stage: at + 1 })),
+    loads.map(([, , more], at) => step(`s${at}`, { stage: at + 1, ...more })),
   );
 }

@@ -76,7 +76,7 @@ for (const table of TABLES) {
   });
 }
 
-test('an unfinished insert blocks a new run, until --restart', async (t) => {
+test('an unfinished insert blocks a new run, until the user says what to do about its rows', async (t) => {
   const w = await killedHalfway(t, insert('dv_items'));
   const written = w.sandbox.records('dv_items').length;
 
@@ -84,7 +84,9 @@ test('an unfinished insert blocks a new run, until --restart', async (t) => {
   assert.deepEqual([code, json.error.code], [2, 'UNFINISHED_RUN']);
   assert.match(json.error.message, /--resume.*--restart/);
 
-  assertCounts((await w.run('rows.csv', '--restart')).json, { created: ROWS.length });
+  assert.equal((await w.run('rows.csv', '--restart')).json.error.code, 'REPEATED_LOAD');
+  const again = await w.run('rows.csv', '--restart', '--repeated-rows', 'create');
+  assertCounts(again.json, { created: ROWS.length });
   assert.equal(w.sandbox.records('dv_items').length, written + ROWS.length);
   const logs = (await readdir(w.path('logs'))).filter((file) => file.endsWith('.jsonl'));
   assert.equal(logs.length, 2, 'the killed run keeps its log');
@@ -211,7 +213,7 @@ test('loading the failed rows of a stopped insert leaves the run to be resumed',
   assertCounts((await w.run(stopped.json.failedRowsFile)).json, { created: 1 });
 
   const resumed = await w.run('rows.csv', '--resume');
-  assert.match(resumed.json.warnings.join(), /lists the earlier failures again \(rows 5\)/);
+  assert.equal((await w.run(resumed.json.failedRowsFile)).json.error.code, 'REPEATED_LOAD');
   await w.csv([{ Name: 'Other' }], 'other.csv');
   await w.run('other.csv');
   assert.ok((await w.run('rows.csv', '--resume')).json.failedRowsFile);

@@ -119,13 +119,14 @@ test('a copy does not bring back what has been deleted since, unless it is told 
 
 test('a copy of a plan is judged by how the whole plan leaves each record', async (t) => {
   const w = await loadWorkspace(t);
-  const renames = ['First', 'Second'].map((Name) => ({ Code: 'C0', Name }));
-  await planOf(
-    w,
-    [byCode('dv_items', 'insert'), numbered(3)],
-    [byCode('dv_items', 'update'), renames],
-    [byCode('dv_items', 'delete'), numbered(1, 2)],
-  );
+  const renames = ['First', 'Second'].map((Name) => [
+    byCode('dv_items', 'update'),
+    [{ Code: 'C0', Name }],
+  ]);
+  await planOf(w, [byCode('dv_items', 'insert'), numbered(3)], ...renames, [
+    byCode('dv_items', 'delete'),
+    numbered(1, 2),
+  ]);
   await w.runAll(PLAN, ...SAVE);
   const copy = await handedOver(w);
   await w.apply(SAVED);
@@ -152,7 +153,7 @@ test('an insert is not applied once another run has inserted its rows', async (t
   const w = await loadWorkspace(t);
   await w.review(KEYLESS, numbered(3));
   await w.run('rows.csv');
-  assert.deepEqual([(await w.apply(SAVED)).json.error.code, total(w)], ['UNFINISHED_RUN', 3]);
+  assert.deepEqual([(await w.apply(SAVED)).json.error.code, total(w)], ['REPEATED_LOAD', 3]);
 
   await w.undo('--yes');
   await w.load(KEYLESS, numbered(2, 10));

@@ -113,8 +113,8 @@ test('undo keeps new inactive records that were edited between a kill and its re
 
 test('a new record goes once the later run that gave it an amount has been undone', async (t) => {
   const w = await loadWorkspace(t);
-  const twice = ['First', 'Second'].map((Name) => ({ Code: 'A', Name }));
-  const { runId } = (await w.load(byCode('dv_items', 'upsert'), twice)).json;
+  const { runId } = (await w.load(byCode('dv_items', 'upsert'), [{ Code: 'A', Name: 'First' }]))
+    .json;
   const columns = [CODE, column('Price', 'dv_price', 'money')];
   await w.load(byCode('dv_items', 'update', { columns }), [{ Code: 'A', Price: '5' }]);
   assert.equal((await w.undo('--yes')).json.restored, 1);

@@ -83,6 +83,8 @@ export async function workspace(t, sandboxOptions = {}) {
   const server = await startSandbox({ recordRequests: true, ...sandboxOptions });
   const { url, token, sandbox } = server;
   const env = { DVLOAD_ACCESS_TOKEN: token, DVLOAD_HOME: path.join(folder, 'home') };
+  // Jobs in this process share the program's index of runs.
+  process.env.DVLOAD_HOME = env.DVLOAD_HOME;
   const started = [];
   t.after(async () => {
     for (const { child } of started) child.kill('SIGKILL');

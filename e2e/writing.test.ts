@@ -199,10 +199,10 @@ test("the table is found though the metadata's filter is ignored or refused", as
   const w = await loadWorkspace(t);
   const unfiltered = (request) =>
     w.sandbox.fetch(new Request(request.url.replace(/&\$filter.*/, ''), request));
-  for (const answer of [unfiltered, () => new Response('', { status: 501 })]) {
+  for (const [at, answer] of [unfiltered, () => new Response('', { status: 501 })].entries()) {
     w.sandbox.hooks.intercept = (request, proceed) =>
       /EntityDefinitions\?.*filter/.test(request.url) ? answer(request) : proceed();
-    await w.load({ targetEntitySet: 'dv_plainitems', columns: [NAME] }, numbered(1));
+    await w.load({ targetEntitySet: 'dv_plainitems', columns: [NAME] }, numbered(1, at));
   }
   assert.equal(w.sandbox.records('dv_plainitems').length, 2);
 });

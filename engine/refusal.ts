@@ -1,3 +1,5 @@
+import type { Allowances } from './changes/allowances.ts';
+
 /** What was refused. Scripts read this from `--json`, so a code keeps its meaning. */
 export const REFUSAL_CODES = [
   'USAGE',
@@ -13,6 +15,8 @@ export const REFUSAL_CODES = [
   'RESUME',
   'UNDO',
   'CHANGE_SET',
+  'CHANGE_GUARD',
+  'REPEATED_LOAD',
 ] as const;
 export type RefusalCode = (typeof REFUSAL_CODES)[number];
 
@@ -23,13 +27,20 @@ export interface MappingProblem {
   readonly message: string;
 }
 
+/** A way past a refusal: something to allow for one run, or fields to set in the mapping. */
+export interface RefusalChoice {
+  readonly label: string;
+  readonly allow?: Allowances;
+  readonly edit?: Readonly<Record<string, string>>;
+}
+
 /** What a screen needs to put a refusal in its place, and to offer the way past it. */
 export interface RefusalDetails extends ErrorOptions {
   readonly problems?: readonly MappingProblem[];
   /** The message without its advice for the command line. */
   readonly reason?: string;
-  /** Allowing this many removals would lift it. */
-  readonly removals?: number;
+  /** The safest comes first. */
+  readonly choices?: readonly RefusalChoice[];
   /** The id of the step of a run plan that it is about. */
   readonly step?: string;
 }

@@ -42,6 +42,7 @@ await Promise.all(groups.map((members, at) => bundleTests(members, bundles[at]))
 
 // Tests reach only this machine, and reading extra certificates slows each start of Node.
 delete process.env.NODE_EXTRA_CA_CERTS;
+process.env.DVLOAD_HOME = path.join(scratch, 'home');
 const start = (args, output) => spawn(process.execPath, args, { stdio: ['ignore', output, 2] });
 const options = [
   '--enable-source-maps',

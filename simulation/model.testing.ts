@@ -13,7 +13,7 @@ function loadRow({ mode, mapsState, mapsCategory, skipUnchanged, syncAction }, r
   if (mode === 'update' && !record) return ['Failed', record];
   if (row.kind === 'bad') return ['Failed', record];
   if (record && mode === 'skip-if-exists') return ['Skipped', record];
-  if (row.kind === 'refused') return ['Failed', record];
+  if (row.kind === 'refused' || row.disagrees) return ['Failed', record];
   const reactivates = mode === 'sync' && syncAction === 'deactivate';
   const loaded = {
     ...{ category: undefined, inScope: false, theirs: false, ...record },
@@ -26,6 +26,14 @@ function loadRow({ mode, mapsState, mapsCategory, skipUnchanged, syncAction }, r
     (column) => loaded[column] === record[column],
   );
   return [isSame && (skipUnchanged || row.isLeftOut) ? 'Unchanged' : 'Updated', loaded];
+}
+
+/** Of the rows with one key: the one that loads, marked if the others keep it from that, and those. */
+export function splitRepeated({ mode, repeatedKeys }, rows) {
+  const loading = rows.at(repeatedKeys === 'last' ? -1 : 0);
+  const disagrees =
+    repeatedKeys === 'fail' && mode !== 'delete' && rows.some(({ name }) => name !== loading.name);
+  return [loading ? [{ ...loading, disagrees }] : [], rows.filter((row) => row !== loading)];
 }
 
 function removeLeftOut({ mode, syncAction }, record) {

@@ -1,10 +1,11 @@
-// Usage: npm run simulate -- [--seeds 10000] [--from 1] [--without <safeguard>] [--kill]
+// Usage: npm run simulate -- [--seeds 10000] [--from 1] [--without <safeguard>] [--kill | --person]
 import { parseArgs } from 'node:util';
 import { killAndResume } from './kill.testing.ts';
+import { playPerson } from './person.testing.ts';
 import { simulate } from './simulate.testing.ts';
 
 const MOST_SHOWN = 20;
-const SAFEGUARDS = ['ownIds', 'writesAhead', 'checksFirst'];
+const SAFEGUARDS = ['ownIds', 'writesAhead', 'checksFirst', 'indexesRuns'];
 
 const { values } = parseArgs({
   options: {
@@ -12,6 +13,7 @@ const { values } = parseArgs({
     from: { type: 'string', default: '1' },
     without: { type: 'string' },
     kill: { type: 'boolean' },
+    person: { type: 'boolean' },
   },
 });
 const [from, seeds] = [Number(values.from), Number(values.seeds ?? (values.kill ? 50 : 10_000))];
@@ -22,7 +24,9 @@ if (!(seeds >= 1 && from >= 0) || ![undefined, ...SAFEGUARDS].includes(values.wi
 }
 
 async function play(seed) {
-  if (!values.kill) return (await simulate(seed, { [values.without]: false })).met;
+  const switches = { [values.without]: false };
+  if (values.person) return playPerson(seed, switches);
+  if (!values.kill) return (await simulate(seed, switches)).met;
   const cleanups = [];
   try {
     return { SIGKILL: await killAndResume({ after: (action) => cleanups.push(action) }, seed) };

@@ -115,6 +115,7 @@ const scenarios = fc.noBias(
     undoRelating: relating,
     undoMeddling: meddling,
     undoInterruptions: interruptions,
+    repeatedKeys: fc.constantFrom('fail', 'first', 'last'),
   }),
 );
 
@@ -171,6 +172,13 @@ export function scenarioOf(seed, fixed = {}) {
         ? 'Stored'
         : `${row.kind === 'refused' ? REFUSED : 'Row'} ${at}`,
   }));
+  // Rows of one key that have one name are then equal in every cell.
+  for (const row of rows.filter(({ name }) => name === 'Stored')) {
+    const { inactive, category } = rows.find(
+      ({ key, name }) => key === row.key && name === 'Stored',
+    );
+    Object.assign(row, { inactive, category });
+  }
   return { ...drawn, seed, rows, matchesById: drawn.matchesById && drawn.mode !== 'insert' };
 }
 
@@ -201,6 +209,7 @@ export function mappingOf(scenario, environmentUrl) {
     conflictMode: mode,
     upsertKey: mode === 'insert' ? undefined : [keyTarget],
     ...{ skipUnchanged, syncAction, batchSize, concurrency },
+    repeatedKeys: scenario.repeatedKeys,
     syncFilter: `dv_region eq '${IN_SCOPE}'`,
     columns: [
       mode !== 'insert' && {

@@ -9,7 +9,7 @@ import { latestRun } from '../engine/journal/earlier-run.ts';
 import { parseMapping } from '../engine/mapping/parse-mapping.ts';
 import { rowOutcomes } from '../engine/report/row-outcomes.ts';
 import { Disk } from './disk.testing.ts';
-import { allowedEnds, folded, storedRecord } from './model.testing.ts';
+import { allowedEnds, folded, splitRepeated, storedRecord } from './model.testing.ts';
 import { untilFinished } from './process.testing.ts';
 import { checkReviewed, review, withoutChecks } from './review.testing.ts';
 import { mappingOf, scenarioOf, sourceOf } from './scenario.testing.ts';
@@ -26,7 +26,7 @@ const DRIFTED =
 const sha256 = (data) => createHash('sha256').update(data).digest();
 
 /** Takes chance, and the one wait on another thread, out of the engine's hands. */
-function seededRandom(seed) {
+export function seededRandom(seed) {
   let draws = 0;
   const draw = () => sha256(`${seed} ${draws++}`);
   crypto.randomUUID = () =>
@@ -41,7 +41,7 @@ function seededRandom(seed) {
 async function runToTheEnd(world, disk, switches) {
   const { scenario } = world;
   const mapping = parseMapping(mappingOf(scenario, URL_OF_WORLD));
-  const files = { mapping, file: sourceOf(scenario), allowRemovals: Infinity };
+  const files = { mapping, file: sourceOf(scenario), allowRemovals: Infinity, allowClears: true };
   const load = scenario.reviews && (await review(world, disk, files, switches));
   if (load) await world.idle();
   const idleDeeds = new Map(world.deeds);
@@ -58,7 +58,7 @@ async function runToTheEnd(world, disk, switches) {
           'The counts do not add up.',
         );
       }
-      const stored = await latestRun(journals, URL_OF_WORLD, () => true);
+      const stored = await latestRun(journals, { environmentUrl: URL_OF_WORLD });
       if (stored?.state.finished)
         return { state: stored.state, outcomes: await rowOutcomes(journals, stored) };
       if (stored) await world.idle();
@@ -116,7 +116,22 @@ function checkRecords(world, outcomes, failedRemovals) {
     scenario.table === 'dv_plainitems' &&
     [...deeds.values()].some(({ deed }) => deed === 'delete');
   for (const key of keys) {
-    const rows = indexed.filter((row) => row.key === key);
+    const [rows, others] = splitRepeated(
+      scenario,
+      indexed.filter((row) => row.key === key),
+    );
+    for (const { index, kind } of others) {
+      // Where the mode writes nothing for a key, each of its rows has the outcome that it would alone.
+      const mayFail =
+        rows[0].disagrees ||
+        scenario.mode === 'update' ||
+        (scenario.mode === 'skip-if-exists' && kind === 'bad');
+      const { status } = outcomes.get(index);
+      assert.ok(
+        status === 'Skipped' || (mayFail && status === 'Failed'),
+        `Row ${index} repeats key ${key}, and is ${status}.`,
+      );
+    }
     const [found, ...twins] = records.get(key) ?? [];
     const meddled = deeds.get(key);
     if (mayRevive && (meddled?.deed === 'delete' || key === null)) continue;
@@ -129,13 +144,7 @@ function checkRecords(world, outcomes, failedRemovals) {
     const isTouched = meddled || world.related.some((related) => related.key === key);
     if (removal)
       assert.match(removal.cause, isTouched && removal.code === 'DRIFT' ? DRIFTED : BAD_LUCK);
-    // A reviewed row cannot be planned again, so it also fails with an earlier row of its key.
-    const needless = rows.find(({ hasDrifted }, at) => {
-      const follows =
-        scenario.reviews &&
-        rows.slice(0, at).some(({ index }) => outcomes.get(index).status === 'Failed');
-      return hasDrifted && !isTouched && !follows;
-    });
+    const needless = rows.find(({ hasDrifted }) => hasDrifted && !isTouched);
     assert.ok(
       !needless,
       `Record ${key} drifted for no reason: ${outcomes.get(needless?.index)?.message}`,

@@ -1,9 +1,15 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { playPerson } from './person.testing.ts';
 import { simulate } from './simulate.testing.ts';
 
 test('under any faults, the records end as the model says', async () => {
   for (let seed = 1; seed <= 15; seed++) await simulate(seed);
+});
+
+test('a person who runs again, renames, corrects cells and reloads failed rows doubles no row', async () => {
+  for (const seed of [2, 107, 240, 562]) await playPerson(seed);
+  await assert.rejects(playPerson(2, { indexesRuns: false }), /has doubled/);
 });
 
 test('a seed plays the same way each time', async () => {
@@ -37,12 +43,9 @@ const CALM = {
   ...{ idleMeddling: [], relating: [], undoRelating: [] },
   ...{ stored: [], faults: {}, landsLate: 0, tokenLifeMs: 1e9, meddling: [], interruptions: [] },
 };
-const REPEATED = { rows: [1, 1, 1, 1].map(row), stored: [stored(1)], landsLate: 0.5 };
 
 /** Each is a scenario cut down to the trouble that it takes, so that few seeds are needed to meet it. */
 const HARD_CASES = {
-  'an update that lands late does not undo a later row': REPEATED,
-  'nor does it in ToolBox, which cannot send an ETag': { ...REPEATED, gateway: 'toolbox' },
   "a record that leaves sync's scope during the run is not removed": {
     mode: 'sync',
     rows: [row(1)],
@@ -62,10 +65,9 @@ const HARD_CASES = {
     landsLate: 0.4,
     faults: { deadlock: 0.4 },
   },
-  'a row that repeats a new record is unchanged': {
-    rows: [1, 1].map((key) => ({ ...row(key), kind: 'same' })),
-    mapsState: true,
-    skipUnchanged: true,
+  'a crash between the rows of one key lets no second one load': {
+    rows: [1, 2, 1, 3, 2].map(row),
+    interruptions: [{ kind: 'crash', atStep: 16 }],
   },
   'an edit that is made during an undo is kept': {
     rows: [1, 2].map(row),
@@ -74,7 +76,8 @@ const HARD_CASES = {
     undoMeddling: [1, 2].map((key) => ({ key, atWrite: 0, deed: 'edit' })),
   },
   "an edit between a new record's two writes is kept by an undo": {
-    rows: [1, 1, 2].map(row),
+    rows: [1, 2].map((key) => ({ ...row(key), inactive: true })),
+    mapsState: true,
     concurrency: 1,
     undoes: true,
     undoMeddling: [],

@@ -21,7 +21,7 @@ export const RESULT_HEADERS = ['dvload status', 'dvload id', 'dvload message'] a
 export interface OpenWorkbook {
   list(): Promise<Pick<SourceFile, 'tables' | 'sheets'> & { readonly name: string }>;
   /** The cells as they are now, at their own addresses, in a workbook of their own. */
-  copy(place: Place): Promise<{ readonly blob: Blob; readonly hasHiddenRows: boolean }>;
+  copy(place: Place): Promise<Blob>;
   /** `position` counts a table's own columns, or a sheet's from A, from 0. */
   selectCell(place: Place, rowNumber: number, position: number): Promise<void>;
   /** Into columns of dvload's own. A plain sheet gives its `headerRow`. */

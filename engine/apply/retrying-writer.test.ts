@@ -94,9 +94,10 @@ test('a 412 with no code, on a write with an ETag, has its record read again', a
   const stale = () => Response.json({ error: { code: '', message: 'Changed.' } }, { status: 412 });
   const { sandbox, load, held } = webRig({ answer: (position) => position === 1 && stale() });
   sandbox.seed('dv_items', [{ dv_code: 'A', dv_name: 'old' }]);
-  const rows = ['first', 'second'].map((Name) => ({ Code: 'A', Name }));
-  const { updated } = await load(byCode('dv_items', 'upsert'), rows);
-  assert.deepEqual([updated, held('dv_items', 'dv_name')], [2, [['second']]]);
+  const { updated, retries } = await load(byCode('dv_items', 'upsert'), [
+    { Code: 'A', Name: 'new' },
+  ]);
+  assert.deepEqual([updated, retries, held('dv_items', 'dv_name')], [1, 1, [['new']]]);
 });
 
 test("a refused bulk message's rows go in batches of a batch's size", async () => {

@@ -41,14 +41,14 @@ export class VersionRecorder {
 
   note(settled: readonly Settled[]): void {
     for (const { change, outcome } of settled) {
-      const { table, id, action, purpose, isFollowed, awaitsRows } = change;
+      const { table, id, action, purpose, awaitsRows } = change;
       const exists =
         outcome.kind === 'written' || (outcome.kind === 'refused' && outcome.incomplete);
       if (!exists || (action !== 'create' && purpose !== 'link') || this.#earlier.has(id)) continue;
       if (!this.#samples.has(table)) this.#samples.set(table, []);
       const sample = this.#samples.get(table);
       if (action === 'create' && sample && sample.length < SAMPLE_SIZE) sample.push(change);
-      const isRewritten = isFollowed || awaitsRows || purpose === 'link';
+      const isRewritten = awaitsRows || purpose === 'link';
       if (!isRewritten && outcome.kind === 'written' && outcome.etag) {
         this.#known.set(
           table,

@@ -20,6 +20,10 @@ export interface StoredBlocks {
   lines(): AsyncIterable<string>;
 }
 
+export function blockLine({ items, afterAll }: Block): string {
+  return JSON.stringify({ type: 'block', afterAll, items: items.map(withDatesMarked) });
+}
+
 export async function* blocksOf(stored: StoredBlocks): AsyncGenerator<Block> {
   for await (const line of stored.lines()) {
     const { items, afterAll } = JSON.parse(line) as Block;
@@ -51,9 +55,7 @@ export class BlockWriter implements StoredBlocks {
       }
       const afterAll = this.#afterAll || undefined;
       this.#afterAll = false;
-      await this.#spool.append(
-        JSON.stringify({ type: 'block', afterAll, items: items.map(withDatesMarked) }),
-      );
+      await this.#spool.append(blockLine({ items, afterAll }));
       await yieldToEventLoop();
     }
   }

@@ -19,9 +19,21 @@ export interface LoadFacts {
     readonly total: number;
     /** A file of failed rows. Its run neither waits for the run that they came from, nor ends it. */
     readonly partial?: boolean;
+    /** For failed rows: the journal of the run in which they first failed, if they name it. */
+    readonly failedIn?: string;
     readonly headers: readonly string[];
     readonly conventions: Readonly<Record<string, unknown>>;
+    /** How many rows the sheet hides or filters out. */
+    readonly hidden?: number;
+    /** Delimited text only. `allowed`: it is missing, and the user has said that the file is whole. */
+    readonly lastLineBreak?: 'present' | 'missing' | 'allowed';
   };
+  /** Why sync removes none of the records that the source seems to leave out. */
+  readonly removalsWithheld?: string;
+  /** The answer that was given for this load alone. `create` covers only the `compared` rows. */
+  readonly repeatedRows?: 'skip' | 'create';
+  /** The earlier runs that had equal rows, by journal, and how many of their rows were compared. */
+  readonly compared?: Readonly<Record<string, number>>;
 }
 
 /** A load's place in a run plan. */

@@ -87,8 +87,11 @@ export interface Change extends Dependent {
 
 /** A source row that writes nothing. */
 export interface UnwrittenRow extends Dependent {
-  /** `exists`: left alone. In delete mode, that is a row with no record. */
-  readonly action: 'unchanged' | 'exists' | 'failed';
+  /**
+   * `exists`: its record is left alone. In delete mode, that is a row with no record.
+   * `skipped`: the mapping leaves it out, or another row loads its key.
+   */
+  readonly action: 'unchanged' | 'exists' | 'skipped' | 'failed';
   readonly row: SourceRow;
   /** Empty for a row that has no record. */
   readonly id: string;

@@ -56,6 +56,7 @@ export class DataverseClient {
   retries = 0;
   readonly #pacer: Pacer;
   readonly #options: ClientOptions;
+  #identity: Json | undefined;
 
   constructor(gateway: DataverseGateway, pacer: Pacer, options: ClientOptions = {}) {
     this.gateway = gateway;
@@ -116,12 +117,16 @@ export class DataverseClient {
 
   /** A good first request: its reply carries the recommended parallelism, and a bad token fails. */
   async organizationId(): Promise<string | undefined> {
-    return ((await this.read('WhoAmI')).OrganizationId as string | undefined)?.toLowerCase();
+    return ((await this.#whoAmI()).OrganizationId as string | undefined)?.toLowerCase();
   }
 
   /** The user in whose name records are written. */
   async userId(): Promise<string> {
-    return (this.#options.actsAs ?? String((await this.read('WhoAmI')).UserId)).toLowerCase();
+    return (this.#options.actsAs ?? String((await this.#whoAmI()).UserId)).toLowerCase();
+  }
+
+  async #whoAmI(): Promise<Json> {
+    return (this.#identity ??= await this.read('WhoAmI'));
   }
 
   /** Waits until no request that has been sent so far can still land. Throws if it is cut short. */

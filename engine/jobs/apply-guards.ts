@@ -1,36 +1,25 @@
 // What may have changed around a load between its review and its apply.
 import type { LoadHeader } from '../changes/change-set.ts';
-import { isLoopback } from '../dataverse/address.ts';
-import type { DataverseClient, Environment } from '../dataverse/client.ts';
+import type { DataverseClient } from '../dataverse/client.ts';
+import {
+  isSameAddress,
+  isSameEnvironment,
+  type EnvironmentId,
+} from '../dataverse/environment-id.ts';
 import type { LiveCatalog } from '../dataverse/metadata/catalog.ts';
 import { findColumn, type Table } from '../dataverse/metadata/table.ts';
-import { runsIn } from '../journal/earlier-run.ts';
-import type { RunEntry } from '../journal/entry.ts';
 import { Refusal } from '../refusal.ts';
-import type { ApplyJob } from './job.ts';
 
-/** An environment has an address with `api` in it, and this machine has several names. */
-function canonical(url: string): string {
-  const address = new URL(url);
-  return isLoopback(address) ? `localhost:${address.port}` : address.host.replace('.api.', '.');
-}
-
-export async function guardEnvironment(
-  { facts, organizationId }: LoadHeader,
-  { url }: Environment,
-  client: DataverseClient,
-): Promise<void> {
-  const refuse = (why: string): never => {
-    throw new Refusal(
-      'CHANGE_SET',
-      `This change set was planned in ${facts.environmentUrl}, ${why} Its ids and old values hold only there. Review the load again in the environment that it is for.`,
-    );
-  };
-  if (canonical(facts.environmentUrl) !== canonical(url))
-    refuse(`and cannot be applied to ${url}.`);
-  if ((await client.organizationId()) !== organizationId) {
-    refuse('which is now the address of another organization.');
-  }
+export function guardEnvironment({ facts, organizationId }: LoadHeader, here: EnvironmentId): void {
+  const { environmentUrl } = facts;
+  if (isSameEnvironment({ environmentUrl, organizationId }, here)) return;
+  const why = isSameAddress(environmentUrl, here.environmentUrl)
+    ? 'which is now the address of another organization.'
+    : `and cannot be applied to ${here.environmentUrl}.`;
+  throw new Refusal(
+    'CHANGE_SET',
+    `This change set was planned in ${environmentUrl}, ${why} Its ids and old values hold only there. Review the load again in the environment that it is for.`,
+  );
 }
 
 /** Names come from the environment, and not from the change set, which anyone may have written. */
@@ -58,24 +47,4 @@ export async function liveTables(
     if (obstacle) throw new Refusal('CHANGE_SET', obstacle);
   }
   return tables;
-}
-
-/** An insert has no key by which its check could find the records of another run. */
-export async function guardInsertedSince(
-  { journals, environment, otherSteps = [] }: ApplyJob,
-  { id, plannedAt, facts: { mapping, source } }: LoadHeader,
-): Promise<void> {
-  if (mapping.conflictMode !== 'insert') return;
-  const isRepeat = (run: RunEntry): boolean =>
-    run.startedAt >= plannedAt &&
-    run.environmentUrl === environment.url &&
-    run.source.fingerprint === source.fingerprint &&
-    run.mapping.targetEntitySet === mapping.targetEntitySet &&
-    ![id, ...otherSteps].includes(run.reviewed ?? '');
-  for await (const { state } of runsIn(journals, isRepeat)) {
-    if (!state.mayHaveWrittenRows || state.undo?.finished) continue;
-    const reason = `Since this change set was planned, the run that started at ${state.run.startedAt} has inserted the same rows.`;
-    const advice = 'Undo that run, or run with --restart to create them again.';
-    throw new Refusal('UNFINISHED_RUN', `${reason} ${advice}`, { reason });
-  }
 }

@@ -32,13 +32,12 @@ export async function applyPlan(
     const opened = await checkEach(steps, async (given) => {
       const { step, host, load } = given;
       const { unfinished, maxErrors, concurrency } = job;
-      const otherSteps = changeSet.loads.map(({ header }) => header.id);
       const stepJob = {
         ...context.jobFor(step.id, host),
         unfinished,
         maxErrors,
         concurrency,
-        otherSteps,
+        isOtherStep: (id: string) => changeSet.loads.some(({ header }) => header.id === id),
       };
       const previews = dryRun || step.dryRun === true;
       const stepContext = new JobContext(stepJob, mappingOf(load, stepJob));

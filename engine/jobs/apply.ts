@@ -9,12 +9,13 @@ import { withLimits, type Mapping } from '../mapping/mapping.ts';
 import { parseMapping } from '../mapping/parse-mapping.ts';
 import { Refusal } from '../refusal.ts';
 import { isAppliedElsewhere, type ConnectedLoad } from './applied-elsewhere.ts';
-import { guardEnvironment, guardInsertedSince, liveTables } from './apply-guards.ts';
+import { guardEnvironment, liveTables } from './apply-guards.ts';
 import { JobContext } from './context.ts';
 import { execute, newRun, notBegun, type OpenRun } from './execute.ts';
 import type { ApplyJob, LoadOutcome } from './job.ts';
 import { foresee } from './preview.ts';
-import { findEarlierRun } from './resuming.ts';
+import { withoutRepeats } from './repeated-load.ts';
+import { findEarlierRun } from './starting-over.ts';
 
 /** A reviewed load that has passed every check, and is ready to be written. */
 export interface OpenApply {
@@ -48,16 +49,15 @@ export async function applyUnderLock(
   dryRun: boolean,
 ): Promise<LoadOutcome> {
   const context = new JobContext(job, mappingOf(load, job));
-  let open: OpenApply;
   try {
-    open = await openApply(job, load, context, dryRun);
+    const open = await openApply(job, load, context, dryRun);
     const { unrecorded } = open;
     if (unrecorded && (await isAppliedElsewhere([unrecorded]))) return await unrecorded.skip();
+    return open.finished ?? (await (dryRun ? open.preview() : open.execute()));
   } catch (error) {
     if (!context.isCancel(error)) throw error;
     return notBegun(load.header.facts, context, context.control.stop, dryRun);
   }
-  return open.finished ?? (dryRun ? open.preview() : open.execute());
 }
 
 export function mappingOf({ header }: PlannedLoad, limits: Partial<ApplyJob> = {}): Mapping {
@@ -71,10 +71,11 @@ export async function openApply(
   dryRun: boolean,
 ): Promise<OpenApply> {
   const { header } = load;
-  const { id, facts, layout } = header;
+  const { id, plannedAt, facts, layout } = header;
   const { client, warn } = context;
   const mapping = mappingOf(load, job);
-  await guardEnvironment(header, job.environment, client);
+  const here = await context.environmentId(facts.environmentUrl);
+  guardEnvironment(header, here);
   const own = await ownRun(job, id);
   const isUndone = own?.state.undo !== undefined;
   if (own && !isUndone && own.state.finished) {
@@ -93,25 +94,37 @@ export async function openApply(
     return { finished, state: own.state, preview: outcome, execute: outcome };
   }
 
-  if (job.unfinished !== 'restart') await guardInsertedSince(job, header);
+  const carriedOn = isUndone ? undefined : own;
+  const unfinished = job.unfinished === 'restart' ? 'restart' : undefined;
+  const howToResume = 'That run is not of this change set. Use "dvload run --resume"';
+  const { repeatedRows = facts.repeatedRows } = job;
+  const following = {
+    ...job,
+    mapping,
+    here,
+    unfinished,
+    repeatedRows,
+    dryRun,
+    howToResume,
+  } as const;
+  const earlier =
+    carriedOn ?? (await findEarlierRun(following, facts.source.partial ?? false, warn));
   header.warnings.forEach(warn);
+  const catalog = new LiveCatalog(client);
+  const tables = await liveTables(header, catalog, client);
+  const toWrite = await withoutRepeats({ job, context, mapping, tables }, load, carriedOn?.state);
   let run: OpenRun;
-  if (own && !isUndone) {
-    if (job.unfinished !== 'resume') warn(`${describeRun(own.state)}. This run carries it on.`);
-    run = { ...own, isResumed: true };
+  if (carriedOn) {
+    if (job.unfinished !== 'resume')
+      warn(`${describeRun(carriedOn.state)}. This run carries it on.`);
+    run = { ...carriedOn, isResumed: true };
   } else {
-    const unfinished = job.unfinished === 'restart' ? 'restart' : undefined;
-    const howToResume = 'That run is not of this change set. Use "dvload run --resume"';
-    const following = { ...job, mapping, unfinished, dryRun, howToResume } as const;
-    const earlier = await findEarlierRun(following, facts.source.partial ?? false, warn);
     const identity = { runId: own ? crypto.randomUUID() : id, startedAt: context.now() };
     run = newRun(
-      { ...facts, ...identity, environmentUrl: job.environment.url, reviewed: id },
+      { ...toWrite.header.facts, ...identity, ...here, reviewed: id, plannedAt },
       earlier,
     );
   }
-  const catalog = new LiveCatalog(client);
-  const tables = await liveTables(header, catalog, client);
   const skip = (): Promise<LoadOutcome> => {
     warn('This change set has been applied elsewhere. Nothing more was written.');
     return notBegun(facts, context, undefined, dryRun, id);
@@ -119,8 +132,9 @@ export async function openApply(
   return {
     state: run.state,
     unrecorded: own || job.unfinished ? undefined : { load, client, catalog, tables, skip },
-    preview: () => foresee(load, run.state, context, mapping),
-    execute: (earlier) => execute({ job, context, mapping, catalog, tables, run, load, earlier }),
+    preview: () => foresee(toWrite, run.state, context, mapping),
+    execute: (steps) =>
+      execute({ job, context, mapping, catalog, tables, run, load: toWrite, earlier: steps }),
   };
 }
 

@@ -1,6 +1,7 @@
 import { RunControl } from '../apply/run-control.ts';
 import { timestamp } from '../clock.ts';
 import { connectClient, type DataverseClient } from '../dataverse/client.ts';
+import { isSameAddress, type EnvironmentId } from '../dataverse/environment-id.ts';
 import type { GatewayOptions, RequestRecord } from '../dataverse/gateway.ts';
 import type { EndEntry, Stop } from '../journal/entry.ts';
 import type { RunState } from '../journal/run-state.ts';
@@ -38,6 +39,22 @@ export class JobContext {
       onWait: (until) => job.onProgress?.({ phase: 'waiting', until }),
     });
     this.startedAt = this.now();
+  }
+
+  /**
+   * The first request of a job.
+   *
+   * @param expectedUrl Where the job belongs. Another address that cannot be asked counts as another
+   *   environment, as advice on signing in there is no help to a user who did not mean to go there.
+   */
+  async environmentId(expectedUrl = this.#job.environment.url): Promise<EnvironmentId> {
+    const environmentUrl = this.#job.environment.url;
+    try {
+      return { environmentUrl, organizationId: await this.client.organizationId() };
+    } catch (error) {
+      if (this.control.stop || isSameAddress(environmentUrl, expectedUrl)) throw error;
+      return { environmentUrl };
+    }
   }
 
   now(): string {

@@ -13,13 +13,20 @@ export function driftCount(state: RunState): number {
 
 /** What to load, with the run's mapping, to review those again. It needs no source. */
 export function driftedPart(state: RunState): Pick<LoadJob, 'file' | 'removals'> {
+  const { environmentUrl, mapping } = state.run;
   const { name, headers, conventions } = state.run.source;
+  // It names no run: the user has seen what others wrote, and may choose to write over it.
+  const origin = {
+    environmentUrl,
+    table: String(mapping.targetEntitySet),
+    mode: String(mapping.conflictMode),
+  };
   const rows = driftedRows(state).map(({ row, recordId }, index) => ({ ...row, index, recordId }));
   const source: Source = {
     name,
     layout: {},
     headers,
-    mark: { conventions },
+    mark: { conventions, origin },
     rows: () => inOneBlock(rows),
   };
   return {

@@ -8,6 +8,7 @@ import type { LiveCatalog } from '../dataverse/metadata/catalog.ts';
 import type { Table } from '../dataverse/metadata/table.ts';
 import { journalName, type StoredRun } from '../journal/earlier-run.ts';
 import { JOURNAL_VERSION, type RunEntry, type Stop } from '../journal/entry.ts';
+import { IndexWriter } from '../journal/index-writer.ts';
 import { Journal } from '../journal/journal.ts';
 import { dropChanges, keepChanges } from '../journal/kept-changes.ts';
 import { RunState } from '../journal/run-state.ts';
@@ -15,6 +16,7 @@ import type { Mapping } from '../mapping/mapping.ts';
 import { count } from '../wording.ts';
 import type { JobContext } from './context.ts';
 import type { LoadOutcome, RunJob } from './job.ts';
+import { withoutRepeats, withSourceLocked, type ComparedLoad } from './repeated-load.ts';
 
 /** A run that is about to begin, or to be carried on. */
 export interface OpenRun extends StoredRun {
@@ -31,7 +33,7 @@ export interface Execution {
   /** By logical name: the loaded table, and those that its lookups point at. */
   readonly tables: ReadonlyMap<string, Table>;
   readonly run: OpenRun;
-  readonly load: PlannedLoad;
+  readonly load: ComparedLoad;
   /** Changes of an interrupted run that planning has found unwritten, and has replaced. */
   readonly dropped?: readonly Change[];
   /** Plans drifted items afresh. A reviewed run has none, and reports them. */
@@ -64,14 +66,22 @@ export function notBegun(
 }
 
 /** Applies a planned load, to the end of its journal. It throws only before any write. */
-export async function execute(execution: Execution): Promise<LoadOutcome> {
+export function execute(execution: Execution): Promise<LoadOutcome> {
+  const { load, run } = execution;
+  return withSourceLocked(execution, load, async () =>
+    write({ ...execution, load: await withoutRepeats(execution, load, run.state) }),
+  );
+}
+
+async function write(execution: Execution): Promise<LoadOutcome> {
   const { job, context, run, load } = execution;
   const { name, state } = run;
   const isReviewed = state.run.reviewed !== undefined;
   if (run.abandoned) await job.onAbandon?.(run.abandoned);
   await job.onJournal?.(name);
   if (isReviewed && !run.isResumed) await keepChanges(job.journals, name, load);
-  const journal = new Journal(state, await job.journals.open(name), context.requests);
+  const index = await IndexWriter.begin(job.journals, run, context.warn);
+  const journal = new Journal(state, await job.journals.open(name), context.requests, index);
   let isAsPlanned: boolean;
   try {
     await journal.record(
@@ -90,6 +100,7 @@ export async function execute(execution: Execution): Promise<LoadOutcome> {
       );
   } finally {
     await journal.close();
+    await index?.end(state);
   }
   if (isReviewed && state.finished && journal.isIntact) {
     await dropChanges(job.journals, name).catch(() => undefined);

@@ -24,11 +24,11 @@ export interface Job {
 }
 
 /** A job that starts a run, or carries one on. */
-export interface RunJob extends Job {
+export interface RunJob extends Job, Pick<Allowances, 'repeatedRows'> {
   /** What to do about an unfinished run of this mapping. */
   readonly unfinished?: 'resume' | 'restart';
-  /** The run ids of a plan's other steps, which are no earlier runs of this one. */
-  readonly otherSteps?: readonly string[];
+  /** Tells the ids of a plan's other steps' runs and loads, which are no earlier runs of this one. */
+  readonly isOtherStep?: (id: string) => boolean;
   /** Called with the name of the run's journal, new or resumed, before anything is added to it. */
   readonly onJournal?: (name: string) => Promise<void>;
   /** A run that was killed, and so left no reports, is being replaced by this one. */
@@ -41,7 +41,8 @@ export interface LoadJob extends RunJob, Allowances {
   readonly file: SourceFile;
   /** The journal of the run to resume, where that may not be the mapping's latest. */
   readonly resumes?: string;
-
+  /** Journals of which one may be this load's, under another step's id or in another folder. */
+  readonly mayResume?: readonly string[];
   /** Sync then considers these records alone. */
   readonly removals?: readonly RemovalCandidate[];
   /** Sees the source's fingerprint before anything is planned. Throwing stops the job. */
@@ -58,6 +59,8 @@ export interface LoadOutcome {
   readonly state: RunState;
   /** Absent for a job that was cancelled before it had a plan. */
   readonly layout?: Layout;
+  /** What a dry run has added up. It lacks the rows of a change set that are skipped as repeats. */
+  readonly changes?: PlannedLoad;
   /** The run's journal; absent where nothing was, or could have been, written. */
   readonly journal?: string;
   /** Whether the records are now as the plan foresaw, so that later steps' plans still hold. */

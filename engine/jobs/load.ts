@@ -5,7 +5,7 @@ import { JobContext } from './context.ts';
 import { notBegun } from './execute.ts';
 import type { LoadJob, LoadOutcome } from './job.ts';
 import { OpenLoad } from './open-load.ts';
-import { findEarlierRun } from './resuming.ts';
+import { findEarlierRun } from './starting-over.ts';
 
 /** What a load would do, and the changes that do exactly that. Close them once they are spent. */
 export interface Preview extends LoadOutcome {
@@ -50,12 +50,13 @@ export function planAndApply(job: LoadJob): Promise<LoadOutcome> {
  * still needs it as it is.
  */
 export async function changeSource(
-  job: Pick<LoadJob, 'mapping' | 'environment' | 'journals' | 'unfinished'>,
+  job: Omit<LoadJob, 'file'>,
   change: () => Promise<void>,
 ): Promise<void> {
   checkStructure(job.mapping);
   await locked(job.journals, async () => {
-    await findEarlierRun(job, false, () => undefined);
+    const here = await new JobContext(job, job.mapping).environmentId();
+    await findEarlierRun({ ...job, here }, false, () => undefined);
     await change();
   });
 }

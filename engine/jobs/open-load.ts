@@ -1,7 +1,8 @@
-import type { Allowances } from '../changes/allowances.ts';
+import { allowancesOf } from '../changes/allowances.ts';
 import { BlockWriter } from '../changes/blocks.ts';
 import type { LoadFacts, LoadHeader, PlannedLoad, StepFacts } from '../changes/change-set.ts';
 import { isRemoval, type Item } from '../changes/change.ts';
+import { recordIds } from '../changes/record-ids.ts';
 import type { StoredRun } from '../journal/earlier-run.ts';
 import type { RunEntry } from '../journal/entry.ts';
 import { keptChanges } from '../journal/kept-changes.ts';
@@ -14,23 +15,28 @@ import {
   type CheckedMapping,
 } from '../mapping/check-mapping.ts';
 import { unfitWarnings } from '../plan/dynamics-export/check-export.ts';
+import { guardLastLineBreak } from '../plan/guards/line-break-guard.ts';
+import { guardSource } from '../plan/guards/source-guard.ts';
 import { layoutOf, tablesOf, targetsOf } from '../plan/layout-of.ts';
 import { openMappedSource, type MappedSource } from '../plan/open-source.ts';
 import { PendingChanges } from '../plan/pending-changes.ts';
 import type { PlanInput } from '../plan/plan-input.ts';
 import { planLoad, type PlanFindings } from '../plan/plan-load.ts';
-import { recordIds } from '../plan/record-ids.ts';
 import { surveySource, type Survey } from '../plan/survey.ts';
 import { inOneBlock } from '../source/grid.ts';
 import { count } from '../wording.ts';
 import type { JobContext } from './context.ts';
 import { execute, newRun, type OpenRun } from './execute.ts';
+import { guardFailedRows, rowsLoadedSince, runOfFailedRows } from './failed-rows.ts';
 import type { LoadJob, LoadOutcome } from './job.ts';
+import { LoadHistory } from './load-history.ts';
 import { foresee } from './preview.ts';
-import { findEarlierRun, runToResume } from './resuming.ts';
+import { finishedAmong, mindsRepeats, otherInserts, type ComparedLoad } from './repeated-load.ts';
+import { runToResume, takeOver, type FoundRun } from './run-to-resume.ts';
+import { findEarlierRun } from './starting-over.ts';
 
 /** A load with the findings that only the run which planned it needs. */
-export interface FreshLoad extends PlannedLoad {
+export interface FreshLoad extends ComparedLoad {
   readonly findings?: PlanFindings;
 }
 
@@ -45,7 +51,10 @@ interface Opened extends Omit<CheckedMapping, 'warnings'> {
   readonly earlier?: StoredRun;
   /** The warnings about that run. They may no longer hold when a saved change set is applied. */
   readonly ofEarlierRun: readonly string[];
-  readonly resumed?: StoredRun;
+  readonly resumed?: FoundRun;
+  readonly history: LoadHistory;
+  /** For failed rows: the journal of their run, or of the likeliest where they do not name it. */
+  readonly failedIn?: string;
 }
 
 /** A mapping and a source that have been checked and surveyed, and are ready to be planned. */
@@ -54,15 +63,22 @@ export class OpenLoad {
   readonly context: JobContext;
   readonly #opened: Opened;
   readonly #identity: Pick<RunEntry, 'runId' | 'startedAt'>;
+  #lastLineBreak: LoadFacts['source']['lastLineBreak'];
 
   /** @param dryRun No run will follow, so an unfinished one is only warned of. */
   static async open(job: LoadJob, context: JobContext, dryRun: boolean): Promise<OpenLoad> {
     const { warn, client, control } = context;
     checkStructure(job.mapping).forEach(warn);
     const source = await openMappedSource(job.mapping, job.file);
+    guardFailedRows(job.mapping, source);
+    const here = await context.environmentId();
+    const history = new LoadHistory(job, here, warn);
+    const failedIn = source.mark && (await runOfFailedRows(job.mapping, source, history, warn));
     const ofEarlierRun: string[] = [];
-    const earlier = await findEarlierRun({ ...job, dryRun }, source.mark !== undefined, (warning) =>
-      ofEarlierRun.push(warning),
+    const earlier = await findEarlierRun(
+      { ...job, here, dryRun },
+      source.mark !== undefined,
+      (warning) => ofEarlierRun.push(warning),
     );
     ofEarlierRun.forEach(warn);
     const checked = await checkAgainstDataverse(job.mapping, client);
@@ -72,10 +88,10 @@ export class OpenLoad {
       onRows: (done) => job.onProgress?.({ phase: 'reading', done }),
     });
     job.onFingerprint?.(survey.fingerprint);
-    const resumed =
-      job.unfinished === 'resume'
-        ? await runToResume(job, survey.fingerprint, earlier, warn)
-        : undefined;
+    const sought = { name: source.name, fingerprint: survey.fingerprint };
+    const found = await runToResume({ job, history, source: sought, earlier, warn });
+    const moves = found && !found.state.finished && !dryRun;
+    const resumed = moves ? await takeOver(found, job.journals) : found;
     return new OpenLoad(job, context, {
       ...checked,
       source,
@@ -83,6 +99,8 @@ export class OpenLoad {
       earlier,
       ofEarlierRun,
       resumed,
+      history,
+      failedIn,
     });
   }
 
@@ -108,6 +126,11 @@ export class OpenLoad {
     return this.#opened.survey.fingerprint;
   }
 
+  /** The journal of the run that it carries on. */
+  get resumes(): string | undefined {
+    return this.#opened.resumed?.name;
+  }
+
   get isFinished(): boolean {
     return this.#opened.resumed?.state.finished ?? false;
   }
@@ -116,7 +139,7 @@ export class OpenLoad {
   finished(dryRun: boolean): Promise<LoadOutcome> | undefined {
     const { resumed, bound, source } = this.#opened;
     if (!resumed?.state.finished) return undefined;
-    const journal = dryRun ? undefined : resumed.name;
+    const journal = dryRun || resumed.journals !== this.job.journals ? undefined : resumed.name;
     return this.context.outcome(resumed.state, {
       dryRun,
       journal,
@@ -126,15 +149,30 @@ export class OpenLoad {
 
   /** Plans the load, or what is left of it. A reviewed run is left with what was reviewed. */
   async plan(options: PlanOptions = {}): Promise<FreshLoad> {
-    const { resumed } = this.#opened;
-    if (resumed?.state.run.reviewed) return keptChanges(this.job.journals, resumed.name);
-    this.job.onProgress?.({ phase: 'matching' });
-    const total = resumed?.state.counts.open ?? this.#opened.survey.total;
-    return this.#plan(resumed?.state, {
+    const { job, context } = this;
+    const { resumed, source, survey, history } = this.#opened;
+    if (resumed?.state.run.reviewed) return keptChanges(resumed.journals, resumed.name);
+    if (!resumed) {
+      guardSource(job.mapping, source, survey, Date.parse(context.startedAt)).forEach(context.warn);
+      this.#lastLineBreak = await guardLastLineBreak(source, job, () => history.ofMapping());
+    }
+    job.onProgress?.({ phase: 'matching' });
+    // Leave to create again, given for this load alone, has to say which records it covers.
+    const compares = mindsRepeats(job.mapping, {}) || mindsRepeats(job.mapping, job);
+    const earlierRuns = compares
+      ? await otherInserts(history, job, {
+          id: this.#identity.runId,
+          failedIn: source.mark?.origin?.run,
+        })
+      : [];
+    const total = resumed?.state.counts.open ?? survey.total;
+    const load = await this.#plan(resumed?.state, {
       ...options,
-      warn: this.context.warn,
-      onRows: (done) => this.job.onProgress?.({ phase: 'planning', done, total }),
+      earlierRuns,
+      warn: context.warn,
+      onRows: (done) => job.onProgress?.({ phase: 'planning', done, total }),
     });
+    return { ...load, finishedRuns: finishedAmong(earlierRuns) };
   }
 
   preview(load: FreshLoad): Promise<LoadOutcome> {
@@ -153,6 +191,7 @@ export class OpenLoad {
         source: { mark: this.#opened.source.mark, rows: () => inOneBlock(inOrder) },
         removals: drifted.filter(isRemoval),
         related,
+        repeats: load.findings?.repeats,
         warn: () => undefined,
       });
     };
@@ -169,7 +208,8 @@ export class OpenLoad {
   #runFor({ header, findings }: FreshLoad): OpenRun {
     const { resumed, earlier } = this.#opened;
     if (resumed) return { ...resumed, isResumed: true };
-    const run = { ...this.#identity, ...header.facts, ...allowancesOf(this.job) };
+    const { facts, organizationId } = header;
+    const run = { ...this.#identity, ...facts, organizationId, ...allowancesOf(this.job) };
     return newRun({ ...run, related: findings?.related }, earlier);
   }
 
@@ -178,7 +218,7 @@ export class OpenLoad {
     { step, ...options }: PlanOptions & Partial<PlanInput> & Pick<PlanInput, 'warn'>,
   ): Promise<FreshLoad> {
     const { job, context } = this;
-    const { bound, source, survey, catalog, organizationId } = this.#opened;
+    const { bound, source, survey, catalog, organizationId, history, failedIn } = this.#opened;
     const { runId, startedAt } = this.#identity;
     const out = new BlockWriter(spoolIn(job.journals));
     // A run of version 1 did not journal what it had leave to take along, so that is asked again.
@@ -189,6 +229,9 @@ export class OpenLoad {
       client: context.client,
       ids: recordIds(runId, startedAt),
       removals: job.removals,
+      loadedSince: failedIn
+        ? async (ids) => rowsLoadedSince(failedIn, await history.inEnvironment(), ids)
+        : undefined,
       pending: new PendingChanges(),
       signal: context.control.signal,
       ...options,
@@ -210,7 +253,16 @@ export class OpenLoad {
       flaws: bound.flaws,
       mapping: { ...job.mapping, notifyUrl: undefined },
       targets: targetsOf(bound),
-      source: { name, fingerprint, total, partial: mark && true, headers, conventions },
+      source: {
+        ...{ name, fingerprint, total, headers, conventions },
+        failedIn: mark?.origin?.run,
+        partial: mark && true,
+        hidden: survey.hidden.size || undefined,
+        lastLineBreak: this.#lastLineBreak,
+      },
+      removalsWithheld: findings.removalsWithheld,
+      repeatedRows: job.repeatedRows,
+      compared: findings.repeats?.compared,
     };
     const header: LoadHeader = {
       ...{ id: runId, plannedAt: startedAt, organizationId, facts, step },
@@ -221,14 +273,4 @@ export class OpenLoad {
     };
     return { header, findings, lines: () => out.lines(), close: () => out.close() };
   }
-}
-
-/** The job's own, or else those that its run began with. */
-function allowancesOf(job: Allowances, run: Allowances = {}): Allowances {
-  return {
-    allowRemovals: job.allowRemovals ?? run.allowRemovals,
-    allowCascade: job.allowCascade ?? run.allowCascade,
-    overwriteConflicts: job.overwriteConflicts ?? run.overwriteConflicts,
-    reviewedRemovals: run.reviewedRemovals ?? job.reviewedRemovals,
-  };
 }

@@ -1,6 +1,7 @@
 import { groupBy } from '../collections.ts';
+import type { EnvironmentId } from '../dataverse/environment-id.ts';
 import { journalName, latestRun, runIdIn, whatChanged } from '../journal/earlier-run.ts';
-import { PlanJournal, stepKey } from '../journal/plan-journal.ts';
+import { placesOf, PlanJournal } from '../journal/plan-journal.ts';
 import { checkAgainstDataverse } from '../mapping/check-mapping.ts';
 import { withLimits } from '../mapping/mapping.ts';
 import { openMappedSource } from '../plan/open-source.ts';
@@ -11,8 +12,9 @@ import { listSome, quote } from '../wording.ts';
 import { JobContext } from './context.ts';
 import type { LoadJob } from './job.ts';
 import { OpenLoad } from './open-load.ts';
+import { guardOtherEnvironments, locateSteps, type Located } from './plan-environments.ts';
 import type { PlanJob, StepInputs } from './plan-job.ts';
-import { findEarlierRun } from './resuming.ts';
+import { answersRepeats, findEarlierRun } from './starting-over.ts';
 import type { StepsContext } from './steps.ts';
 
 export interface PreparedStep extends ScheduledStep<OpenStep<StepInputs>> {
@@ -39,49 +41,51 @@ export async function openPlan(
   { dryRun, startedAt }: { readonly dryRun: boolean; readonly startedAt: string },
 ): Promise<OpenPlan> {
   const { journals, unfinished } = job;
-  const urls = new Set(scheduled.map(({ inputs }) => inputs.environment.url));
-  const environments = [...urls].sort().join(' ');
-  const latest =
-    unfinished === 'restart' ? undefined : await PlanJournal.latest(journals, environments);
+  const located = await locateSteps(job.plan, scheduled, context);
+  const places = placesOf(located.map(({ here }) => here));
+  const latest = unfinished === 'restart' ? undefined : await PlanJournal.latest(journals, places);
   const stopped = latest?.isFinished ? undefined : latest;
+  if (unfinished === 'resume' && !stopped) await guardOtherEnvironments(journals, places);
   const journal =
     (unfinished === 'resume' && stopped) ||
-    PlanJournal.begin(
-      journals,
-      { runId: crypto.randomUUID(), startedAt, unfinished },
-      environments,
-    );
+    PlanJournal.begin(journals, { runId: crypto.randomUUID(), startedAt, unfinished, ...places });
 
-  const prepared = await checkEach(scheduled, async (given) => {
-    const { step, inputs } = given;
-    const key = stepKey(step, inputs.environment.url);
+  const keys = new Set(located.map(({ key }) => key));
+  /** By journal: the key of a step that has since got another id, path or address. */
+  const renamed = new Map<string, string>();
+  for (const [key, name] of journal.started) if (!keys.has(key)) renamed.set(name, key);
+  const prepared = await checkEach(located, async (given) => {
+    const { step, key, here } = given;
     const isPreview = step.overrides?.dryRun === true;
-    const stepJob = await jobOf(given, journal, key, context);
+    const stepJob = await jobOf(given, journal, renamed, context);
     const isDone = journal.finished.has(key);
     // This refuses a step that has been undone, whose records the later steps count on.
     if (isDone ? stepJob.resumes : step.refresh) {
-      await findEarlierRun({ ...stepJob, dryRun }, false, () => undefined);
+      await findEarlierRun({ ...stepJob, here, dryRun }, false, () => undefined);
     }
-    return { ...given, key, isPreview, stepJob, isDone };
+    return { ...given, isPreview, stepJob, isDone };
   });
   const open = prepared.filter(({ isDone }) => !isDone);
   await checkEach(open, ({ inputs, stepJob }) => checkBeforeRefresh(open, inputs, stepJob));
   await refreshSources(open, dryRun, job.signal);
 
   const doubled: string[] = [];
+  const claimed = new Set<string | undefined>();
   const steps = await checkEach(
     prepared,
     async ({ stepJob, isDone, ...step }): Promise<PreparedStep> => {
       if (isDone) return step;
-      const loadJob = { ...stepJob, file: await step.inputs.openSource() };
+      const mayResume = stepJob.mayResume?.filter((name) => !claimed.has(name));
+      const loadJob = { ...stepJob, mayResume, file: await step.inputs.openSource() };
       const load = await OpenLoad.open(
         loadJob,
         new JobContext(loadJob, loadJob.mapping),
         dryRun || step.isPreview,
       );
       const name = stopped !== journal && stopped?.started.get(step.key);
-      if (name && (await wouldDouble(load, name))) doubled.push(step.step.id);
-      return { ...step, open: load };
+      if (name && (await wouldDouble(load, step.here, name))) doubled.push(step.step.id);
+      claimed.add(load.resumes);
+      return { ...step, key: renamed.get(load.resumes ?? '') ?? step.key, open: load };
     },
   );
   if (stopped && stopped !== journal) guardStartingOver(stopped, doubled, dryRun, context);
@@ -92,9 +96,9 @@ type StepJob = Omit<LoadJob, 'file'>;
 type Refreshable = Scheduled & { readonly stepJob: StepJob };
 
 async function jobOf(
-  { step, inputs }: Scheduled,
+  { step, inputs, key }: Located,
   journal: PlanJournal,
-  key: string,
+  renamed: ReadonlyMap<string, string>,
   context: StepsContext,
 ): Promise<StepJob> {
   const name = journal.started.get(key);
@@ -105,8 +109,11 @@ async function jobOf(
     removals: inputs.removals,
     unfinished: resumes ? 'resume' : journal.run.unfinished,
     resumes,
-    otherSteps: [...journal.started.values()].filter((other) => other !== name).map(runIdIn),
-    onJournal: (started) => journal.record({ type: 'started', step: key, journal: started }),
+    mayResume: name ? (resumes ? [] : [name]) : [...renamed.keys()],
+    isOtherStep: (id) =>
+      [...journal.started].some(([other, run]) => other !== key && runIdIn(run) === id),
+    onJournal: (started) =>
+      journal.record({ type: 'started', step: renamed.get(started) ?? key, journal: started }),
   };
 }
 
@@ -128,7 +135,9 @@ async function refreshSources(
   signal?: AbortSignal,
 ): Promise<void> {
   const due = [...groupBy(steps, ({ inputs }) => inputs.sourceKey).values()].flatMap((readers) => {
-    if (readers.some(({ stepJob }) => stepJob.unfinished === 'resume')) return [];
+    const isResumed = ({ stepJob }: Refreshable): boolean =>
+      stepJob.unfinished === 'resume' || Boolean(stepJob.mayResume?.length);
+    if (readers.some(isResumed)) return [];
     const asking = readers.find(({ step }) => step.refresh);
     const onCopy = dryRun || readers.every(({ step }) => step.overrides?.dryRun);
     return asking ? [{ ...asking, onCopy }] : [];
@@ -137,13 +146,13 @@ async function refreshSources(
 }
 
 /** Whether the step of a stopped plan has inserted rows that starting over would insert again. */
-async function wouldDouble({ job, fingerprint }: OpenLoad, name: string): Promise<boolean> {
-  if (job.mapping.conflictMode !== 'insert') return false;
-  const before = await latestRun(
-    job.journals,
-    job.environment.url,
-    (run) => journalName(run) === name,
-  );
+async function wouldDouble(
+  { job, fingerprint }: OpenLoad,
+  here: EnvironmentId,
+  name: string,
+): Promise<boolean> {
+  if (job.mapping.conflictMode !== 'insert' || answersRepeats(job)) return false;
+  const before = await latestRun(job.journals, here, (run) => journalName(run) === name);
   if (!before?.state.mayHaveWrittenRows || before.state.undo?.finished) return false;
   return whatChanged(before.state.run, job.mapping, fingerprint) !== 'source';
 }
@@ -159,7 +168,7 @@ function guardStartingOver(
     return warn(`${stopped}. This run starts over; --resume would carry that one on.`);
   }
   const reason = `${stopped}, and a new run would create the records of ${listSome(doubled.map(quote))} again.`;
-  const message = `${reason} Run with --resume to finish it, or with --restart to start again, which can create duplicates.`;
+  const message = `${reason} Run with --resume to finish it, or with --restart to start again.`;
   if (!dryRun) throw new Refusal('UNFINISHED_RUN', message, { reason });
   warn(message);
 }

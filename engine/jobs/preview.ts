@@ -35,5 +35,5 @@ export async function foresee(
     );
   }
   state.add(context.endEntry(state, undefined));
-  return context.outcome(state, { dryRun: true, layout: load.header.layout });
+  return context.outcome(state, { dryRun: true, layout: load.header.layout, changes: load });
 }

@@ -1,12 +1,14 @@
 import { LATEST_LANDING_MS, type DataverseClient } from '../dataverse/client.ts';
+import { isSameEnvironment, type EnvironmentId } from '../dataverse/environment-id.ts';
 import { LiveCatalog } from '../dataverse/metadata/catalog.ts';
 import type { Table } from '../dataverse/metadata/table.ts';
 import { readRun, runIdIn, runsIn, type StoredRun } from '../journal/earlier-run.ts';
 import { JOURNAL_VERSION } from '../journal/entry.ts';
 import { Journal } from '../journal/journal.ts';
 import { dropChanges } from '../journal/kept-changes.ts';
+import { knownRuns, type KnownRun } from '../journal/known-runs.ts';
 import type { RunState } from '../journal/run-state.ts';
-import { latestFirst, locked, spoolIn, type JournalStore } from '../journal/store.ts';
+import { latestFirst, locked, spoolIn } from '../journal/store.ts';
 import type { UndoState } from '../journal/undo-state.ts';
 import { parseMapping } from '../mapping/parse-mapping.ts';
 import { PendingChanges } from '../plan/pending-changes.ts';
@@ -25,8 +27,6 @@ export interface UndoJob extends Job {
   readonly runId?: string;
   /** Only a run that applied the reviewed load with this id. */
   readonly reviewed?: string;
-  /** Journals that may tell of later runs, besides those that the store itself knows of. */
-  readonly otherJournals?: readonly JournalStore[];
 }
 
 /** Undos that are planned one after another, and have not been applied. */
@@ -74,7 +74,9 @@ function withRun(
   return locked(job.journals, async () => {
     try {
       const run = await runToUndo(job);
-      return await work(run, new JobContext(job, parseMapping(run.state.run.mapping)));
+      const context = new JobContext(job, parseMapping(run.state.run.mapping));
+      guardEnvironment(run.state, await context.environmentId(run.state.run.environmentUrl));
+      return await work(run, context);
     } catch (cause) {
       if (!job.signal?.aborted) throw cause;
       throw new Error('The undo was cancelled before it wrote anything.', { cause });
@@ -82,16 +84,19 @@ function withRun(
   });
 }
 
-async function runToUndo(job: UndoJob): Promise<StoredRun> {
-  const run = await (job.runId === undefined ? latestToUndo(job) : namedRun(job, job.runId));
-  const { runId, environmentUrl } = run.state.run;
-  if (environmentUrl !== job.environment.url) {
-    throw new Refusal(
-      'UNDO',
-      `Run ${runId} wrote to ${environmentUrl}, not to ${job.environment.url}. Give that environment with --env, or another run with --run.`,
-    );
-  }
-  return run;
+function runToUndo(job: UndoJob): Promise<StoredRun> {
+  return job.runId === undefined ? latestToUndo(job) : namedRun(job, job.runId);
+}
+
+function guardEnvironment({ run }: RunState, here: EnvironmentId): void {
+  if (isSameEnvironment(run, here)) return;
+  const { runId, environmentUrl } = run;
+  throw new Refusal(
+    'UNDO',
+    environmentUrl === here.environmentUrl
+      ? `Run ${runId} wrote to another organization, which had the address ${environmentUrl} then. Give that environment with --env, or another run with --run.`
+      : `Run ${runId} wrote to ${environmentUrl}, not to ${here.environmentUrl}. Give that environment with --env, or another run with --run.`,
+  );
 }
 
 async function latestToUndo({ journals, reviewed }: UndoJob): Promise<StoredRun> {
@@ -133,18 +138,16 @@ async function preview(
   const { client } = context;
   const { state } = run;
   job.onProgress?.({ phase: 'matching' });
-  await client.organizationId();
   const catalog = new LiveCatalog(client);
   const effects = await Effects.read(job.journals, run, { client, catalog });
-  const stores = [
-    job.journals,
-    ...((await job.journals.others?.()) ?? []),
-    ...(job.otherJournals ?? []),
-  ];
+  const known: KnownRun[] = [];
+  for (const { entitySet } of effects.tables.values()) {
+    known.push(...(await knownRuns(job.journals, entitySet, context.warn)));
+  }
   job.onProgress?.({ phase: 'reading', done: effects.byId.size });
   const plan = await planUndo({
     ...{ client, catalog, effects },
-    later: await laterRuns(stores, run, effects, chain?.runIds ?? []),
+    later: await laterRuns(known, run, effects, chain?.runIds ?? []),
     overlay: chain?.pending,
     runFlaws: state.run.flaws,
     undo: state.undo,

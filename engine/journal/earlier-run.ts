@@ -1,4 +1,5 @@
-import type { Mapping } from '../mapping/mapping.ts';
+import { isSameEnvironment, type EnvironmentId } from '../dataverse/environment-id.ts';
+import { columnSchema, mappingSchema, type Mapping } from '../mapping/mapping.ts';
 import { parseMapping } from '../mapping/parse-mapping.ts';
 import type { RunEntry } from './entry.ts';
 import { replay } from './replay.ts';
@@ -10,16 +11,16 @@ export interface StoredRun {
   readonly state: RunState;
 }
 
-/** Settings that change how a run goes but not what it writes, so a resume may change them. */
-const TUNING = [
-  'maxErrors',
-  'maxRemovals',
-  'concurrency',
-  'batchSize',
-  'notifyUrl',
-  'updatedAt',
-  'description',
-  '$schema',
+/**
+ * What a resume may change, since none of it changes what a row writes. The environment and the
+ * rows that are read have checks of their own.
+ */
+const INCIDENTAL = [
+  ...['$schema', 'name', 'description', 'notes', 'createdAt', 'updatedAt'],
+  ...['environmentUrl', 'logDir', 'notifyUrl', 'notifyOn', 'concurrency', 'batchSize'],
+  ...['sourceTable', 'sourceSheet', 'headerRow', 'encoding', 'hiddenRows'],
+  ...['maxErrors', 'maxRemovals', 'maxClears', 'maxCreates', 'maxUpdates', 'minRows'],
+  ...['maxFileAgeHours', 'repeatedRows', 'repeatedKeys'],
 ];
 
 export function journalName({ startedAt, runId }: Pick<RunEntry, 'startedAt' | 'runId'>): string {
@@ -44,10 +45,10 @@ export async function* runsIn(
 /** The latest of those in one environment. */
 export async function latestRun(
   store: JournalStore,
-  environmentUrl: string,
+  environment: EnvironmentId,
   wanted: (run: RunEntry) => boolean = () => true,
 ): Promise<StoredRun | undefined> {
-  const isWanted = (run: RunEntry): boolean => run.environmentUrl === environmentUrl && wanted(run);
+  const isWanted = (run: RunEntry): boolean => isSameEnvironment(run, environment) && wanted(run);
   for await (const run of runsIn(store, isWanted)) return run;
   return undefined;
 }
@@ -71,14 +72,22 @@ export function whatChanged(
   mapping: Mapping,
   fingerprint: string,
 ): 'mapping' | 'source' | undefined {
-  // Parsed again, so that a default added by a later release is no difference.
-  if (essence(parseMapping(run.mapping)) !== essence(mapping)) return 'mapping';
+  if (essenceOf(run.mapping) !== essenceOf(mapping)) return 'mapping';
   return run.source.fingerprint === fingerprint ? undefined : 'source';
 }
 
-function essence(mapping: Mapping): string {
-  const fields = Object.entries(mapping).filter(([field]) => !TUNING.includes(field));
-  return JSON.stringify(Object.fromEntries(fields));
+/** What a mapping writes, as text. */
+export function essenceOf(stored: RunEntry['mapping']): string {
+  // Parsed again, so that a default added by a later release is no difference.
+  const mapping = parseMapping({ ...stored, notifyUrl: undefined });
+  const essential = (fields: Record<string, unknown>, known: object): object =>
+    Object.fromEntries(
+      Object.keys(known).flatMap((name) =>
+        INCIDENTAL.includes(name) ? [] : [[name, fields[name]]],
+      ),
+    );
+  const columns = mapping.columns.map((column) => essential(column, columnSchema.shape));
+  return JSON.stringify(essential({ ...mapping, columns }, mappingSchema.shape));
 }
 
 export function describeRun({ run, settledRows }: RunState): string {

@@ -20,6 +20,10 @@ export interface RunEntry extends LoadFacts, Allowances {
   readonly startedAt: string;
   /** The id of the reviewed load that the run applies. It writes nothing else. */
   readonly reviewed?: string;
+  /** When that load was planned. */
+  readonly plannedAt?: string;
+  /** Absent in version 1. */
+  readonly organizationId?: string;
   /** What its deletes were seen to take along: ids, and tables that could not be searched. */
   readonly related?: readonly string[];
 }
@@ -75,6 +79,7 @@ export type Entry =
       readonly type: 'decided';
       readonly unchanged: readonly number[];
       readonly exists: readonly number[];
+      readonly skipped?: readonly number[];
       /** The records of `unchanged`, and then those of `exists`. */
       readonly ids: readonly string[];
       readonly failed: readonly {
@@ -117,6 +122,7 @@ export function decidedEntry(rows: readonly UnwrittenRow[]): Entry {
     type: 'decided',
     unchanged: unchanged.map(({ row }) => row.index),
     exists: exists.map(({ row }) => row.index),
+    skipped: ofAction('skipped').map(({ row }) => row.index),
     ids: [...unchanged, ...exists].map(({ id }) => id),
     failed: ofAction('failed').map(({ row, problems = [] }) => ({ row, problems })),
   };

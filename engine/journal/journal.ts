@@ -8,6 +8,7 @@ import {
 import type { RequestRecord } from '../dataverse/gateway.ts';
 import { formatEntry, unsentEntry, type Entry } from './entry.ts';
 import type { InDoubt } from './in-doubt.ts';
+import type { IndexWriter } from './index-writer.ts';
 import type { RunState } from './run-state.ts';
 import type { JournalFile } from './store.ts';
 
@@ -18,11 +19,13 @@ export class Journal {
   isIntact = true;
   readonly #file: JournalFile;
   readonly #requests: RequestRecord[];
+  readonly #index: IndexWriter | undefined;
   /** Once an append has failed, every later one does: a line may have been left half written. */
   #appended: Promise<void> = Promise.resolve();
 
   /** @param requests Filled by the gateway, and emptied into the file along with each entry. */
-  constructor(state: RunState, file: JournalFile, requests: RequestRecord[]) {
+  constructor(state: RunState, file: JournalFile, requests: RequestRecord[], index?: IndexWriter) {
+    this.#index = index;
     this.state = state;
     this.#file = file;
     this.#requests = requests;
@@ -49,6 +52,8 @@ export class Journal {
       );
     });
     if (changes.length === 0) return;
+    // First, since a resume sends what the journal has, and other runs know only of the index.
+    await this.#index?.intend(changes);
     const entry: Entry = { type: 'intent', changes };
     await this.#append([entry]);
     this.state.add(entry);

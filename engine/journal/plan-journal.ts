@@ -1,3 +1,4 @@
+import type { EnvironmentId } from '../dataverse/environment-id.ts';
 import { journalName } from './earlier-run.ts';
 import { latestFirst, parseLine, type JournalFile, type JournalStore } from './store.ts';
 import type { LoadResult } from '../report/result.ts';
@@ -17,8 +18,26 @@ export function stepKey({ id, mapping, workbook }: PlanStep, environmentUrl: str
   return JSON.stringify([id, mapping, workbook, environmentUrl]);
 }
 
+/** Where a plan writes. Each is a sorted list, set apart by spaces. */
+export interface PlanPlaces {
+  readonly environments: string;
+  /** The environments' organization ids. Absent in what 1.0.0 stored. */
+  readonly organizations?: string;
+}
+
+export function placesOf(environments: readonly EnvironmentId[]): PlanPlaces {
+  const listed = (field: keyof EnvironmentId): string =>
+    [...new Set(environments.map((it) => it[field]))].sort().join(' ');
+  return { environments: listed('environmentUrl'), organizations: listed('organizationId') };
+}
+
+function isSamePlace(a: PlanPlaces, b: PlanPlaces): boolean {
+  const field = a.organizations && b.organizations ? 'organizations' : 'environments';
+  return a[field] === b[field];
+}
+
 type PlanEntry =
-  | ({ readonly type: 'plan'; readonly version: number; readonly environments: string } & PlanRun)
+  | ({ readonly type: 'plan'; readonly version: number } & PlanPlaces & PlanRun)
   /** On disk before the step writes. `journal` is the name of the step's own. */
   | { readonly type: 'started'; readonly step: string; readonly journal: string }
   | { readonly type: 'finished'; readonly step: string; readonly result: LoadResult }
@@ -26,7 +45,7 @@ type PlanEntry =
 
 /** How far one run of a plan has come. Each step's rows are in that step's own journal. */
 export class PlanJournal {
-  readonly run: PlanRun;
+  readonly run: PlanRun & PlanPlaces;
   /** By `stepKey`. */
   readonly started = new Map<string, string>();
   readonly finished = new Map<string, LoadResult>();
@@ -37,25 +56,25 @@ export class PlanJournal {
   #file: Promise<JournalFile> | undefined;
   #appended: Promise<void> = Promise.resolve();
 
-  private constructor(store: JournalStore, run: PlanRun) {
+  private constructor(store: JournalStore, run: PlanRun & PlanPlaces) {
     this.#store = store;
     this.run = run;
   }
 
-  static begin(store: JournalStore, run: PlanRun, environments: string): PlanJournal {
+  static begin(store: JournalStore, run: PlanRun & PlanPlaces): PlanJournal {
     const journal = new PlanJournal(store, run);
-    journal.#unwritten = [{ type: 'plan', version: FORMAT.version, environments, ...run }];
+    journal.#unwritten = [{ type: 'plan', version: FORMAT.version, ...run }];
     return journal;
   }
 
-  /** The plan's latest run in these environments. */
-  static async latest(store: JournalStore, environments: string): Promise<PlanJournal | undefined> {
+  /** The plan's latest run in these environments, or in any. */
+  static async latest(store: JournalStore, places?: PlanPlaces): Promise<PlanJournal | undefined> {
     for (const name of await latestFirst(store)) {
       let journal: PlanJournal | undefined;
       for await (const line of store.read(name)) {
         const entry = parseLine<PlanEntry>(line, name, FORMAT);
         if (journal) journal.#add(entry);
-        else if (entry.type === 'plan' && entry.environments === environments) {
+        else if (entry.type === 'plan' && isSamePlace(entry, places ?? entry)) {
           journal = new PlanJournal(store, entry);
         } else break;
       }

@@ -30,6 +30,7 @@ const STATUSES = [
   'deleted',
   'unchanged',
   'exists',
+  'skipped',
   'failed',
   'incomplete',
 ] as const;
@@ -133,6 +134,7 @@ export class RunState {
       case 'decided':
         for (const index of entry.unchanged) this.#setStatus(index, 'unchanged');
         for (const index of entry.exists) this.#setStatus(index, 'exists');
+        for (const index of entry.skipped ?? []) this.#setStatus(index, 'skipped');
         for (const { row, problems } of entry.failed) this.#fail(row, problems, row.recordId);
         break;
       case 'end':

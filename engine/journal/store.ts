@@ -1,10 +1,8 @@
 import { memorySpool, type Spool } from '../changes/spool.ts';
 import { Refusal } from '../refusal.ts';
 
-/** Where the journals of one mapping are kept. Each is a list of lines that only grows. */
-export interface JournalStore {
-  /** Keeps other runs of the mapping out until the result is called, or throws a `Refusal`. */
-  lock(): Promise<() => Promise<void>>;
+/** Named lists of lines that only grow. */
+export interface LineStore {
   /** Names sort in the order that their runs started. */
   list(): Promise<string[]>;
   /** Whole lines only: one that a crash cut short is left out. */
@@ -12,10 +10,31 @@ export interface JournalStore {
   /** Creates the journal, or reopens it and drops a last line that was cut short. */
   open(name: string): Promise<JournalFile>;
   remove(name: string): Promise<void>;
-  /** Other mappings' journals, from which undo learns of later runs that loaded the same records. */
+}
+
+/** Where the journals of one mapping are kept. */
+export interface JournalStore extends LineStore {
+  /** Keeps other runs of the mapping out until the result is called, or throws a `Refusal`. */
+  lock(): Promise<() => Promise<void>>;
+  /** The journals of the mappings beside it, which tell of runs that the index lacks. */
   others?(): Promise<readonly JournalStore[]>;
   /** Room for a change set while it is planned and applied. Without it, that is held in memory. */
   spool?(): Spool;
+  /** Without it, a load knows only of the runs in its own journals and in `others`. */
+  readonly index?: RunIndex;
+  /** Moves a journal here from another place of the index, in one step. */
+  takeOver?(from: JournalStore, name: string): Promise<void>;
+}
+
+/** The index of runs, which all the mappings of a user or of a page share. */
+export interface RunIndex {
+  /** What the index calls the store that it was reached through. */
+  readonly place: string;
+  journalsAt(place: string): JournalStore;
+  /** The files about one table's runs. They are written with no lock. */
+  section(table: string): LineStore;
+  /** As a store's lock, for a name of letters and digits. */
+  lock(name: string): Promise<() => Promise<void>>;
 }
 
 export interface JournalFile {
@@ -27,7 +46,7 @@ export interface JournalFile {
 const CHANGES_SUFFIX = '_changes';
 
 export async function locked<Result>(
-  store: JournalStore,
+  store: Pick<JournalStore, 'lock'>,
   work: () => Promise<Result>,
 ): Promise<Result> {
   const unlock = await store.lock();

@@ -36,17 +36,30 @@ export const MAPPING: Descriptions<typeof mappingSchema> = {
   headerRow: 'The row that holds the headers, counted from 1. By default dvload finds it.',
   encoding: "Delimited text's encoding, such as windows-1252. By default UTF-8.",
   delimiter: 'The character between the cells of delimited text. By default dvload finds it.',
+  hiddenRows:
+    'Whether to load or skip the rows that a sheet hides or filters out. By default they load, and delete mode refuses them.',
   locale: 'How text writes numbers and dates, such as de-DE. By default what each column proves.',
   timeZone: 'The IANA zone of times that carry no offset. By default UTC.',
   conflictMode:
     'insert creates every row. The others look for a record by upsertKey: upsert updates or creates, skip-if-exists only creates, update only updates, delete deletes, and sync upserts and then removes the records that no row matched.',
   upsertKey: 'The mapped targets that identify a record. Every mode but insert needs them.',
   skipUnchanged: 'Send only the columns that differ, and skip a row in which none does.',
+  repeatedRows:
+    'When an insert repeats an earlier one: refuse it, which is the default, skip the rows that it created, or create them again.',
+  repeatedKeys:
+    'Rows with one key and different values: they fail, which is the default, or the first or the last of them loads.',
   exportModifiedOn: 'The header of the hidden Modified On, to load a Dynamics 365 export back.',
   syncAction: 'How sync removes a record. By default it deactivates it.',
   syncFilter: 'An OData filter. Sync removes only records that match it.',
   maxRemovals:
-    'Refuse a sync that would remove more than this count, or a share such as "5%". By default 10, or a fifth of the records in scope if that is more.',
+    'Refuse a sync that would remove more than this count, or a share such as "5%". By default 10, or a fifth of the records in scope if that is more, and never more than half.',
+  maxClears:
+    'Refuse a load that would clear more cells of one column than this count, or this share of the matched records that have a value. By default 10, or half if that is more.',
+  maxCreates: 'Refuse a load that would create more records than this count, or share of its rows.',
+  maxUpdates: 'Refuse a load that would update more records than this count, or share of its rows.',
+  minRows: 'Refuse a source with fewer rows.',
+  maxFileAgeHours: 'Refuse a source that was last modified longer ago.',
+  notifyOn: 'Whether the webhook is told of every run, which is the default, or only of problems.',
   batchSize: 'The most rows in one request. By default dvload tunes it.',
   logDir: 'Where logs and journals go, relative to this file.',
   bypassCustomLogic: 'Skip custom plug-ins and workflows. Needs prvBypassCustomBusinessLogic.',
@@ -84,6 +97,7 @@ export const PLAN: Descriptions<typeof planSchema> = {
   ...FILE,
   name: 'What reports call this plan.',
   stopOnError: 'Start no further step once one has failed rows or is unfinished.',
+  severalEnvironments: 'Let the steps write to different environments. By default that is refused.',
   steps: 'The loads. Each waits for those that it needs.',
 };
 
@@ -91,6 +105,7 @@ export const RUN_LIST: Descriptions<typeof runListSchema> = {
   schemaVersion: PLAN.schemaVersion,
   name: PLAN.name,
   stopOnError: PLAN.stopOnError,
+  severalEnvironments: PLAN.severalEnvironments,
   runs: 'In place of steps: loads that run in this order.',
 };
 

@@ -41,7 +41,16 @@ function jsonSchemaOf(parser: z.ZodType): z.core.JSONSchema.BaseSchema {
 export function jsonSchemas(): Record<string, object> {
   const { $schema, ...plan } = jsonSchemaOf(planSchema);
   return {
-    'dvmap.schema.json': { $schema, title: 'dvload mapping', ...jsonSchemaOf(mappingSchema) },
+    'dvmap.schema.json': {
+      $schema,
+      title: 'dvload mapping',
+      ...jsonSchemaOf(mappingSchema),
+      // A key asks for a mode, since the default one would ignore it.
+      anyOf: [
+        { patternProperties: { '^upsertKey$': { maxItems: 0 } } },
+        { required: ['conflictMode'], patternProperties: { '^conflictMode$': { type: 'string' } } },
+      ],
+    },
     'dvplan.schema.json': {
       $schema,
       title: 'dvload run plan',

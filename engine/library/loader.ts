@@ -1,3 +1,4 @@
+import { allowancesOf } from '../changes/allowances.ts';
 import {
   changeSetOf,
   closeChangeSet,
@@ -44,6 +45,10 @@ interface GuardOptions {
   readonly allowRemovals?: number;
   /** Let deletes take related records with them. */
   readonly allowCascade?: boolean;
+  /** Let any number of cells lose their value. */
+  readonly allowClears?: boolean;
+  /** Take a text file as whole, though it lacks the last line break that earlier ones had. */
+  readonly allowUnterminated?: boolean;
   /** Write a Dynamics 365 export's rows over records that have changed since. */
   readonly overwriteConflicts?: boolean;
 }
@@ -51,6 +56,8 @@ interface GuardOptions {
 interface WriteOptions extends RunOptions {
   /** What to do about an unfinished run. */
   readonly unfinished?: 'resume' | 'restart';
+  /** What an insert does with the rows that an earlier run has created. */
+  readonly repeatedRows?: 'skip' | 'create';
 }
 
 /** What one load reads, and where it is recorded. */
@@ -165,9 +172,7 @@ export class Loader {
     if (!changeSet.plan)
       throw new Refusal('CHANGE_SET', "These are one load's changes. Give them to apply.");
     const hostOf = ({ header }: PlannedLoad): Promise<StepHost> =>
-      Promise.resolve(
-        this.#stepHost(header.step?.id ?? '', steps, { maxAttempts: options.maxAttempts }),
-      );
+      Promise.resolve(this.#stepHost(header.step?.id ?? '', steps, settingsOf(options)));
     return applyPlan({ ...stepsJob(options), hostOf }, changeSet, options.dryRun);
   }
 
@@ -189,10 +194,8 @@ export class Loader {
   }
 
   #planJob({ plan, journals, steps, ...options }: PlanOptions): PlanJob {
-    const { allowRemovals, allowCascade, overwriteConflicts, maxAttempts } = options;
-    const settings = { allowRemovals, allowCascade, overwriteConflicts, maxAttempts };
     const inputsOf = ({ id }: PlanStep): Promise<StepInputs> => {
-      const host = this.#stepHost(id, steps, settings);
+      const host = this.#stepHost(id, steps, settingsOf(options));
       const { mapping, file } = steps[id] as LoadFiles;
       const openSource = (): Promise<SourceFile> => openSourceFile(file.name, file);
       return Promise.resolve({
@@ -215,6 +218,10 @@ export class Loader {
     const position = Object.values(steps).findIndex((step) => step.journals === journals);
     return { environment: this.#environment, journals, journalsKey: `step ${position}`, settings };
   }
+}
+
+function settingsOf(options: WriteOptions & GuardOptions): StepHost['settings'] {
+  return { ...allowancesOf(options), maxAttempts: options.maxAttempts };
 }
 
 function stepsJob({ signal, unfinished, onProgress }: WriteOptions): StepsJob {

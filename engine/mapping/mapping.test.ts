@@ -55,12 +55,16 @@ test("a file that is not JSON is refused without quoting the webhook's address",
 });
 
 test('unknown fields survive a load and save, with a warning that names the nearest', () => {
-  const fields = { $schema: './s.json', batchsize: 5, columns: [{ ...NAME, note: { a: [1] } }] };
+  const fields = {
+    $schema: './s.json',
+    batchSizeOfOld: 5,
+    columns: [{ ...NAME, note: { a: [1] } }],
+  };
   const mapping = parseMappingText(formatMapping(parseMapping(json(fields))));
-  assert.deepEqual([mapping.$schema, mapping.batchsize], ['./s.json', 5]);
+  assert.deepEqual([mapping.$schema, mapping.batchSizeOfOld], ['./s.json', 5]);
   assert.deepEqual(mapping.columns[0].note, { a: [1] });
   assert.deepEqual(mappingWarnings(mapping), [
-    'Unknown field "batchsize" is ignored. The nearest is "batchSize".',
+    'Unknown field "batchSizeOfOld" is ignored. The nearest is "batchSize".',
     'Unknown field "columns[0].note" is ignored. The nearest is "notes".',
   ]);
 });
@@ -96,7 +100,7 @@ test('every mode but insert needs a key, and the key must be mapped', () => {
 
 test('settings that are dangerous, or have no effect, get a warning', () => {
   const cases = [
-    [{ upsertKey: ['name'] }, /no effect in insert mode/],
+    [{ conflictMode: 'insert', upsertKey: ['name'] }, /no effect in insert mode/],
     [{ skipUnchanged: true }, /skipUnchanged has no effect/],
     [{ maxRemovals: '5%' }, /no effect outside sync/],
     [{ conflictMode: 'sync', syncAction: 'delete' }, /cannot be undone/],
@@ -106,4 +110,35 @@ test('settings that are dangerous, or have no effect, get a warning', () => {
   for (const [fields, warning] of cases) {
     assert.match(mappingWarnings(parseMapping(json(fields))).join(), warning);
   }
+});
+
+test('a misspelt setting is a problem, and fields of people and of other tools are not', () => {
+  const problemsOf = (fields, ofColumn = {}) =>
+    structureProblems(parseMapping(json({ ...fields, columns: [{ ...NAME, ...ofColumn }] })));
+  const misspelt = {
+    syncfilter: 'syncFilter',
+    sync_filter: 'syncFilter',
+    'SyncFilter ': 'syncFilter',
+    syncFliter: 'syncFilter',
+    maxRemoval: 'maxRemovals',
+    upsertKeys: 'upsertKey',
+    timezone: 'timeZone',
+    local: 'locale',
+  };
+  for (const [field, meant] of Object.entries(misspelt)) {
+    assert.match(problemsOf({ [field]: 'x' })[0].message, new RegExp(`looks like "${meant}"`));
+  }
+  assert.match(problemsOf({}, { fromat: 'x' })[0].message, /columns\[0\]\.fromat.*"format"/);
+  const harmless =
+    '_syncFilter //syncFilter x-syncFilter comment owner createdBy version tags id sourceFile';
+  const given = Object.fromEntries(harmless.split(' ').map((field) => [field, 'x']));
+  assert.deepEqual(problemsOf(given, { note: 'x', label: 'x', type: 'x', required: true }), []);
+});
+
+test('a key with no mode is refused, and an empty key needs none', () => {
+  for (const conflictMode of [undefined, null]) {
+    const keyed = json({ upsertKey: ['name'], conflictMode });
+    assert.throws(() => parseMapping(keyed), /"upsertKey" but no "conflictMode"/);
+  }
+  assert.equal(parseMapping(json({ upsertKey: [] })).conflictMode, 'insert');
 });

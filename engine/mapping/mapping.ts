@@ -27,7 +27,11 @@ const languageTag = z.string().refine(
   accepts((tag) => new Intl.Locale(tag)),
   { error: 'must be a language tag, such as "de-DE" or "en-GB"' },
 );
-const removalLimit = { error: 'must be a count such as 50, or a share such as "5%"' };
+const limitFault = { error: 'must be a count such as 50, or a share such as "5%"' };
+const limit = z.union(
+  [z.int().min(0, limitFault), z.string().regex(/^(100|\d{1,2}(\.\d+)?) ?%$/, limitFault)],
+  limitFault,
+);
 
 export const otherTableSchema = z.looseObject({
   bindEntitySet: logicalName,
@@ -72,6 +76,7 @@ export const mappingSchema = z.looseObject({
       { error: 'must name an encoding, such as "utf-8" or "windows-1252"' },
     ),
   ),
+  hiddenRows: optional(z.enum(['load', 'skip'])),
   delimiter: optional(
     z.string().regex(/^[^"\r\n]$/, { error: 'must be one character, such as ";" or "\\t"' }),
   ),
@@ -85,14 +90,18 @@ export const mappingSchema = z.looseObject({
   conflictMode: withDefault(z.enum(MODES), 'insert'),
   upsertKey: optional(z.array(logicalName)),
   skipUnchanged: withDefault(z.boolean(), false),
+  repeatedRows: optional(z.enum(['refuse', 'skip', 'create'])),
+  repeatedKeys: optional(z.enum(['fail', 'first', 'last'])),
   exportModifiedOn: optional(text),
   syncAction: optional(z.enum(['deactivate', 'delete'])),
   syncFilter: optional(text),
-  maxRemovals: optional(
-    z.union(
-      [z.int().min(0, removalLimit), z.string().regex(/^(100|\d{1,2}(\.\d+)?) ?%$/, removalLimit)],
-      removalLimit,
-    ),
+  maxRemovals: optional(limit),
+  maxClears: optional(limit),
+  maxCreates: optional(limit),
+  maxUpdates: optional(limit),
+  minRows: optional(wholeNumber(0)),
+  maxFileAgeHours: optional(
+    z.number({ error: 'must be a number' }).positive('must be more than 0'),
   ),
   batchSize: optional(wholeNumber(1, 1000)),
   concurrency: optional(wholeNumber(1, MOST_AT_ONCE)),
@@ -104,12 +113,19 @@ export const mappingSchema = z.looseObject({
     z.string().refine(isGuid, { error: "must be the user's systemuserid, a GUID" }),
   ),
   notifyUrl: optional(address),
+  notifyOn: optional(z.enum(['always', 'problems'])),
   columns: z.array(columnSchema).min(1, { error: 'must list at least one column' }),
 });
 
 /** A parsed `.dvmap.json`. Fields that dvload does not know are kept. */
 export type Mapping = z.output<typeof mappingSchema>;
 export type ColumnMapping = z.output<typeof columnSchema>;
+
+/** A limit that is a count or a share, as a count. */
+export function limitOf(setting: z.output<typeof limit>, whole: number): number {
+  if (typeof setting === 'number') return setting;
+  return Math.floor((Number.parseFloat(setting) * whole) / 100);
+}
 
 /** What messages call a column: its header, or its target when it is a constant. */
 export function columnLabel(column: ColumnMapping): string {

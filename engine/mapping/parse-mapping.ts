@@ -20,7 +20,7 @@ export function parseMapping(json: unknown): Mapping {
   }
   refuseNewer(json, MAPPING_VERSION, 'MAPPING', 'The mapping');
   const parsed = mappingSchema.safeParse(json, { error: explain });
-  if (parsed.success) return parsed.data;
+  if (parsed.success) return withStatedMode(parsed.data, json as Partial<Mapping>);
   const problems = parsed.error.issues.map(({ path, message }) => {
     const [list, position] = path;
     const column = list === 'columns' && typeof position === 'number' ? position : undefined;
@@ -28,6 +28,16 @@ export function parseMapping(json: unknown): Mapping {
   });
   throw new Refusal('MAPPING', listFaults('The mapping is not valid', faultsOf(parsed.error)), {
     problems,
+  });
+}
+
+/** The default mode would ignore the key, and create a second record for every row. */
+function withStatedMode(mapping: Mapping, given: Partial<Mapping>): Mapping {
+  if (given.conflictMode || !mapping.upsertKey?.length) return mapping;
+  const message =
+    'It has "upsertKey" but no "conflictMode". Add "conflictMode": "upsert" to update the records that match, or "insert" to create one for every row.';
+  throw new Refusal('MAPPING', listFaults('The mapping is not valid', [message]), {
+    problems: [{ message }],
   });
 }
 

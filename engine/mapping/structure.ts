@@ -2,7 +2,15 @@ import type { MappingProblem } from '../refusal.ts';
 import { checkFormat } from '../values/dates/date-format.ts';
 import { parseGuid } from '../values/guid.ts';
 import { quote } from '../wording.ts';
-import { lookupSets, type ColumnMapping, type Mapping } from './mapping.ts';
+import {
+  columnSchema,
+  lookupSets,
+  mappingSchema,
+  otherTableSchema,
+  type ColumnMapping,
+  type Mapping,
+} from './mapping.ts';
+import { unknownFields, type UnknownField } from './unknown-fields.ts';
 
 /** What is wrong with one column, judged on its own. */
 export function columnProblems(column: ColumnMapping): string[] {
@@ -45,9 +53,23 @@ function* lookupProblems(column: ColumnMapping): Generator<string> {
   }
 }
 
+export function unknownMappingFields(mapping: Mapping): UnknownField[] {
+  return [
+    ...unknownFields(mapping, mappingSchema),
+    ...mapping.columns.flatMap((column, position) => [
+      ...unknownFields(column, columnSchema, `columns[${position}].`),
+      ...(column.alsoBindTo ?? []).flatMap((other, at) =>
+        unknownFields(other, otherTableSchema, `columns[${position}].alsoBindTo[${at}].`),
+      ),
+    ]),
+  ];
+}
+
 /** Everything that can be found wrong with a parsed mapping without asking Dataverse. */
 export function structureProblems(mapping: Mapping): MappingProblem[] {
-  const problems: MappingProblem[] = [];
+  const problems = unknownMappingFields(mapping).flatMap(
+    ({ isMisspelt, message }): MappingProblem[] => (isMisspelt ? [{ message }] : []),
+  );
   const firstUse = new Map<string, number>();
   mapping.columns.forEach((column, position) => {
     for (const message of columnProblems(column)) problems.push({ column: position, message });

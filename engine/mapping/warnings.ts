@@ -1,32 +1,18 @@
-import { nearestHint, quote } from '../wording.ts';
-import {
-  bypassesFlows,
-  columnSchema,
-  mappingSchema,
-  type ColumnMapping,
-  type Mapping,
-} from './mapping.ts';
+import { bypassesFlows, type ColumnMapping, type Mapping } from './mapping.ts';
 import { updatesRecords } from './modes.ts';
-import { isDateKind } from './structure.ts';
+import { isDateKind, unknownMappingFields } from './structure.ts';
 
 const OPTION_KINDS = ['choice', 'multichoice', 'state', 'status', 'boolean'];
 
 /** What a mapping says that is allowed, but is dangerous or has no effect. */
 export function mappingWarnings(mapping: Mapping): string[] {
   return [
-    ...unknownFields(mapping, Object.keys(mappingSchema.shape), ''),
+    ...unknownMappingFields(mapping).flatMap((it) => (it.isMisspelt ? [] : it.message)),
     ...settingWarnings(mapping),
     ...mapping.columns.flatMap((column, position) => [
-      ...unknownFields(column, Object.keys(columnSchema.shape), `columns[${position}].`),
       ...columnWarnings(column, `columns[${position}].`),
     ]),
   ];
-}
-
-export function unknownFields(object: object, known: readonly string[], path: string): string[] {
-  return Object.keys(object)
-    .filter((field) => !known.includes(field))
-    .map((field) => `Unknown field ${quote(path + field)} is ignored.${nearestHint(field, known)}`);
 }
 
 function* settingWarnings(mapping: Mapping): Generator<string> {

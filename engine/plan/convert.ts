@@ -43,6 +43,8 @@ export interface SourceKeys {
   readonly keys: KeyList;
   /** The first row whose key is there but cannot be read, so that it might name any record. */
   readonly unreadable?: { readonly rowNumber: number; readonly problem: Problem };
+  /** The indexes of the rows that have no key, be it blank or a lookup that finds nothing. */
+  readonly keyless: readonly number[];
 }
 
 class Conversion {
@@ -115,14 +117,13 @@ export class Converter {
       malformedRows.has(index) ? [] : this.#read(links, this.#keptCell(index)).awaited;
   }
 
-  /** A row that is not `wanted` has a gap. */
-  async sourceKeys(wanted: (rowIndex: number) => boolean): Promise<SourceKeys> {
+  async sourceKeys(): Promise<SourceKeys> {
     const { rowNumbers, malformed: malformedRows } = this.#survey;
     const keys = new KeyList(this.#bound.key.length);
-    if (this.#keyInputs.length === 0) return { keys };
+    const keyless: number[] = [];
+    if (this.#keyInputs.length === 0) return { keys, keyless };
     let unreadable: SourceKeys['unreadable'];
     const keyAt = (rowNumber: number, index: number): Key | undefined => {
-      if (!wanted(index)) return undefined;
       const fault = malformedRows.get(index);
       if (fault) {
         unreadable ??= { rowNumber, problem: malformed(fault) };
@@ -132,8 +133,12 @@ export class Converter {
       if (unclear) unreadable ??= { rowNumber, problem: unclear };
       return this.#keyOf(fields);
     };
-    await visitAll(rowNumbers, (rowNumber, index) => keys.push(keyAt(rowNumber, index)));
-    return { keys, unreadable };
+    await visitAll(rowNumbers, (rowNumber, index) => {
+      const key = keyAt(rowNumber, index);
+      keys.push(key);
+      if (!key) keyless.push(index);
+    });
+    return { keys, unreadable, keyless };
   }
 
   /** The ids that rows give, where the primary id is mapped and is not the key. */

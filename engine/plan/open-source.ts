@@ -21,7 +21,7 @@ export async function openMappedSource(mapping: Mapping, file: SourceFile): Prom
     delimiter: mapping.delimiter,
     expectedHeaders: wanted,
   });
-  const { name, layout, headers, mark, exportNote } = source;
+  const { name, headers } = source;
   const positions = new Map<string, number>();
   const faults = new Map<string, string>();
   const unmapped = headers.filter((header) => !wanted.includes(header));
@@ -54,5 +54,5 @@ export async function openMappedSource(mapping: Mapping, file: SourceFile): Prom
     const message = listFaults(`${name} does not fit the mapping`, [...faults.values()]);
     throw new Refusal('SOURCE', message, { problems });
   }
-  return { name, layout, headers, mark, exportNote, positions, rows: () => source.rows() };
+  return { ...source, positions };
 }

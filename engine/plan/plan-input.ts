@@ -2,14 +2,23 @@ import type { Allowances } from '../changes/allowances.ts';
 import type { BlockWriter } from '../changes/blocks.ts';
 import type { DataverseClient } from '../dataverse/client.ts';
 import type { LiveCatalog } from '../dataverse/metadata/catalog.ts';
+import type { KnownRun } from '../journal/known-runs.ts';
 import type { RunState } from '../journal/run-state.ts';
 import type { BoundMapping } from '../mapping/bind-mapping.ts';
 import type { Source } from '../source/source.ts';
 import type { PendingChanges } from './pending-changes.ts';
-import type { RecordIds } from './record-ids.ts';
+import type { RecordIds } from '../changes/record-ids.ts';
+import type { Repeats } from './repeats/repeats.ts';
 import type { Survey } from './survey.ts';
 import type { RemovalCandidate } from './sync.ts';
 import type { Watch } from './watch.ts';
+
+/** A row that has loaded a record after, or beside, a failed row of the same key. */
+export interface LaterRow {
+  /** Such as "row 5 of prices.csv". */
+  readonly where: string;
+  readonly targets: readonly string[];
+}
 
 /** All that planning one load needs. Nothing in it can write to Dataverse's records. */
 export interface PlanInput extends Allowances {
@@ -23,6 +32,12 @@ export interface PlanInput extends Allowances {
   readonly run?: RunState;
   /** What that run's deletes were seen to take along. They may take nothing else. */
   readonly related?: readonly string[];
+  /** For an insert: the other runs that have created records in its table and environment. */
+  readonly earlierRuns?: readonly KnownRun[];
+  /** What the plan of the whole source found, for a plan of a few of its rows. */
+  readonly repeats?: Repeats;
+  /** For failed rows: which of these records other rows have loaded since, and into which columns. */
+  readonly loadedSince?: (ids: ReadonlySet<string>) => Promise<ReadonlyMap<string, LaterRow[]>>;
   /** Sync then considers these records alone, and does not look for others. */
   readonly removals?: readonly RemovalCandidate[];
   /** The changes of a plan's earlier steps. This load's are added to them. */

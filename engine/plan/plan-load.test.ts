@@ -80,21 +80,6 @@ test('new records get their ids now, and a change follows those that it counts o
   assert.deepEqual([root.after, child.after.toSorted()], [[made.id], [made.id, root.id].sort()]);
 });
 
-test('a later row with the same key sees what the earlier one leaves', async () => {
-  const rows = ['First', 'Second', 'Second'].map((Name) => ({ Code: 'C0', Name }));
-  const planned = await engineRig().plan(
-    byCode('dv_items', 'upsert', { skipUnchanged: true }),
-    rows,
-  );
-  const [created, updated] = planned.items;
-  assert.deepEqual(actions(planned), ['create', 'update', 'unchanged']);
-  assert.deepEqual(pick(updated, 'id', 'after', 'old'), {
-    id: created.id,
-    after: [created.id],
-    old: { dv_name: 'First' },
-  });
-});
-
 test('changes come in blocks, and removals wait for all of the rows', async () => {
   const { sandbox, plan } = engineRig();
   sandbox.seed('dv_items', asRecords([...numbered(1), ...numbered(1, 5000)]));

@@ -8,6 +8,7 @@ import { cascadeGuard, cascadeWarnings } from './guards/cascade-guard.ts';
 import type { PlanInput } from './plan-input.ts';
 import { RowsPlan } from './plan-rows.ts';
 import { resolve, type Resolution } from './resolve.ts';
+import { isLeftOut } from './survey.ts';
 
 /** What planning found out besides the changes. */
 export interface PlanFindings {
@@ -18,6 +19,8 @@ export interface PlanFindings {
   /** How many of sync's removals were planned. */
   readonly removals: number;
   readonly dropped: CarriedOver['dropped'];
+  readonly removalsWithheld?: string;
+  readonly repeats?: Resolution['repeats'];
 }
 
 /**
@@ -35,6 +38,7 @@ export async function planLoad(input: PlanInput): Promise<PlanFindings> {
   let deletes = byRows ? await planDeletes(idsToDelete(input, resolution), input) : undefined;
   const rows = new RowsPlan(input, resolution, kept, deletes);
   await rows.plan();
+  resolution.guard.check();
   rows.notices.warnings().forEach(warn);
 
   // Removals come last, so they count on what the rows do: a row may move a child off its parent.
@@ -73,7 +77,9 @@ export async function planLoad(input: PlanInput): Promise<PlanFindings> {
   cascadeWarnings({ referrers, unread }).forEach(warn);
   if (input.watch) for (const referrer of referrers) pending.addRelated(referrer);
   const related = [...new Set(referrers.map(({ id }) => id)), ...unread];
-  return { related, isProvisional: deferred.length > 0, removals, dropped };
+  const isProvisional = deferred.length > 0;
+  const { repeats } = resolution;
+  return { related, isProvisional, removals, dropped, removalsWithheld: sync?.withheld, repeats };
 }
 
 function deferredColumns({ bound, pending }: PlanInput): string[] {
@@ -92,12 +98,14 @@ function deferredColumns({ bound, pending }: PlanInput): string[] {
 }
 
 function idsToDelete(
-  { survey, run, reviewedRemovals }: PlanInput,
+  { bound, survey, run, reviewedRemovals }: PlanInput,
   { matches }: Resolution,
 ): string[] {
   const reviewed = reviewedRemovals && new Set(reviewedRemovals);
   const ids = survey.rowNumbers.flatMap((_, index) =>
-    (run?.statusOf(index) ?? 'open') === 'open' ? (matches.idAt(index) ?? []) : [],
+    (run?.statusOf(index) ?? 'open') === 'open' && !isLeftOut(bound, survey, index)
+      ? (matches.idAt(index) ?? [])
+      : [],
   );
   return [...new Set(ids.filter((id) => reviewed?.has(id) ?? true))];
 }

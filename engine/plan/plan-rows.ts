@@ -73,10 +73,10 @@ export class RowsPlan {
       return;
     }
     if (parentsOf) {
-      // Parents go first. A repeated key waits for the links, or one of those could undo it.
+      // Parents go first.
       const passes = await passesByRow(survey.total, parentsOf);
       const passOf = ({ index }: SourceRow): number | undefined =>
-        records.isOpen(index) && !matches.hasEarlierRows(index) ? passes[index] : undefined;
+        records.isOpen(index) ? passes[index] : undefined;
       for await (const [rows] of inPasses(read, passOf)) await this.#planBlock(rows);
       await this.#planLinks();
     }
@@ -101,9 +101,10 @@ export class RowsPlan {
     this.#input.onRows?.(this.#planned);
   }
 
-  #planRow(given: ConvertedRow, stored: readonly StoredRecord[], items: Item[]): void {
-    const { converter, planner, matches } = this.#resolution;
-    const records = this.#current(given, stored);
+  #planRow(given: ConvertedRow, records: readonly StoredRecord[], items: Item[]): void {
+    const { converter, screen, planner, guard } = this.#resolution;
+    const unwritten = screen.itemOf(given);
+    if (unwritten) return this.#addRow(unwritten, items);
     const { notices, item: planned, converted = given } = planner.plan(given, records);
     const { row } = converted;
     let item = planned;
@@ -118,33 +119,26 @@ export class RowsPlan {
       else if (converted.missing.length > 0) {
         // A missing lookup record is created only for a row that is going to be written.
         for (const missing of converted.missing) this.#planLookupRecord(missing, items);
-        return this.#planRow(converter.convert(row), stored, items);
+        return this.#planRow(converter.convert(row), records, items);
       }
     }
     if (item.action !== 'failed') {
-      item = this.#withDependencies(item, converted, stored, records[0]);
+      item = this.#withDependencies(item, converted, records[0]);
       for (const notice of notices) this.notices.add(notice, row.number);
     }
     if (isChange(item)) {
       if (changesOwner(item)) this.notices.add(NEW_OWNER, row.number);
       if (this.#deletes) item = { ...item, ...this.#deletes.expectationsOf(item.id) };
-      if (matches.hasLaterRows(row.index)) item = { ...item, isFollowed: true };
       this.#addPending(item);
     }
+    guard.add(item, records.length === 1 ? records[0] : undefined);
+    this.#addRow(item, items);
+  }
+
+  #addRow(item: Item, items: Item[]): void {
     this.#noteRow(item);
     this.#planned++;
     items.push(item);
-  }
-
-  /** The row's records as the earlier rows with its key leave them. */
-  #current({ row, key }: ConvertedRow, stored: readonly StoredRecord[]): readonly StoredRecord[] {
-    const { bound, pending } = this.#input;
-    const { matches } = this.#resolution;
-    if (!key || !(matches.hasEarlierRows(row.index) || matches.hasLaterRows(row.index)))
-      return stored;
-    const query = { table: bound.table, keyColumns: bound.key };
-    const revised = pending.revise(bound.table, stored);
-    return stored.length > 0 ? revised : pending.matching(query, [key], revised);
   }
 
   #problemsOf(change: Change, record: StoredRecord | undefined): Problem[] {
@@ -153,7 +147,8 @@ export class RowsPlan {
         'The row matches another record than when the load was checked, so nothing was deleted. Load it again.';
       return [{ code: 'KEY', cause }];
     }
-    return this.#alternateKeys.flatMap((check) => check.problemOf(change, record) ?? []);
+    const checks = [this.#resolution.screen, ...this.#alternateKeys];
+    return checks.flatMap((check) => check.problemOf(change, record) ?? []);
   }
 
   #planLookupRecord({ index, entry }: MissingRecord, items: Item[]): void {
@@ -163,19 +158,13 @@ export class RowsPlan {
     items.push(change);
   }
 
-  #withDependencies(
-    item: Item,
-    converted: ConvertedRow,
-    stored: readonly StoredRecord[],
-    record: StoredRecord | undefined,
-  ): Item {
+  #withDependencies(item: Item, converted: ConvertedRow, record: StoredRecord | undefined): Item {
     const { pending, bound } = this.#input;
     const { table, key: keyColumns } = bound;
     const usesLookups = item.action !== 'exists';
     const after = usesLookups ? [...converted.after] : [];
     const matches = usesLookups ? [...converted.matches] : [];
-    // In delete mode, an earlier row may have deleted the record.
-    const id = (record ?? stored[0])?.id;
+    const id = record?.id;
     const isPending = id !== undefined && pending.has(table, id);
     if (isPending) {
       after.push(id);
@@ -200,7 +189,6 @@ export class RowsPlan {
       ...item,
       // The earlier change gives the record another ETag.
       ...(isPending && item.action === 'update' && { etag: undefined }),
-      ...(isPending && item.id === '' && { id }),
       after: after.length > 0 ? after : undefined,
       matches: matches.length > 0 ? matches : undefined,
     };
@@ -208,13 +196,12 @@ export class RowsPlan {
 
   /** A link to a row that is still to come goes on waiting. */
   async #planLinks(): Promise<void> {
-    const { converter, matches } = this.#resolution;
+    const { converter } = this.#resolution;
     for (const creates of chunk([...this.#awaitingLinks.values()], ITEMS_PER_BLOCK)) {
       const links = creates.flatMap((create) => {
         const converted = create.row && converter.convert(create.row);
         if (!converted || (converted.awaited.length > 0 && !this.#isLastPass)) return [];
-        const isFollowed = matches.hasLaterRows(converted.row.index) || undefined;
-        return { ...linkChange(create, converted), isFollowed };
+        return linkChange(create, converted);
       });
       for (const link of links) {
         this.#addPending(link);
@@ -227,8 +214,7 @@ export class RowsPlan {
   #addPending(change: Change): void {
     const { pending, bound } = this.#input;
     if (change.problem) return;
-    if (change.isFollowed) pending.add(bound.table, change);
-    else if (this.#watched || pending.has(bound.table, change.id)) {
+    if (this.#watched || pending.has(bound.table, change.id)) {
       pending.add(bound.table, change, this.#watched);
     }
   }

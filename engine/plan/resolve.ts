@@ -1,43 +1,58 @@
 import { readByIds, wholeRecord, type RecordQuery } from '../dataverse/records/find-records.ts';
+import type { KeyList } from '../dataverse/records/key-list.ts';
+import type { RunState } from '../journal/run-state.ts';
 import { mappingRefusal } from '../mapping/mapping-problem.ts';
 import { updatesRecords } from '../mapping/modes.ts';
 import { count } from '../wording.ts';
-import { Converter } from './convert.ts';
+import { Converter, type SourceKeys } from './convert.ts';
 import { checkExport } from './dynamics-export/check-export.ts';
-import { guardRemovals, guardSyncSource } from './guards/sync-guard.ts';
+import { ChangeGuard } from './guards/change-guard.ts';
+import { guardRemovals, guardSyncSource, withheldRemovals } from './guards/sync-guard.ts';
 import { resolveLookups } from './lookups/lookups.ts';
 import { RowRecords } from './lookups/row-records.ts';
+import { groupRows } from './matching/key-groups.ts';
 import { Matches } from './matching/matches.ts';
-import { repeatedKeyWarnings } from './matching/repeated-keys.ts';
+import { possibleName, RepeatedKeys } from './matching/repeated-keys.ts';
 import type { PlanInput } from './plan-input.ts';
+import { repeatsOfSource } from './repeats/repeats-of-source.ts';
+import type { Repeats } from './repeats/repeats.ts';
 import { RowChanges } from './row-changes.ts';
 import { RowPlanner } from './row-planner.ts';
+import { RowScreen } from './row-screen.ts';
 import { SyncScope, type RemovalCandidate } from './sync.ts';
 
 /** All that planning a row needs. */
 export interface Resolution {
   readonly converter: Converter;
+  readonly screen: RowScreen;
   readonly planner: Pick<RowPlanner, 'plan'>;
   readonly matches: Matches;
   readonly records: RowRecords;
+  readonly guard: ChangeGuard;
+  readonly repeats?: Repeats;
   /** Present for a sync. */
-  readonly sync?: {
+  readonly sync?: Removing & {
     readonly scope: SyncScope;
-    readonly removals: readonly RemovalCandidate[];
     /** The records that rows stand for. */
     readonly inFile: Set<string>;
   };
 }
 
+interface Removing {
+  readonly removals: readonly RemovalCandidate[];
+  /** Why there are none, though the source seems to leave records out. */
+  readonly withheld?: string;
+}
+
 /** Finds lookup targets, existing records and the records that sync leaves out, in set queries. */
 export async function resolve(input: PlanInput): Promise<Resolution> {
-  const { bound, survey, client, ids, pending, warn } = input;
+  const { bound, survey, client, ids, pending, run, warn } = input;
   const { mapping, table } = bound;
   const { exported } = survey;
   if (exported) (await checkExport(bound, exported, client)).forEach(warn);
   // Few sources are exports, so a page fetches their planner only for one.
   const forExports = exported && (await import('./dynamics-export/export-planner.ts'));
-  const records = new RowRecords(bound, survey, ids, input.run);
+  const records = new RowRecords(input);
   const lookups = await resolveLookups({ survey, client, ids, table, records, pending });
   const converter = new Converter(bound, survey, lookups);
   const faults = converter.constantProblems();
@@ -47,10 +62,11 @@ export async function resolve(input: PlanInput): Promise<Resolution> {
   const takenIds = new Set(
     (await readByIds({ ...source, columns: [] }, converter.sourceIds())).keys(),
   );
-  const changes = new RowChanges(bound, ids);
+  const changes = new RowChanges(bound, (index) => records.newIdOf(index));
   const isPartial = input.source.mark !== undefined;
+  const updates = updatesRecords(mapping.conflictMode);
   const columns = [
-    ...(updatesRecords(mapping.conflictMode) || isPartial ? changes.columnsToRead : []),
+    ...(updates || isPartial ? changes.columnsToRead : []),
     ...(forExports?.versionColumns(table) ?? []),
   ];
   const deletes = mapping.conflictMode === 'delete';
@@ -63,45 +79,84 @@ export async function resolve(input: PlanInput): Promise<Resolution> {
 
   const scope = mapping.conflictMode === 'sync' ? new SyncScope(bound, query) : undefined;
   const scans = scope !== undefined && !isPartial && !input.removals;
+  const keys = await converter.sourceKeys();
   const needsEveryKey = scans || exported !== undefined || converter.parentsOf !== undefined;
-  const keys = await converter.sourceKeys(
-    (index) => needsEveryKey || (input.run?.statusOf(index) ?? 'open') === 'open',
-  );
+  if (run && !needsEveryKey) await dropSettledKeys(keys.keys, run);
   if (scans) guardSyncSource(survey.total, keys);
   else if (scope && !input.removals)
     warn('This is a file of failed rows, so sync removes nothing.');
   const matches = await Matches.resolve(query, keys.keys, scans ? await scope.prepare() : {});
-  records.matches = matches;
-  const { groups } = matches;
-  // An export's rows that share an id fail, and are not applied in order.
-  [...matches.warnings, ...repeatedKeyWarnings(exported ? [] : groups, survey.rowNumbers)].forEach(
-    warn,
-  );
+  const repeatedKeys = await RepeatedKeys.find(input, keys.keys, matches);
+  records.keys = { matches, repeatedKeys };
+  matches.warnings.forEach(warn);
+  // An export's planner has rules of its own for rows that share an id.
+  if (!exported) {
+    await repeatedKeys.compare(converter);
+    repeatedKeys.warnings().forEach(warn);
+  }
+  const repeats = input.repeats ?? (await repeatsOfSource(input, converter, changes));
+  records.repeats = repeats;
 
   let sync: Resolution['sync'];
   if (scope) {
     const inFile = await matches.matchedIds();
     for (const id of takenIds) inFile.add(id);
-    const removals = scans ? leftOutOf(scope, inFile, input) : (input.removals ?? []);
-    sync = { scope, inFile, removals: removals.filter(({ id }) => !inFile.has(id)) };
+    const { removals = [], withheld }: Partial<Removing> = scans
+      ? leftOutOf(scope, inFile, keys, input)
+      : { removals: input.removals };
+    sync = { scope, inFile, withheld, removals: removals.filter(({ id }) => !inFile.has(id)) };
   }
   const planner = new RowPlanner(bound, changes, takenIds);
   const ofExport =
-    forExports && new forExports.ExportPlanner({ ...input, exported, converter, planner, groups });
-  return { converter, planner: ofExport ?? planner, matches, records, sync };
+    forExports &&
+    new forExports.ExportPlanner({ ...input, exported, converter, planner, repeatedKeys });
+  const screen = new RowScreen(input, {
+    records,
+    repeatedKeys: exported ? undefined : repeatedKeys,
+    laterRows: updates ? await input.loadedSince?.(await matches.matchedIds()) : undefined,
+    needsKeys: sync?.withheld !== undefined,
+  });
+  const guard = new ChangeGuard(input, updates ? changes.updatable : []);
+  return {
+    converter,
+    screen,
+    planner: ofExport ?? planner,
+    matches,
+    records,
+    guard,
+    repeats,
+    sync,
+  };
+}
+
+/** Dataverse need not be asked about a row that is done, unless an open row may share its key. */
+async function dropSettledKeys(keys: KeyList, run: RunState): Promise<void> {
+  const isOpen = (index: number): boolean => run.statusOf(index) === 'open';
+  const groups = await groupRows(keys, possibleName);
+  const shared = new Set(groups.filter((rows) => rows.some(isOpen)).flat());
+  for (let index = 0; index < keys.length; index++) {
+    if (!isOpen(index) && !shared.has(index)) keys.drop(index);
+  }
 }
 
 function leftOutOf(
   scope: SyncScope,
   inFile: ReadonlySet<string>,
+  { keyless }: SourceKeys,
   input: PlanInput,
-): RemovalCandidate[] {
-  const { bound, reviewedRemovals, allowRemovals, warn } = input;
+): Removing {
+  const { bound, survey, reviewedRemovals, allowRemovals, warn } = input;
   const all = scope.removals(inFile, warn);
+  if (keyless.length > 0 && all.leftOut.length > 0) {
+    const rowNumbers = keyless.map((index) => survey.rowNumbers[index] ?? 0);
+    const withheld = withheldRemovals(all.leftOut.length, rowNumbers);
+    warn(withheld);
+    return { removals: [], withheld };
+  }
   const reviewed = reviewedRemovals && new Set(reviewedRemovals);
   const leftOut = all.leftOut.filter(({ id }) => reviewed?.has(id) ?? true);
   const unseen = all.leftOut.length - leftOut.length;
   if (unseen > 0) warn(`Sync kept ${count(unseen, 'record')} that Review had not shown.`);
   guardRemovals(bound, { ...all, leftOut }, allowRemovals);
-  return leftOut.map(({ id, fields }) => ({ id, key: fields }));
+  return { removals: leftOut.map(({ id, fields }) => ({ id, key: fields })) };
 }

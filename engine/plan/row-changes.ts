@@ -13,7 +13,6 @@ import {
 import type { BoundMapping } from '../mapping/bind-mapping.ts';
 import { deactivates } from '../mapping/table-checks.ts';
 import type { ConvertedRow } from './convert.ts';
-import type { RecordIds } from './record-ids.ts';
 
 /** Turns a row's values into the change that creates, updates or deletes its record. */
 export class RowChanges {
@@ -23,17 +22,17 @@ export class RowChanges {
   readonly plain: readonly Column[];
   readonly updatable: readonly Column[];
   readonly #bound: BoundMapping;
-  readonly #ids: RecordIds;
+  readonly #newId: (rowIndex: number) => string;
   readonly #state: readonly Column[];
   /** The key less the id, which cannot change. */
   readonly #key: readonly Column[];
   readonly #updatesState: boolean;
   readonly #reactivates: boolean;
 
-  constructor(bound: BoundMapping, ids: RecordIds) {
+  constructor(bound: BoundMapping, newId: (rowIndex: number) => string) {
     const { table, columns } = bound;
     this.#bound = bound;
-    this.#ids = ids;
+    this.#newId = newId;
     this.#state = stateColumns(table);
     this.#key = bound.key.filter(({ name }) => name !== table.primaryId);
     const mapped = [...new Set(columns.map(({ column }) => column))];
@@ -75,7 +74,7 @@ export class RowChanges {
       row,
       action: 'create',
       table: table.logicalName,
-      id: typeof givenId === 'string' ? givenId : this.#ids(0, row.index),
+      id: typeof givenId === 'string' ? givenId : this.#newId(row.index),
       values,
       ...(hasOwnKey && { key: fieldsIn(this.#key, fields) }),
       ...(Object.keys(afterwards).length > 0 && { afterwards }),

@@ -52,6 +52,8 @@ export interface Survey {
   /** By row index, the records that an earlier run left incomplete. */
   readonly recordIds: ReadonlyMap<number, string>;
   readonly malformed: ReadonlyMap<number, string>;
+  /** The indexes of the rows that the sheet hides or filters out. */
+  readonly hidden: ReadonlySet<number>;
   /** Present when the mapping loads an export back. */
   readonly exported?: ExportedRows;
 }
@@ -79,6 +81,7 @@ export async function surveySource(
   const rowNumbers: number[] = [];
   const malformed = new Map<number, string>();
   const recordIds = new Map<number, string>();
+  const hidden = new Set<number>();
   const { mapping } = bound;
   const exported = mapping.exportModifiedOn ? new ExportedRows(mapping, source) : undefined;
   let fingerprint = await digest(JSON.stringify(source.headers));
@@ -89,6 +92,7 @@ export async function surveySource(
       rowNumbers.push(row.number);
       if (row.recordId) recordIds.set(row.index, row.recordId);
       if (row.malformed) malformed.set(row.index, row.malformed);
+      if (row.hidden) hidden.add(row.index);
       for (const { feed, convention, isKey, distinct } of columns) {
         const cell = feed.cellOf(row.cells);
         if (isKey) addTo(keyCells, feed.mapping.target, cell);
@@ -103,6 +107,10 @@ export async function surveySource(
     onRows?.(rowNumbers.length);
   }
 
+  // Another filter would load other rows.
+  if (mapping.hiddenRows === 'skip' && hidden.size > 0) {
+    fingerprint = await digest(fingerprint + [...hidden].join());
+  }
   if (exported) keyCells.set(exported.idTarget, exported.ids);
   const lookupCells = new Map(
     columns.map(({ feed, distinct }) => [feed.mapping.target, [...(distinct?.values() ?? [])]]),
@@ -118,8 +126,18 @@ export async function surveySource(
     rowNumbers,
     recordIds,
     malformed,
+    hidden,
     exported,
   };
+}
+
+/** Whether the mapping leaves a row out. Its record, if it has one, stays as it is. */
+export function isLeftOut(
+  { mapping }: Pick<BoundMapping, 'mapping'>,
+  { hidden }: Survey,
+  rowIndex: number,
+): boolean {
+  return mapping.hiddenRows === 'skip' && hidden.has(rowIndex);
 }
 
 /** The key and the id, and both ends of each lookup that can point at a row of the same file. */

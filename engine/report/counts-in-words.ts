@@ -9,7 +9,9 @@ export function countsInWords(
   result: Counts & { readonly dryRun: boolean },
   state?: RunState,
 ): string {
-  const exists = state?.counts.exists ?? 0;
+  const { exists = 0, skipped = 0 } = state?.counts ?? {};
+  const notReached =
+    state && !state.finished ? result.skipped - result.unchanged - exists - skipped : 0;
   const failedWith = (wanted: string): number =>
     state?.failedRows.filter(({ problems }) => problems.some(({ code }) => code === wanted))
       .length ?? 0;
@@ -29,10 +31,8 @@ export function countsInWords(
     [drifted, 'changed by someone else'],
     [result.failed - conflicts - drifted, tense('failed', 'would fail')],
     [result.unknown, 'sent but unanswered'],
-    [
-      result.skipped - result.unchanged - exists,
-      state && !state.finished ? 'not reached' : 'skipped',
-    ],
+    [result.skipped - result.unchanged - exists - notReached, 'skipped'],
+    [notReached, 'not reached'],
   ];
   return [...always, ...ifAny.filter(([amount]) => amount > 0)]
     .map(([amount, what]) => `${figure(amount)} ${what}`)
@@ -44,6 +44,13 @@ export function removalsInWords({ removed, run }: RunState, dryRun: boolean): st
   if (removed === 0) return undefined;
   const verb = run.mapping.syncAction === 'delete' ? 'delete' : 'deactivate';
   return `Sync ${dryRun ? `would ${verb}` : `${verb}d`} ${count(removed, 'record')}.`;
+}
+
+/** A filter is easily forgotten, so every summary says what became of the rows that it hides. */
+export function hiddenInWords({ hiddenRows }: LoadResult, { run }: RunState): string | undefined {
+  if (hiddenRows === 0) return undefined;
+  const fate = run.mapping.hiddenRows === 'skip' ? 'skipped' : 'included';
+  return `Hidden or filtered out in the sheet, and ${fate}: ${count(hiddenRows, 'row')}.`;
 }
 
 /** Such as "price: 3 changed, 1 cleared". A plan's name their step. */

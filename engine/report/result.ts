@@ -52,6 +52,10 @@ export interface LoadResult {
   readonly cleared: number;
   /** Only those in which a cell of an existing record changes. */
   readonly columns: readonly ColumnCount[];
+  /** Rows that the sheet hides or filters out, whether they were loaded or skipped. */
+  readonly hiddenRows: number;
+  /** Why sync removed none of the records that the source seems to leave out. */
+  readonly removalsWithheld?: string;
   readonly cancelled: boolean;
   /** Why the run is unfinished; `null` when it is not. */
   readonly stopped: Stop | null;
@@ -145,6 +149,8 @@ export async function loadResult(
     ...tallyOf(state),
     cleared: columns.reduce((sum, { cleared }) => sum + cleared, 0),
     columns,
+    hiddenRows: state.run.source.hidden ?? 0,
+    removalsWithheld: state.run.removalsWithheld,
     cancelled: stopped?.reason === 'cancelled',
     stopped,
     retries: state.retries,

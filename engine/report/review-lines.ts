@@ -39,7 +39,13 @@ export interface ReviewedLoad {
 
 export function lineOf(item: Item): ReviewLine {
   const { row } = item;
-  if (!isChange(item)) return { action: item.action, row, problems: item.problems };
+  if (!isChange(item)) {
+    return {
+      action: item.action === 'skipped' ? 'exists' : item.action,
+      row,
+      problems: item.problems,
+    };
+  }
   if (item.problem) return { action: 'failed', row, change: item, problems: [item.problem] };
   const action = item.purpose === 'removal' || item.action === 'delete' ? 'remove' : item.action;
   return { action, row, change: item, overwrites: item.overwrites };

@@ -17,6 +17,7 @@ const STATUS: Partial<Record<RowStatus, RowOutcome['status']>> = {
   deleted: 'Deleted',
   unchanged: 'Unchanged',
   exists: 'Skipped',
+  skipped: 'Skipped',
 };
 
 /** What became of each row that a run reached, by the row's index. */
@@ -34,7 +35,8 @@ export async function rowOutcomes(
     if (step.state.undo) break;
     for (const { change } of settled) if (change.row) note(change.row.index, change.id);
     if (entry.type !== 'decided') continue;
-    [...entry.unchanged, ...entry.exists].forEach((index, at) => note(index, entry.ids[at]));
+    const { unchanged, exists, skipped = [], ids } = entry;
+    [...unchanged, ...exists, ...skipped].forEach((index, at) => note(index, ids[at]));
   }
   for (const { row, problems, recordId: id } of state.failedRows) {
     outcomes.set(row.index, {

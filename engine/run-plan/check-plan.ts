@@ -2,7 +2,7 @@ import { checkStructure } from '../mapping/check-mapping.ts';
 import type { Mapping } from '../mapping/mapping.ts';
 import { Refusal } from '../refusal.ts';
 import { quote } from '../wording.ts';
-import { planRefusal, type PlanStep, type RunPlan } from './plan-file.ts';
+import { planRefusal, unknownPlanFields, type PlanStep, type RunPlan } from './plan-file.ts';
 import { orderFaults } from './step-order.ts';
 
 export interface OpenStep<Inputs> {
@@ -28,7 +28,9 @@ export async function checkEach<Step extends { readonly step: Pick<PlanStep, 'id
   const [first] = refusals;
   if (!first) return results;
   if (refusals.length === 1) throw first;
-  throw new Refusal(first.code, refusals.map(({ message }) => message).join('\n'));
+  // A screen takes one choice at a time.
+  const details = refusals.every((it) => it.details.choices) ? first.details : undefined;
+  throw new Refusal(first.code, refusals.map(({ message }) => message).join('\n'), details);
 }
 
 export function refusalOfStep(
@@ -38,7 +40,7 @@ export function refusalOfStep(
   const ofStep = (text: string): string => `Step ${quote(id)}: ${text}`;
   return new Refusal(code, ofStep(message), {
     reason: details.reason && ofStep(details.reason),
-    removals: details.removals,
+    choices: details.choices,
     step: id,
   });
 }
@@ -48,7 +50,8 @@ export async function openSteps<Inputs extends { readonly mapping: Mapping }>(
   plan: RunPlan,
   inputsOf: (step: PlanStep) => Promise<Inputs>,
 ): Promise<OpenStep<Inputs>[]> {
-  const faults = orderFaults(plan);
+  const misspelt = unknownPlanFields(plan).filter(({ isMisspelt }) => isMisspelt);
+  const faults = [...misspelt.map(({ message }) => message), ...orderFaults(plan)];
   if (faults.length > 0) throw planRefusal(faults);
   const steps = await checkEach(
     plan.steps.map((step) => ({ step })),

@@ -54,9 +54,9 @@ test('a fault names its path, and unknown fields are kept with a warning', () =>
     /steps\[0\]\.overrides\.concurrency/,
   );
   assert.throws(() => planOf({ a: {} }, { schemaVersion: 2 }), /newer dvload/);
-  const plan = parsePlanText(formatPlan(planOf({ a: { dependOn: ['b'] } })));
-  assert.deepEqual(plan.steps[0].dependOn, ['b']);
-  assert.match(planWarnings(plan).join(), /dependOn.*dependsOn/);
+  const plan = parsePlanText(formatPlan(planOf({ a: { dependencies: ['b'] } })));
+  assert.deepEqual(plan.steps[0].dependencies, ['b']);
+  assert.match(planWarnings(plan).join(), /dependencies.*dependsOn/);
 });
 
 test('the steps that name a step follow its renaming and its removal', () => {

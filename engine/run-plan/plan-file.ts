@@ -14,7 +14,7 @@ import {
   wholeNumber,
   withDefault,
 } from '../mapping/json-file.ts';
-import { unknownFields } from '../mapping/warnings.ts';
+import { unknownFields, type UnknownField } from '../mapping/unknown-fields.ts';
 import { Refusal } from '../refusal.ts';
 import { listFaults } from '../wording.ts';
 
@@ -60,6 +60,7 @@ export const planSchema = z.looseObject({
   createdAt: optional(z.string()),
   updatedAt: optional(z.string()),
   stopOnError: withDefault(z.boolean(), true),
+  severalEnvironments: optional(z.boolean()),
   steps: z.array(stepSchema).min(1, AT_LEAST_ONE),
 });
 
@@ -68,6 +69,7 @@ export const runListSchema = z.looseObject({
   schemaVersion: planSchema.shape.schemaVersion.optional(),
   name: optional(text),
   stopOnError: planSchema.shape.stopOnError,
+  severalEnvironments: planSchema.shape.severalEnvironments,
   runs: z.array(runSchema).min(1, AT_LEAST_ONE),
 });
 
@@ -113,14 +115,16 @@ export function formatPlan(plan: RunPlan): string {
   return `${JSON.stringify(plan, null, 2)}\n`;
 }
 
-export function planWarnings(plan: RunPlan): string[] {
-  const unknown = (object: object, { shape }: z.ZodObject, path: string): string[] =>
-    unknownFields(object, Object.keys(shape), path);
+export function unknownPlanFields(plan: RunPlan): UnknownField[] {
   return [
-    ...unknown(plan, planSchema, ''),
+    ...unknownFields(plan, planSchema),
     ...plan.steps.flatMap((step, at) => [
-      ...unknown(step, stepSchema, `steps[${at}].`),
-      ...unknown(step.overrides ?? {}, overridesSchema, `steps[${at}].overrides.`),
+      ...unknownFields(step, stepSchema, `steps[${at}].`),
+      ...unknownFields(step.overrides ?? {}, overridesSchema, `steps[${at}].overrides.`),
     ]),
   ];
+}
+
+export function planWarnings(plan: RunPlan): string[] {
+  return unknownPlanFields(plan).flatMap(({ isMisspelt, message }) => (isMisspelt ? [] : message));
 }

@@ -14,20 +14,30 @@ export const RECORD_ID_HEADER = 'dvload record id';
 /** Ends the reason of a malformed row. It is in plain sight so that it survives any re-saving. */
 export const HOLD_NOTICE = `This row's values may be under the wrong headers: correct them, then clear its "${ERROR_HEADER}" cell to let it load.`;
 
-const MARK_VERSION = 1;
+const MARK_VERSION = 2;
 const markSchema = z.object({
-  version: z.literal(MARK_VERSION),
+  version: z.literal([1, MARK_VERSION]),
   conventions: z.record(z.string(), z.unknown()),
+  origin: z
+    .object({
+      run: z.string().optional(),
+      environmentUrl: z.url(),
+      table: z.string(),
+      mode: z.string(),
+      mapping: z.record(z.string(), z.unknown()).optional(),
+    })
+    .optional(),
 });
 
-export function serialiseMark({ conventions }: FailedRowsMark): string {
-  return JSON.stringify({ version: MARK_VERSION, conventions });
+export function serialiseMark({ conventions, origin }: FailedRowsMark): string {
+  return JSON.stringify({ version: MARK_VERSION, conventions, origin });
 }
 
-/** Nothing when the text was altered, or is of another version. */
+/** Nothing when the text was altered, or is of a later version. */
 export function parseMark(json: string): FailedRowsMark | undefined {
   try {
-    return { conventions: markSchema.parse(JSON.parse(json)).conventions };
+    const { conventions, origin } = markSchema.parse(JSON.parse(json));
+    return { conventions, ...(origin && { origin }) };
   } catch {
     return undefined;
   }
@@ -67,6 +77,7 @@ export function withoutOwnColumns(source: Source, expected: readonly string[] = 
     return {
       number: row.number,
       cells: row.cells.filter(isData),
+      ...(row.hidden && { hidden: true }),
       ...(malformed !== undefined && { malformed }),
       ...(isGuid(id) && { recordId: id.toLowerCase() }),
     };

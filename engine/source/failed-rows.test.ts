@@ -78,10 +78,10 @@ test('a record id that was spoiled fails its row', async () => {
   assert.match(rows[1]!.malformed!, /is "oops", which is no record id/);
 });
 
-test('notes of another version are refused', async () => {
-  const bytes = await setCell('dvload mark', 'A2', '{"version":2,"conventions":{}}');
+test('notes of a later version are refused', async () => {
+  const bytes = await setCell('dvload mark', 'A2', '{"version":3,"conventions":{}}');
   await assertRefused(read(bytes), /altered or come from a newer dvload/);
-  const sheet = 'Name;dvload error;"dvload mark {""version"":2}"\nAnn;No.;';
+  const sheet = 'Name;dvload error;"dvload mark {""version"":3,""conventions"":{}}"\nAnn;No.;';
   await assertRefused(read(sheet), /altered or comes from a newer dvload/);
 });
 

@@ -8,8 +8,10 @@ import {
 } from './failed-rows-mark.ts';
 import { fitCells } from './grid.ts';
 import { findHeader } from './headers.ts';
-import type { Cell } from './source.ts';
+import type { Cell, FailedRowsMark } from './source.ts';
 import { writeWorkbook } from './workbook/workbook-writer.ts';
+
+const LONGEST_CELL = 32_767;
 
 export interface FailedRow {
   readonly cells: readonly Cell[];
@@ -20,10 +22,9 @@ export interface FailedRow {
   readonly recordId?: string;
 }
 
-export interface FailedRows {
+export interface FailedRows extends FailedRowsMark {
   readonly table?: string;
   readonly headers: readonly string[];
-  readonly conventions: Readonly<Record<string, unknown>>;
   readonly rows: readonly FailedRow[];
 }
 
@@ -48,7 +49,10 @@ function explainedRows({ headers, rows }: FailedRows): [string[], ...Cell[][]] {
  * mark is the header of a last, empty column.
  */
 export function failedRowsSheet(input: FailedRows): Cell[][] {
-  const mark = `${MARK_SHEET} ${serialiseMark(input)}`;
+  const whole = `${MARK_SHEET} ${serialiseMark(input)}`;
+  const origin = input.origin && { ...input.origin, mapping: undefined };
+  const mark =
+    whole.length <= LONGEST_CELL ? whole : `${MARK_SHEET} ${serialiseMark({ ...input, origin })}`;
   return explainedRows(input).map((row, at) => [...row, at === 0 ? mark : null]);
 }
 

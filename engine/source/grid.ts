@@ -6,6 +6,7 @@ export interface GridRow {
   /** The row that Excel shows. */
   readonly number: number;
   readonly cells: readonly Cell[];
+  readonly hidden?: boolean;
 }
 
 /** A row whose cells stand under the headers, before blank rows are dropped. */

@@ -23,7 +23,8 @@ export async function openSourceFile(name: string, bytes: Blob): Promise<SourceF
         throw file.refusal(`has no row ${headerRow}. Set headerRow to a row number, from 1.`);
       }
       const source = withoutOwnColumns(await opened.open(request), request.expectedHeaders);
-      return withSummaryRowsFailed(source);
+      const modifiedAt = bytes instanceof File ? bytes.lastModified : undefined;
+      return { ...withSummaryRowsFailed(source), modifiedAt };
     },
   };
 }

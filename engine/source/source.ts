@@ -18,6 +18,8 @@ export interface SourceRow {
   readonly cells: readonly Cell[];
   /** Why the cells cannot be trusted to sit under their headers, and what to do about it. */
   readonly malformed?: string;
+  /** The sheet hides it, or filters it out. */
+  readonly hidden?: boolean;
   /** In a failed-rows file: the record that an earlier run created for this row. */
   readonly recordId?: string;
 }
@@ -37,6 +39,19 @@ export interface SourceLayout {
 export interface FailedRowsMark {
   /** What the whole source proved about each header's numbers or dates; read by `values/`. */
   readonly conventions: Readonly<Record<string, unknown>>;
+  /** Absent in version 1, and once the rows have been saved as text or copied elsewhere. */
+  readonly origin?: FailedRowsOrigin;
+}
+
+/** The run that rows failed in. */
+export interface FailedRowsOrigin {
+  /** Its journal's name. */
+  readonly run?: string;
+  readonly environmentUrl: string;
+  readonly table: string;
+  readonly mode: string;
+  /** Without the webhook's address. Absent where there was no room for it. */
+  readonly mapping?: Readonly<Record<string, unknown>>;
 }
 
 /** What a Dynamics 365 export says of itself. */
@@ -55,6 +70,10 @@ export interface Source {
   readonly headers: readonly string[];
   readonly mark?: FailedRowsMark;
   readonly exportNote?: ExportNote;
+  /** Delimited text only. Text that was cut off in mid-line has none. */
+  readonly endsWithLineBreak?: boolean;
+  /** When the file was last saved, in milliseconds since 1970, where that is known. */
+  readonly modifiedAt?: number;
   /**
    * Every row, in blocks of any size, read only as fast as they are taken. Each call starts again
    * and gives the same rows, or throws a `Refusal` if the file is damaged or has changed.

@@ -1,8 +1,10 @@
+import { isSameEnvironment } from '../dataverse/environment-id.ts';
 import type { StoredRun } from '../journal/earlier-run.ts';
 import type { RunEntry } from '../journal/entry.ts';
+import { journalsOf, type KnownRun } from '../journal/known-runs.ts';
 import { replay } from '../journal/replay.ts';
 import type { RunState } from '../journal/run-state.ts';
-import { latestFirst, type JournalStore } from '../journal/store.ts';
+import type { JournalStore } from '../journal/store.ts';
 import { Refusal } from '../refusal.ts';
 import type { Effects } from './effects.ts';
 
@@ -17,25 +19,22 @@ export interface LaterRuns {
 /**
  * A run that wrote nothing at all holds no record: loading a file twice must not stop its undo.
  *
+ * @param known The runs of the tables that it wrote to.
  * @param undoneFirst The ids of runs whose undo comes before this one.
  */
 export async function laterRuns(
-  stores: readonly JournalStore[],
+  known: readonly KnownRun[],
   { name, state: { run } }: StoredRun,
-  { byId, tables }: Effects,
+  { byId }: Effects,
   undoneFirst: readonly string[],
 ): Promise<LaterRuns> {
   const [standing, undone] = [new Map<string, RunEntry>(), new Set<string>()];
-  const entitySets: unknown[] = [...tables.values()].map(({ entitySet }) => entitySet);
-  const isRelevant = ({ environmentUrl, mapping }: RunEntry): boolean =>
-    environmentUrl === run.environmentUrl && entitySets.includes(mapping.targetEntitySet);
   const isCreated = (id: string): boolean => byId.get(id)?.action === 'create';
 
   async function read(store: JournalStore, later: string): Promise<void> {
     const [written, found]: [string[], string[]] = [[], []];
     let last: RunState | undefined;
     for await (const { entry, state } of replay(store, later)) {
-      if (!isRelevant(state.run)) return;
       last = state;
       if (entry.type === 'decided') found.push(...entry.ids.filter(isCreated));
       else if (entry.type === 'intent') {
@@ -48,16 +47,14 @@ export async function laterRuns(
     } else for (const id of [written, found].flat()) standing.set(id, last.run);
   }
 
-  const seen = new Set<string>();
-  for (const store of stores) {
-    for (const later of await latestFirst(store).catch(() => [])) {
-      if (later <= name || seen.has(later)) continue;
-      seen.add(later);
-      // Without it, a record that it wrote to counts as edited.
-      await read(store, later).catch((error: unknown) => {
-        if (!(error instanceof Refusal)) throw error;
-      });
-    }
+  for (const later of known) {
+    if (later.name <= name || !isSameEnvironment(later, run)) continue;
+    // Without its journal, a record that it wrote to counts as edited.
+    const journals = await journalsOf(later);
+    if (!journals) continue;
+    await read(journals, later.name).catch((error: unknown) => {
+      if (!(error instanceof Refusal)) throw error;
+    });
   }
   return { standing, undone };
 }

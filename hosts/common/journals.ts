@@ -1,4 +1,4 @@
-import type { JournalStore } from '../../engine/journal/store.ts';
+import type { JournalStore, LineStore } from '../../engine/journal/store.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { database, indexedBlobStore } from './database.ts';
 
@@ -6,16 +6,40 @@ const APPENDS_PER_READ = 10;
 /** Arrays sort after every string and number. */
 const LAST: never[] = [];
 
-/** One mapping's journals in IndexedDB. An append is one transaction, so no line is ever torn. */
+/** The index of runs is kept among the journals, under this and a table's name. */
+const INDEX_PREFIX = 'index ';
+
+/** One mapping's journals in IndexedDB. */
 export function indexedJournals(mapping: string): JournalStore {
+  return {
+    ...indexedLines(mapping),
+
+    async lock() {
+      await proveDurable();
+      return lock(
+        `dvload run ${mapping}`,
+        'This mapping is running in another tab. Wait for that run to end.',
+      );
+    },
+
+    async others() {
+      return (await indexedJournalKeys()).filter((key) => key !== mapping).map(indexedJournals);
+    },
+
+    index: {
+      place: mapping,
+      journalsAt: indexedJournals,
+      section: (table) => indexedLines(INDEX_PREFIX + table),
+      lock: (name) => lock(`dvload source ${name}`, 'It is in another tab.'),
+    },
+  };
+}
+
+/** An append is one transaction, so no line is ever torn. */
+function indexedLines(mapping: string): LineStore {
   const within = (name: string, from = 0): IDBKeyRange =>
     IDBKeyRange.bound([mapping, name, from], [mapping, name, LAST]);
   return {
-    async lock() {
-      await proveDurable();
-      return lock(`dvload run ${mapping}`);
-    },
-
     async list() {
       const keys = await (
         await database()
@@ -58,7 +82,7 @@ export async function indexedJournalKeys(): Promise<string[]> {
   let cursor = await (await database()).transaction('journals').store.openKeyCursor();
   for (; cursor; cursor = await cursor.continue([cursor.key[0], '\uffff', 0]))
     keys.push(cursor.key[0]);
-  return keys;
+  return keys.filter((key) => !key.startsWith(INDEX_PREFIX));
 }
 
 /** A private window, a policy or a full disk can each leave a page with no store to rely on. */
@@ -77,20 +101,13 @@ async function proveDurable(): Promise<void> {
 }
 
 /** The browser frees a Web Lock when its tab closes or crashes. */
-function lock(name: string): Promise<() => Promise<void>> {
+function lock(name: string, whenTaken: string): Promise<() => Promise<void>> {
   return new Promise((resolve, reject) => {
     const held: Promise<unknown> = navigator.locks.request(
       name,
       { ifAvailable: true },
       (granted) => {
-        if (!granted) {
-          return reject(
-            new Refusal(
-              'LOCKED',
-              'This mapping is running in another tab. Wait for that run to end.',
-            ),
-          );
-        }
+        if (!granted) return reject(new Refusal('LOCKED', whenTaken));
         return new Promise<void>((release) =>
           resolve(async () => {
             release();

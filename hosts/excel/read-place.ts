@@ -7,15 +7,13 @@ import { exportNoteText, inExcel, usesDate1904 } from './workbook-context.ts';
 /** With their types and formats, about a third of the 5 MB that Excel on the web sends at once. */
 const CELLS_AT_ONCE = 30_000;
 
-type ReadBlock = Block & { readonly hasHiddenRows: boolean };
-
 /** `undefined` when the block is too large: Excel then throws, or gives no values. */
 async function readBlock(
   context: Excel.RequestContext,
   { sheet, left, width }: Extent,
   top: number,
   height: number,
-): Promise<ReadBlock | undefined> {
+): Promise<Block | undefined> {
   const range = sheet
     .getRangeByIndexes(top, left, height, width)
     .load('values,valueTypes,numberFormat,rowHidden');
@@ -29,22 +27,25 @@ async function readBlock(
   if (values?.length !== height && height === 1)
     throw new Error(`Excel would not give row ${top + 1}.`);
   if (values?.length !== height) return undefined;
-  const { valueTypes, numberFormat, rowHidden } = range;
-  // `null` stands for a mix of hidden rows and others.
-  return {
-    top,
-    left,
-    values,
-    valueTypes,
-    numberFormat: numberFormat as string[][],
-    hasHiddenRows: rowHidden !== false,
-  };
+  const { valueTypes, numberFormat } = range;
+  const hidden = await hiddenRows(context, range, height);
+  return { top, left, values, valueTypes, numberFormat: numberFormat as string[][], hidden };
 }
 
-async function* readBlocks(
+async function hiddenRows(
   context: Excel.RequestContext,
-  extent: Extent,
-): AsyncGenerator<ReadBlock> {
+  range: Excel.Range,
+  height: number,
+): Promise<boolean[]> {
+  // `null` stands for a mix of hidden rows and others.
+  const forAll = range.rowHidden as boolean | null;
+  if (forAll !== null) return new Array<boolean>(height).fill(forAll);
+  const rows = range.getRowProperties({ rowHidden: true });
+  await context.sync();
+  return rows.value.map(({ rowHidden }) => rowHidden === true);
+}
+
+async function* readBlocks(context: Excel.RequestContext, extent: Extent): AsyncGenerator<Block> {
   const end = extent.top + extent.height;
   let height = Math.max(1, Math.floor(CELLS_AT_ONCE / extent.width));
   for (let top = extent.top; top < end;) {
@@ -83,10 +84,8 @@ export const copyPlace: OpenWorkbook['copy'] = (place) =>
       ? [new Blob([rowsXml({ top: top - 1, left, values: [table.columnNames] })])]
       : [];
     let first: Block | undefined;
-    let hasHiddenRows = false;
     for await (const block of readBlocks(context, extent)) {
       first ??= block;
-      hasHiddenRows ||= block.hasHiddenRows;
       parts.push(new Blob([rowsXml(block)]));
     }
     if (first && first.values.length < height) await refuseIfMoved(context, place, extent, first);
@@ -104,5 +103,5 @@ export const copyPlace: OpenWorkbook['copy'] = (place) =>
       exportNote: await exportNoteText(context),
       table: table && { ...table, name: place.table ?? '', area },
     };
-    return { blob: await packageCopy(copy), hasHiddenRows };
+    return packageCopy(copy);
   });

@@ -12,6 +12,8 @@ export interface Block {
   readonly values: readonly (readonly ExcelValue[])[];
   readonly valueTypes?: readonly (readonly string[])[];
   readonly numberFormat?: readonly (readonly string[])[];
+  /** For each row: whether it is hidden or filtered out. */
+  readonly hidden?: readonly boolean[];
 }
 
 /** Positions among the styles of a copy. */
@@ -22,7 +24,7 @@ export function xmlText(text: string): string {
 }
 
 /** A block as a saved workbook would hold it, so that the same reader gives the same cells. */
-export function rowsXml({ top, left, values, valueTypes, numberFormat }: Block): string {
+export function rowsXml({ top, left, values, valueTypes, numberFormat, hidden }: Block): string {
   const styles = new Map<string, number>();
   const styleOf = (format = 'General'): number => {
     if (!styles.has(format)) styles.set(format, STYLES[customDisplay(format)]);
@@ -43,7 +45,7 @@ export function rowsXml({ top, left, values, valueTypes, numberFormat }: Block):
         ? `${start} t="e"><v>${text}</v></c>`
         : `${start} t="inlineStr"><is><t>${text}</t></is></c>`;
     });
-    return `<row r="${top + down + 1}">${cells.join('')}</row>`;
+    return `<row r="${top + down + 1}"${hidden?.[down] ? ' hidden="1"' : ''}>${cells.join('')}</row>`;
   });
   return rows.join('');
 }

@@ -84,25 +84,25 @@ for (const table of TABLES) {
     assert.deepEqual(codesAndNames(rig), pairs(renamed(rows)));
   });
 
-  test(`${table}: a write that lands after its deadline neither doubles nor undoes a row`, async () => {
+  test(`${table}: a write that lands after its deadline does not double its row`, async () => {
     for (const existing of [[], [{ dv_code: 'A' }]]) {
       const rig = bridgeRig({ deadlineMs: 60_000 });
       rig.sandbox.seed(table, existing);
-      const rows = ['First', 'Second'].map((Name) => ({ Code: 'A', Name }));
+      const rows = [{ Code: 'A', Name: 'New' }];
       test.mock.timers.enable({ apis: ['setTimeout'] });
       let late;
       rig.onWrite((proceed, position) => {
         if (position > 0) return proceed();
         test.mock.timers.tick(60_000);
-        // Long enough for both rows to be written, if nothing waited for this one.
+        // Long enough for the row to be written again, if nothing waited for this one.
         return (late = turns(300).then(proceed));
       });
       const result = await rig.load(byCode(table, 'upsert'), rows);
       await late;
       test.mock.timers.reset();
-      assertCounts(result, { created: 1 - existing.length, updated: 1 + existing.length });
+      assertCounts(result, { created: 1 - existing.length, updated: existing.length });
       assert.ok(result.retries > 0);
-      assert.deepEqual(codesAndNames(rig), [['A', 'Second']]);
+      assert.deepEqual(codesAndNames(rig), [['A', 'New']]);
     }
   });
 

@@ -90,8 +90,7 @@ async function undoJobs(
     if (runs?.some(({ runId }) => runId.startsWith(options.run?.toLowerCase() ?? '')) === false)
       continue;
     const environment = await environmentOf(environmentUrl, step?.user);
-    const otherJournals = places.map((other) => other.journals);
-    jobs.push({ environment, journals, reviewed, otherJournals, runId: options.run });
+    jobs.push({ environment, journals, reviewed, runId: options.run });
   }
   if (jobs.length === 0 || (jobs.length > 1 && options.run !== undefined)) {
     const which = options.run === undefined ? 'no run' : `no single run ${quote(options.run)}`;

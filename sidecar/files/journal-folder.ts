@@ -1,18 +1,17 @@
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
-import { mkdir, open, readdir, rm, truncate, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Spool } from '../../engine/changes/spool.ts';
-import type { JournalFile, JournalStore } from '../../engine/journal/store.ts';
+import type { JournalStore, RunIndex } from '../../engine/journal/store.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { Refusal } from '../../engine/refusal.ts';
-import { hasCode } from '../system/error-code.ts';
 import { stemOf } from './file-names.ts';
 import { fileSpool } from './file-spool.ts';
-import { ensurePrivateFile, makePrivateFolder } from './private-files.ts';
+import { LineFolder } from './line-folder.ts';
+import { makePrivateFolder } from './private-files.ts';
 import { lockFolder } from './process-lock.ts';
+import { homeIndex } from './run-index.ts';
 
-const EXTENSION = '.journal';
 const LOCK_TRIES = 4;
 
 const OWNERS = {
@@ -41,9 +40,8 @@ export function planJournals(planFile: string): JournalFolder {
 }
 
 /** One mapping's or plan's journals, as files below its log folder that only their owner can read. */
-export class JournalFolder implements JournalStore {
+export class JournalFolder extends LineFolder implements JournalStore {
   readonly logDir: string;
-  readonly folder: string;
   readonly #owner: keyof typeof OWNERS;
 
   static of(logDir: string, file: string, owner?: keyof typeof OWNERS): JournalFolder {
@@ -54,9 +52,15 @@ export class JournalFolder implements JournalStore {
   }
 
   constructor(logDir: string, name: string, owner: keyof typeof OWNERS = 'mapping') {
+    super(path.join(logDir, 'journal', name));
     this.logDir = logDir;
-    this.folder = path.join(logDir, 'journal', name);
     this.#owner = owner;
+  }
+
+  get index(): RunIndex {
+    const journalsAt = (folder: string): JournalFolder =>
+      new JournalFolder(path.resolve(folder, '..', '..'), path.basename(folder));
+    return { ...homeIndex(), place: this.folder, journalsAt };
   }
 
   /** The journals of the other mappings that share its log folder. */
@@ -87,44 +91,6 @@ export class JournalFolder implements JournalStore {
     );
   }
 
-  async list(): Promise<string[]> {
-    const files = await readdir(this.folder).catch((error: unknown) => {
-      if (hasCode(error, 'ENOENT') || hasCode(error, 'ENOTDIR')) return [];
-      throw error;
-    });
-    return files.filter((file) => file.endsWith(EXTENSION)).map((file) => path.parse(file).name);
-  }
-
-  /** `readline` would give a last line that was cut short as if it were whole. */
-  async *read(name: string): AsyncGenerator<string> {
-    let rest = '';
-    for await (const text of createReadStream(this.#file(name), 'utf8')) {
-      const lines = (text as string).split('\n');
-      lines[0] = rest + (lines[0] ?? '');
-      rest = lines.pop() ?? '';
-      yield* lines;
-    }
-  }
-
-  async open(name: string): Promise<JournalFile> {
-    const file = this.#file(name);
-    await ensurePrivateFile(file);
-    await truncate(file, await lengthOfWholeLines(file));
-    const handle = await open(file, 'a');
-    return {
-      async append(lines) {
-        await handle.appendFile(`${lines.join('\n')}\n`);
-        await handle.datasync();
-      },
-      // Every line is on the disk already, and the run's result must not be lost for this.
-      close: () => handle.close().catch(() => undefined),
-    };
-  }
-
-  remove(name: string): Promise<void> {
-    return rm(this.#file(name));
-  }
-
   async #makeFolder(): Promise<void> {
     if (await makePrivateFolder(this.logDir)) {
       await writeFile(path.join(this.logDir, '.gitignore'), '*\n');
@@ -133,18 +99,4 @@ export class JournalFolder implements JournalStore {
     await mkdir(path.dirname(this.folder), { recursive: true });
     await makePrivateFolder(this.folder);
   }
-
-  #file(name: string): string {
-    return path.join(this.folder, name + EXTENSION);
-  }
-}
-
-async function lengthOfWholeLines(file: string): Promise<number> {
-  let [read, whole] = [0, 0];
-  for await (const bytes of createReadStream(file) as AsyncIterable<Buffer>) {
-    const lastBreak = bytes.lastIndexOf('\n');
-    if (lastBreak >= 0) whole = read + lastBreak + 1;
-    read += bytes.length;
-  }
-  return whole;
 }

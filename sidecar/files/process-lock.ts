@@ -15,6 +15,8 @@ export interface LockOptions {
    * have been reused. Not for a lock that is held for long: its holder may only be suspended.
    */
   readonly heldBriefly?: boolean;
+  /** Letters and digits. Locks on other subjects in the same folder are no rivals. */
+  readonly subject?: string;
 }
 
 const HEARTBEAT_MS = 5000;
@@ -32,7 +34,8 @@ export async function lockFolder(
   tries: number,
   options: LockOptions = {},
 ): Promise<LockAttempt> {
-  const own = path.join(folder, `${process.pid}~${THIS_HOST}~${randomUUID()}.lock`);
+  const { subject = '' } = options;
+  const own = path.join(folder, `${process.pid}~${THIS_HOST}~${subject}${randomUUID()}.lock`);
   const remove = async (): Promise<void> => {
     await discard(own);
     heldHere.delete(own);
@@ -70,8 +73,8 @@ async function findRival(
 ): Promise<LockAttempt | undefined> {
   for (const name of await readdir(folder)) {
     const file = path.join(folder, name);
-    const [, pid, host = ''] = /^(\d+)~(.*)~.*\.lock$/.exec(name) ?? [];
-    if (pid === undefined || file === own) continue;
+    const [, pid, host = '', mark = ''] = /^(\d+)~(.*)~(.*)\.lock$/.exec(name) ?? [];
+    if (pid === undefined || file === own || !mark.startsWith(options.subject ?? '')) continue;
     if (await isLive(file, Number(pid), host, options))
       return { kind: 'taken', pid: +pid, host, file };
     await discard(file);

@@ -57,6 +57,8 @@ export async function checkMapping(
     workbook,
     environment,
     dryRun: true,
+    // That the file has been loaded is no fault of the mapping.
+    repeatedRows: 'skip',
   });
   await dryRun.load?.close();
   return { verdict, dryRun };

@@ -1,5 +1,5 @@
 import { realpath } from 'node:fs/promises';
-import type { Allowances } from '../../engine/changes/allowances.ts';
+import { allowancesOf, type Allowances } from '../../engine/changes/allowances.ts';
 import type { StepFacts } from '../../engine/changes/change-set.ts';
 import type { Environment } from '../../engine/dataverse/client.ts';
 import type { Job } from '../../engine/jobs/job.ts';
@@ -25,14 +25,14 @@ export function stepHost(
   settings: StepSettings,
   { failedRows = settings.failedRows }: Pick<StepFacts, 'failedRows'> = {},
 ): StepHost {
-  const { allowRemovals, allowCascade, maxAttempts, onWarning } = settings;
+  const { maxAttempts, onWarning } = settings;
   const { onAbandon, report } = reporting(journals, { failedRows, onWarning });
   return {
     environment,
     journals,
     // The file systems of Windows and macOS ignore case.
     journalsKey: journals.folder.toLowerCase(),
-    settings: { allowRemovals, allowCascade, maxAttempts, onAbandon },
+    settings: { ...allowancesOf(settings), maxAttempts, onAbandon },
     report,
   };
 }

@@ -37,9 +37,12 @@ export const environmentArguments = {
     .describe('Act as the signed-in user, though an application is stored'),
 };
 
-const FLAGS =
-  /--(allow-removals|allow-cascade|resume|restart|refresh|changes|entity|output)\b( \d+\b)?/g;
-const SWITCHES = ['allow-cascade', 'resume', 'restart'];
+const SWITCHES = ['allow-cascade', 'allow-clears', 'allow-unterminated', 'resume', 'restart'];
+const OTHERS = ['allow-removals', 'repeated-rows', 'refresh', 'changes', 'entity', 'output', 'env'];
+const FLAGS = new RegExp(
+  `--(${[...SWITCHES, ...OTHERS].join('|')})\\b( (?:\\d+|skip|create)\\b)?`,
+  'g',
+);
 
 /** Advice that names an option or a command, reworded to name the argument or the tool. */
 export function inToolTerms(message: string): string {

@@ -1,6 +1,7 @@
 import {
   columnsInWords,
   countsInWords,
+  hiddenInWords,
   removalsInWords,
 } from '../../engine/report/counts-in-words.ts';
 import { problemLines } from '../../engine/report/problem-groups.ts';
@@ -43,7 +44,10 @@ function summaryOf({ result, state, journalled }: FileRunOutcome): string {
   const { dryRun, total, stopped, failedRowsFile } = result;
   const sentences = [
     `${dryRun ? 'Dry run of ' : ''}${count(total, 'row')}: ${countsInWords(result, state)}.`,
+    total === 0 && !stopped && 'The source has no rows.',
+    hiddenInWords(result, state),
     removalsInWords(state, dryRun),
+    result.removalsWithheld,
     `Environment: ${result.environmentUrl}.`,
     result.columns.length > 0 &&
       `Cells: ${listSome(

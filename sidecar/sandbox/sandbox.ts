@@ -31,6 +31,8 @@ import { createRow } from './store/writes.ts';
 export interface SandboxOptions {
   /** The one bearer token that is accepted. Random unless given. */
   readonly token?: string;
+  /** Random unless given, as no two environments have the same. */
+  readonly organizationId?: string;
   /** Whether `cafe` differs from `café`. Case and trailing spaces never matter. Default false. */
   readonly accentSensitive?: boolean;
   /** The value of `x-ms-dop-hint`. Default 4. */
@@ -92,6 +94,7 @@ export class Sandbox {
     this.#options = options;
     this.#clock = options.clock ?? systemClock;
     this.#database = new Database(
+      options.organizationId ?? randomUUID(),
       new Collation(options.accentSensitive ?? false),
       options.keyStatuses ?? {},
       {
@@ -103,6 +106,7 @@ export class Sandbox {
     this.#protection = options.limits && new ServiceProtection(options.limits, this.#clock);
     const organizations = startingRecords.organizations?.map((organization) => ({
       ...organization,
+      organizationid: this.#database.organizationId,
       languagecode: options.languageCode ?? organization.languagecode,
     }));
     const usersettingscollection = startingRecords.usersettingscollection?.map((settings) => ({

@@ -78,11 +78,7 @@ export class Undo {
     const { host } = this.#session;
     const outage = host.outage(environmentUrl);
     if (outage) throw new Error(outage);
-    const others = (await host.journalKeys()).filter((other) =>
-      other.startsWith(`${environmentUrl} `),
-    );
     const outcome = await work({
-      otherJournals: others.map((other) => host.journals(other)),
       runId,
       environment: host.connect(environmentUrl),
       journals: host.journals(key),

@@ -1,8 +1,7 @@
 // What stands between a review and its run, for one load and for a plan alike.
 import { html, nothing } from 'lit';
-import type { Allowances } from '../../engine/changes/allowances.ts';
 import { deletesRecords } from '../../engine/mapping/modes.ts';
-import { Refusal } from '../../engine/refusal.ts';
+import { Refusal, type RefusalChoice } from '../../engine/refusal.ts';
 import { count, figure } from '../../engine/wording.ts';
 import type { Content } from '../controls/element.ts';
 import { message } from '../controls/messages.ts';
@@ -50,21 +49,18 @@ export function restartButton(error: unknown, restart: () => unknown): Content {
   const code = error instanceof Refusal && error.details.reason && error.code;
   if (code === 'RESUME') return html`<button @click=${restart}>Apply it again</button>`;
   if (code !== 'UNFINISHED_RUN') return nothing;
-  return html`<button @click=${restart}>Run anyway, which can create duplicates</button>`;
+  return html`<button @click=${restart}>Start again anyway</button>`;
 }
 
-/** A guard that the user may lift only takes them on to the review, never to a write. */
-export function guardButton(
-  { code, details: { removals } }: Refusal,
-  allow: (allowances: Allowances) => unknown,
+/** The ways past a refusal that the screen can take. `undefined` when it has none. */
+export function choiceButtons(
+  error: unknown,
+  choose: (choice: RefusalChoice) => unknown,
+  canEdit = true,
 ): Content | undefined {
-  if (removals !== undefined) {
-    return html`<button @click=${() => allow({ allowRemovals: removals })}>
-      Allow ${count(removals, 'removal')}, and review
-    </button>`;
-  }
-  if (code !== 'CASCADE_GUARD') return undefined;
-  return html`<button @click=${() => allow({ allowCascade: true })}>
-    Delete them too, and review
-  </button>`;
+  const all = error instanceof Refusal ? error.details.choices : undefined;
+  const buttons = all
+    ?.filter(({ edit }) => canEdit || !edit)
+    .map((choice) => html`<button @click=${() => choose(choice)}>${choice.label}</button>`);
+  return buttons?.length ? html`<div class="row">${buttons}</div>` : undefined;
 }

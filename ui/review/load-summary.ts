@@ -1,8 +1,9 @@
 import { html, nothing } from 'lit';
 import { findColumn } from '../../engine/dataverse/metadata/table.ts';
 import type { LoadOutcome } from '../../engine/jobs/job.ts';
-import { columnsInWords } from '../../engine/report/counts-in-words.ts';
+import { columnsInWords, hiddenInWords } from '../../engine/report/counts-in-words.ts';
 import type { Content } from '../controls/element.ts';
+import { message } from '../controls/messages.ts';
 
 /** Where a load writes, and the cells of existing records that it changes or clears, by column. */
 export function loadSummary({
@@ -18,16 +19,18 @@ export function loadSummary({
   const cells = columnsInWords(columns, result.dryRun).map(
     (words, at) => html`<li class=${columns[at]?.cleared ? 'warning' : nothing}>${words}</li>`,
   );
-  return html`<div class="row">
-    <p class="muted">
-      ${table ? `${table.displayName} in ` : 'In '}${new URL(result.environmentUrl).host}
-    </p>
-    ${
-      cells.length > 0
-        ? html`<ul class="row tags" aria-label="Cells of existing records">
-            ${cells}
-          </ul>`
-        : nothing
-    }
-  </div>`;
+  const hidden = hiddenInWords(result, state);
+  return html`${hidden ? message('info', hidden) : nothing}
+    <div class="row">
+      <p class="muted">
+        ${table ? `${table.displayName} in ` : 'In '}${new URL(result.environmentUrl).host}
+      </p>
+      ${
+        cells.length > 0
+          ? html`<ul class="row tags" aria-label="Cells of existing records">
+              ${cells}
+            </ul>`
+          : nothing
+      }
+    </div>`;
 }

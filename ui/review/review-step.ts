@@ -3,7 +3,7 @@ import { customElement } from 'lit/decorators.js';
 import { changeSetOf } from '../../engine/changes/change-set.ts';
 import type { Problem } from '../../engine/changes/problem.ts';
 import { targetColumn } from '../../engine/mapping/bind-mapping.ts';
-import { Refusal } from '../../engine/refusal.ts';
+import { Refusal, type RefusalChoice } from '../../engine/refusal.ts';
 import type { ProblemGroup } from '../../engine/report/problem-groups.ts';
 import { count } from '../../engine/wording.ts';
 import type { Content } from '../controls/element.ts';
@@ -13,12 +13,18 @@ import { StepElement } from '../controls/step-element.ts';
 import { valueField } from '../controls/value-field.ts';
 import type { NamedBlob } from '../host.ts';
 import { icon } from '../look/icons.ts';
-import { hiddenRowsNotice, locator, readAgainButton } from '../source/live-rows.ts';
+import { locator, readAgainButton } from '../source/live-rows.ts';
 import { changeSetFile, changesFile } from '../state/run/downloads.ts';
 import type { Reviewed } from '../state/run/review.ts';
 import './conflict-list.ts';
 import { conflictsAmong } from './conflict-list.ts';
-import { guardButton, productionNotice, removalNotice, runLabel, switchButton } from './guards.ts';
+import {
+  choiceButtons,
+  productionNotice,
+  removalNotice,
+  runLabel,
+  switchButton,
+} from './guards.ts';
 import { loadSummary } from './load-summary.ts';
 import './plan-view.ts';
 import './problem-list.ts';
@@ -84,25 +90,6 @@ export class ReviewStep extends StepElement {
     return `From ${sheet ? `${table ?? sheet} in ` : ''}${holder.name}. `;
   }
 
-  /** Coming back to fix the rows that failed is natural, and an insert would double the others. */
-  #repetition({ load: { mapping, document }, result }: Reviewed): Content {
-    const last = this.session.run.attempt.value;
-    const isAgain =
-      last?.mapping.environmentUrl === mapping.environmentUrl &&
-      last.mapping.targetEntitySet === mapping.targetEntitySet &&
-      last.mapping.sourceSheet === mapping.sourceSheet &&
-      last.mapping.sourceTable === mapping.sourceTable &&
-      last.state.run.source.name === document?.name;
-    if (!isAgain || !document || mapping.conflictMode !== 'insert') return nothing;
-    if (last.result.created === 0 || result.created === 0) return nothing;
-    const instead =
-      last.result.failed > 0 ? ' Load its failed rows instead, from the Run step.' : '';
-    return message(
-      'error',
-      `The last run created ${count(last.result.created, 'record')} from ${document.name}. Insert would create those rows again.${instead}`,
-    );
-  }
-
   #hint(): string | undefined {
     const { review, target, reviewObstacle, environmentInView } = this.session;
     const { value: reviewed, pending } = review.attempt;
@@ -118,7 +105,7 @@ export class ReviewStep extends StepElement {
   #content(): Content {
     const { review, target, draft, reviewObstacle } = this.session;
     const { value: reviewed, error } = review.attempt;
-    if (reviewed) return html`${this.#repetition(reviewed)}${this.#reviewed(reviewed)}`;
+    if (reviewed) return this.#reviewed(reviewed);
     if (this.session.sources.error && !review.other) return failure(this.session.sources.error);
     if (!reviewObstacle) {
       if (error) return this.#refusal(error);
@@ -151,10 +138,10 @@ export class ReviewStep extends StepElement {
     if (state.counts.open > 0) return warningList(result.warnings);
     return html`
       ${removalNotice(reviewed)}
-      ${total === 0 && load.document ? message('info', 'The source has no rows.') : nothing}
       ${
         (total > 0 || load.drifted) &&
         result.skipped === total &&
+        (total === 0 || state.counts.skipped < total) &&
         removed + result.removalsFailed === 0
           ? message(
               'success',
@@ -164,8 +151,7 @@ export class ReviewStep extends StepElement {
             )
           : nothing
       }
-      ${load.document ? hiddenRowsNotice(load.document) : nothing} ${warningList(result.warnings)}
-      ${loadSummary(reviewed)}
+      ${warningList(result.warnings)} ${loadSummary(reviewed)}
       <dv-plan-view .layout=${layout} .lines=${lines}
         >${this.#conflicts(reviewed)}${this.#problems(problems.filter(({ problem }) => !problem.conflict))}</dv-plan-view
       >
@@ -189,7 +175,10 @@ export class ReviewStep extends StepElement {
     const { review } = session;
     // The sign-in may have lapsed. Connecting afresh finds that out, and starts the review again.
     if (!(error instanceof Refusal)) return failure(error, () => session.target.refresh());
-    const way = guardButton(error, (allowances) => review.start(allowances)) ?? this.#wayBack();
+    // A guard that the user lifts only takes them on to the review, never to a write.
+    const choose = ({ allow, edit }: RefusalChoice): unknown =>
+      edit ? session.draft.edit(edit) : review.start(allow);
+    const way = choiceButtons(error, choose, !review.other) ?? this.#wayBack();
     return message('error', error.details.reason ?? error.message, way);
   }
 

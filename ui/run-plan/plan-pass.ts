@@ -1,3 +1,4 @@
+import { allowancesOf } from '../../engine/changes/allowances.ts';
 import type { ChangeSet, PlannedLoad } from '../../engine/changes/change-set.ts';
 import { applyPlan } from '../../engine/jobs/apply-plan.ts';
 import type { PlanJob, StepHost, StepInputs, StepsJob } from '../../engine/jobs/plan-job.ts';
@@ -106,11 +107,11 @@ export class PlanPass {
   #hostOf(id: string): StepHost {
     const { host } = this.#session;
     const load = this.#loadOf(id);
-    const { allowRemovals, allowCascade, reviewedRemovals, mapping } = load;
+    const { mapping } = load;
     return {
       ...jobOf(host, mapping),
       journalsKey: mappingKey(mapping),
-      settings: { allowRemovals, allowCascade, reviewedRemovals },
+      settings: allowancesOf(load),
       report: async (outcome) => {
         const [view, changes] = [this.viewOf(id), this.#planned.get(id)];
         if (!outcome.result.dryRun) view.ended = await endedOf(host, load, outcome);

@@ -26,6 +26,8 @@ export class PlanRunner {
   #basis: readonly unknown[] = [];
   /** Makes the plan that is previewed: the draft, a saved change set, or what has drifted. */
   #fix: () => Promise<FixedPlan> = () => this.#fixDraft();
+  /** What the latest run was to do about an unfinished one. */
+  #unfinished: StepsJob['unfinished'];
   readonly #session: WindowSession;
   readonly #draft: PlanDraft;
 
@@ -76,12 +78,19 @@ export class PlanRunner {
   async confirm(): Promise<void> {
     const { pass } = this;
     if (!pass?.dryRun || !pass.changeSet || this.attempt.state !== 'done') return;
-    await this.#write({ ...pass.fixed, changeSet: pass.changeSet }, undefined);
+    // A preview of the sources has its answers in its changes, where they cover only what was shown.
+    const fixed = pass.fixed.changeSet ? pass.fixed : withAnswer(pass.fixed, undefined);
+    await this.#write({ ...fixed, changeSet: pass.changeSet }, undefined);
   }
 
   /** For a run that was refused because an earlier one is unfinished. */
   async restart(): Promise<void> {
     if (this.pass) await this.#write(this.pass.fixed, 'restart');
+  }
+
+  /** For a run that was refused because another has loaded some of its rows since the preview. */
+  async retryWith({ repeatedRows }: Allowances): Promise<void> {
+    if (this.pass) await this.#write(withAnswer(this.pass.fixed, repeatedRows), this.#unfinished);
   }
 
   async resume(key: string): Promise<void> {
@@ -133,6 +142,7 @@ export class PlanRunner {
   async #write(fixed: FixedPlan, unfinished: StepsJob['unfinished']): Promise<void> {
     const session = this.#session;
     if (session.writing) return;
+    this.#unfinished = unfinished;
     const pass = (this.pass = new PlanPass(session, fixed, false));
     const writing = {
       tab: 'plan' as const,
@@ -180,4 +190,12 @@ export class PlanRunner {
     if (!result.stopped) await release();
     return result;
   }
+}
+
+function withAnswer(fixed: FixedPlan, repeatedRows: Allowances['repeatedRows']): FixedPlan {
+  const loads = [...fixed.loads].map(([id, load]): [string, Load] => [
+    id,
+    { ...load, repeatedRows },
+  ]);
+  return { ...fixed, loads: new Map(loads) };
 }

@@ -1,7 +1,7 @@
 import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import type { ChangeSet } from '../../engine/changes/change-set.ts';
-import { Refusal } from '../../engine/refusal.ts';
+import { Refusal, type RefusalChoice } from '../../engine/refusal.ts';
 import { countsInWords } from '../../engine/report/counts-in-words.ts';
 import type { PlanResult } from '../../engine/report/plan-result.ts';
 import { hasErrors } from '../../engine/report/result.ts';
@@ -15,7 +15,7 @@ import { StepElement } from '../controls/step-element.ts';
 import type { NamedBlob } from '../host.ts';
 import { icon } from '../look/icons.ts';
 import {
-  guardButton,
+  choiceButtons,
   productionNotice,
   restartButton,
   runLabel,
@@ -219,7 +219,10 @@ export class PlanTab extends StepElement {
       return this.frame(
         { title: 'The plan did not start', lead, next },
         html`${failure(runner.attempt.error)}
-          <div class="row">${restartButton(runner.attempt.error, () => runner.restart())}</div>`,
+          <div class="row">
+            ${restartButton(runner.attempt.error, () => runner.restart())}
+            ${choiceButtons(runner.attempt.error, ({ allow = {} }) => runner.retryWith(allow))}
+          </div>`,
       );
     }
     const isClean = !hasErrors(result);
@@ -237,12 +240,16 @@ export class PlanTab extends StepElement {
     if (!(error instanceof Refusal)) return failure(error);
     const { step = '', reason = error.message } = error.details;
     const plannedIn = fixed.changeSet?.loads[0]?.header.facts.environmentUrl;
-    const way = plannedIn
-      ? switchButton(session, plannedIn)
-      : guardButton(error, (allowances) =>
-          session.attend(() => session.part(PlanRunner).allow(step, allowances)),
-        );
-    return message('error', reason, way);
+    const choose = ({ allow = {} }: RefusalChoice): Promise<void> =>
+      session.attend(() => session.part(PlanRunner).allow(step, allow));
+    const choices = choiceButtons(error, choose, false);
+    // A step's mapping is edited in its file, so the message has to name the field.
+    const text = choices || !error.details.choices ? reason : error.message;
+    return message(
+      'error',
+      text,
+      choices ?? (plannedIn ? switchButton(session, plannedIn) : undefined),
+    );
   }
 
   #steps(pass: PlanPass, result?: PlanResult): Content {

@@ -12,7 +12,7 @@ import { saveButton } from '../controls/save-button.ts';
 import { StepElement } from '../controls/step-element.ts';
 import { icon } from '../look/icons.ts';
 import { driftedIn, driftList } from '../review/drift-list.ts';
-import { restartButton } from '../review/guards.ts';
+import { choiceButtons, restartButton } from '../review/guards.ts';
 import { loadSummary } from '../review/load-summary.ts';
 import '../review/plan-view.ts';
 import '../review/problem-list.ts';
@@ -31,13 +31,14 @@ export class RunStep extends StepElement {
     const { value: ended, error, pending } = run.attempt;
     if (ended) return this.#ended(ended);
     if (!pending && error) {
-      const { refused } = run;
+      const { refused, resumed } = run;
       const next = this.nextButton('review', 'Review again');
       return this.frame(
         { title: 'The run did not start', lead: 'It wrote nothing.', next },
         html`${failure(error)}
           <div class="row">
             ${refused ? restartButton(error, () => run.start(refused, 'restart')) : nothing}
+            ${resumed && choiceButtons(error, ({ allow }) => run.resume(resumed, allow))}
           </div>`,
       );
     }

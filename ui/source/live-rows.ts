@@ -2,7 +2,6 @@
 import { html, nothing } from 'lit';
 import { findHeader } from '../../engine/source/headers.ts';
 import type { Content } from '../controls/element.ts';
-import { message } from '../controls/messages.ts';
 import type { WindowSession } from '../state/session.ts';
 import type { SourceDocument } from '../state/source/documents.ts';
 
@@ -12,12 +11,6 @@ export type Locate = (rowNumber: number, header?: string) => void;
 export function readAgainButton({ sources }: WindowSession): Content {
   return sources.areLive
     ? html`<button @click=${() => sources.readAgain()}>Read again</button>`
-    : nothing;
-}
-
-export function hiddenRowsNotice(document: SourceDocument | undefined): Content {
-  return document?.hasHiddenRows
-    ? message('info', 'Some rows are hidden or filtered out in Excel. They are loaded too.')
     : nothing;
 }
 

@@ -10,7 +10,7 @@ import '../controls/grid.ts';
 import type { GridCell } from '../controls/grid.ts';
 import { failure, message, waiting } from '../controls/messages.ts';
 import type { ReadingSettings, SourceEntry } from '../state/source/sources.ts';
-import { hiddenRowsNotice, readAgainButton } from './live-rows.ts';
+import { readAgainButton } from './live-rows.ts';
 
 const DELIMITERS: Choices = [
   [',', 'Comma'],
@@ -55,8 +55,7 @@ export class SourcePreview extends SessionElement {
         ${error ? nothing : size ? html`<p class="muted">${size.join(', ')}</p>` : waiting('Reading every row…')}
         ${readAgainButton(this.session)}
       </div>
-      ${hiddenRowsNotice(this.session.sources.document)} ${this.#settings(selected)}
-      ${failure(error)} ${this.#remarks(allRows.value)}
+      ${this.#settings(selected)} ${failure(error)} ${this.#remarks(allRows.value)}
       ${inspection && !error ? this.#grid(inspection) : nothing}
     </section>`;
   }

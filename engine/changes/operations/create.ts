@@ -50,9 +50,9 @@ export const createOperation: Operation = {
     return findings;
   },
 
-  followUp({ purpose, row, table, id, afterwards, awaitsRows, isFollowed }) {
+  followUp({ purpose, row, table, id, afterwards, awaitsRows }) {
     if (!afterwards || awaitsRows) return undefined;
-    return { purpose, row, action: 'update', table, id, values: afterwards, isFollowed };
+    return { purpose, row, action: 'update', table, id, values: afterwards };
   },
 
   readsToInvert: () => 'whole',

@@ -33,10 +33,7 @@ export const updateOperation: Operation = {
   async check(attempts, context) {
     // The second write of a new record expects nothing, and must go out even after a cancel.
     const needsRead = ({ change, maybeWritten, wasRejected }: WriteAttempt): boolean =>
-      Boolean(change.old ?? change.isFollowed) ||
-      maybeWritten ||
-      wasRejected ||
-      context.table.elastic;
+      change.old !== undefined || maybeWritten || wasRejected || context.table.elastic;
     const changes = attempts.filter(needsRead).map(({ change }) => change);
     const names = new Set(changes.flatMap(({ values }) => Object.keys(values)));
     const records = await readCurrent(changes, context, names);

@@ -20,6 +20,11 @@ export class KeyList {
     this.#length++;
   }
 
+  /** Leaves a gap. */
+  drop(position: number): void {
+    this.#parts.fill(undefined, position * this.#width, (position + 1) * this.#width);
+  }
+
   at(position: number): Key | undefined {
     const start = position * this.#width;
     if (this.#parts[start] === undefined) return undefined;

@@ -15,7 +15,7 @@ import { MODIFIED_ON } from '../../source/workbook/dynamics-export.ts';
 import { openTimeZone, type TimeZone } from '../../values/dates/time-zone.ts';
 import { listSome, quote } from '../../wording.ts';
 import type { ConvertedRow, Converter } from '../convert.ts';
-import type { RepeatedKeyGroup } from '../matching/repeated-keys.ts';
+import type { RepeatedKeys } from '../matching/repeated-keys.ts';
 import type { Notice } from '../notices.ts';
 import type { PlannedRow, RowPlanner } from '../row-planner.ts';
 import type { Input, Survey } from '../survey.ts';
@@ -32,7 +32,7 @@ export interface ExportPlannerOptions extends Pick<Allowances, 'overwriteConflic
   readonly exported: ExportedRows;
   readonly converter: Converter;
   readonly planner: RowPlanner;
-  readonly groups: readonly RepeatedKeyGroup[];
+  readonly repeatedKeys: RepeatedKeys;
 }
 
 /** What tells whether a record has changed since its export, and describes it if it has. */
@@ -45,16 +45,14 @@ export class ExportPlanner {
   readonly #options: ExportPlannerOptions;
   readonly #zone: TimeZone;
   readonly #chosen: ReadonlySet<string> | undefined;
-  readonly #groupOfRow: ReadonlyMap<number, RepeatedKeyGroup>;
   readonly #idLabel: string;
   readonly #updatable: readonly Input[];
 
   constructor(options: ExportPlannerOptions) {
-    const { bound, survey, groups, overwriteConflicts } = options;
+    const { bound, survey, overwriteConflicts } = options;
     this.#options = options;
     this.#zone = openTimeZone(bound.mapping.timeZone ?? 'UTC');
     this.#chosen = typeof overwriteConflicts === 'object' ? new Set(overwriteConflicts) : undefined;
-    this.#groupOfRow = new Map(groups.flatMap((group) => group.rows.map((row) => [row, group])));
     this.#idLabel = survey.inputs.find(({ column }) => bound.key.includes(column))?.label ?? '';
     this.#updatable = survey.inputs.filter(
       ({ column, mapping }) =>
@@ -92,9 +90,9 @@ export class ExportPlanner {
       const item = { action: 'unchanged', row, id: record.id } as const;
       return { item, notices: isNew ? [notice(again)] : [] };
     }
-    const group = this.#groupOfRow.get(row.index);
+    const group = this.#options.repeatedKeys.rowsWithKeyOf(row.index);
     if (group) {
-      const rows = listSome(group.rows.map((index) => survey.rowNumbers[index] ?? 0));
+      const rows = listSome(group.map((index) => survey.rowNumbers[index] ?? 0));
       const cause = `Several rows have this id, as a copied row brings its hidden cells along. Keep one. ${FOR_A_NEW_RECORD}`;
       const detail = `They are rows ${rows}.`;
       return failed(row, { code: 'KEY', column: this.#idLabel, cause, detail });

@@ -29,7 +29,8 @@ export function cascadeGuard(limits: CascadeLimits): Pick<DeleteOptions, 'guard'
         mode === 'sync'
           ? 'Use "syncAction": "deactivate" to keep them, or run again with --allow-cascade.'
           : 'If they are meant to go, run again with --allow-cascade.';
-      throw new Refusal('CASCADE_GUARD', `${reason} ${advice}`, { reason });
+      const choices = [{ label: 'Delete them too, and review', allow: { allowCascade: true } }];
+      throw new Refusal('CASCADE_GUARD', `${reason} ${advice}`, { reason, choices });
     },
 
     objection(id, { referrers, unread }) {

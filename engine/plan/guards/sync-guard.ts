@@ -1,13 +1,13 @@
 import { describeProblem } from '../../changes/problem.ts';
 import { keyOf, type StoredRecord } from '../../dataverse/records/record.ts';
 import type { BoundMapping } from '../../mapping/bind-mapping.ts';
-import type { Mapping } from '../../mapping/mapping.ts';
+import { limitOf, type Mapping } from '../../mapping/mapping.ts';
 import { deactivates } from '../../mapping/table-checks.ts';
 import { Refusal } from '../../refusal.ts';
-import { count, listSome, quote } from '../../wording.ts';
+import { count, figure, listSome, quote } from '../../wording.ts';
 import type { SourceKeys } from '../convert.ts';
 
-const DEFAULT_LIMIT = { records: 10, share: 1 / 5 };
+const DEFAULT_LIMIT = { records: 10, share: 1 / 5, largestShare: 1 / 2 };
 
 function guardEmptySource(total: number): void {
   if (total === 0) {
@@ -27,6 +27,12 @@ export function guardSyncSource(total: number, { unreadable }: SourceKeys): void
       `Sync cannot read the key in row ${unreadable.rowNumber}, and might remove the record that it stands for. ${describeProblem(unreadable.problem)}`,
     );
   }
+}
+
+/** Why sync removes nothing: a row with no key may stand for any of the records left out. */
+export function withheldRemovals(leftOut: number, keyless: readonly number[]): string {
+  const [rows, those] = keyless.length > 1 ? ['rows', 'those rows'] : ['row', 'that row'];
+  return `Sync removed nothing, as the key of ${rows} ${listSome(keyless)} is blank or unknown, and may stand for a record that the source seems to leave out (${figure(leftOut)} in all). Fix ${those}, and load the whole file again.`;
 }
 
 /** The records that sync would remove, among those that it may. */
@@ -55,11 +61,13 @@ export function guardRemovals(
     : `and maxRemovals allows ${limit}. Check that the file is complete.`;
   const reason = `Sync would ${verb} ${removals} of the ${count(inScope, 'record')} in scope (${listSome(examples, 3)}), ${cause}`;
   const advice = `If they are meant to go, run again with --allow-removals ${removals}.`;
-  throw new Refusal('SYNC_GUARD', `${reason} ${advice}`, { reason, removals });
+  const label = `Allow ${count(removals, 'removal')}, and review`;
+  const choices = [{ label, allow: { allowRemovals: removals } }];
+  throw new Refusal('SYNC_GUARD', `${reason} ${advice}`, { reason, choices });
 }
 
 function removalLimit(setting: Mapping['maxRemovals'], inScope: number): number {
-  if (typeof setting === 'number') return setting;
-  if (setting !== undefined) return Math.floor((Number.parseFloat(setting) * inScope) / 100);
-  return Math.max(DEFAULT_LIMIT.records, Math.floor(inScope * DEFAULT_LIMIT.share));
+  if (setting !== undefined) return limitOf(setting, inScope);
+  const { records, share, largestShare } = DEFAULT_LIMIT;
+  return Math.floor(Math.min(Math.max(records, inScope * share), inScope * largestShare));
 }

@@ -8,7 +8,7 @@ import { cellText } from '../../values/cell-text.ts';
 import { isGuid } from '../../values/guid.ts';
 import type { Reading } from '../../values/value.ts';
 import type { PendingChanges } from '../pending-changes.ts';
-import type { RecordIds } from '../record-ids.ts';
+import type { RecordIds } from '../../changes/record-ids.ts';
 import type { Input, Survey } from '../survey.ts';
 import { FileRows } from './file-rows.ts';
 import { LookupIndex } from './lookup-index.ts';

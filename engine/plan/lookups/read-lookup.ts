@@ -153,7 +153,7 @@ function candidatesIn(place: LookupPlace, cell: Cell, { records }: Context): Can
     .map((id): Candidate => ({ place, id }));
   if (!entry || !place.fileRows) return stored;
   // Only a key is read before rows are matched. It is read again, in full, when its row is planned.
-  const rows = records.matches
+  const rows = records.keys
     ? place.fileRows.distinctWith(entry.value, records)
     : place.fileRows.with(entry.value).slice(0, stored.length > 0 ? 0 : 1);
   const candidates = new Map(stored.map((candidate) => [candidate.id, candidate]));

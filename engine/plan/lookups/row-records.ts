@@ -1,10 +1,18 @@
 import type { Item } from '../../changes/change.ts';
 import type { RunState } from '../../journal/run-state.ts';
-import type { BoundMapping } from '../../mapping/bind-mapping.ts';
 import { createsRecords } from '../../mapping/modes.ts';
 import type { Matches } from '../matching/matches.ts';
-import type { RecordIds } from '../record-ids.ts';
-import type { Survey } from '../survey.ts';
+import type { PlanInput } from '../plan-input.ts';
+import type { Repeats } from '../repeats/repeats.ts';
+import { isLeftOut } from '../survey.ts';
+
+type Input = Pick<PlanInput, 'bound' | 'survey' | 'ids' | 'run' | 'repeatedRows'>;
+
+/** What matching has found out of each row's key. */
+interface MatchedKeys {
+  readonly matches: Pick<Matches, 'idAt'>;
+  readonly repeatedKeys: { loadedBy(rowIndex: number): number };
+}
 
 /** The record that a row of the file stands for. */
 export interface RowRecord {
@@ -18,34 +26,50 @@ const [UNPLANNED, PLANNED, FAILED] = [0, 1, 2];
 /** Which record each row of the file stands for, as far as planning has come. */
 export class RowRecords {
   /** Set once the keys have been matched. Until then, every row counts as new. */
-  matches: Matches | undefined;
-  readonly #bound: BoundMapping;
-  readonly #survey: Survey;
-  readonly #ids: RecordIds;
+  keys: MatchedKeys | undefined;
+  repeats: Repeats | undefined;
+  readonly #input: Input;
   readonly #statusOf: RunState['statusOf'];
   readonly #planned: Uint8Array;
   /** Rows whose record turned out to be another than the one that they were to create. */
   readonly #elsewhere = new Map<number, string>();
 
-  /** @param run The run so far, if some of its rows have been dealt with. */
-  constructor(bound: BoundMapping, survey: Survey, ids: RecordIds, run?: RunState) {
-    this.#bound = bound;
-    this.#survey = survey;
-    this.#ids = ids;
-    this.#statusOf = (rowIndex) => run?.statusOf(rowIndex) ?? 'open';
-    this.#planned = new Uint8Array(survey.total);
+  constructor(input: Input) {
+    this.#input = input;
+    this.#statusOf = (rowIndex) => input.run?.statusOf(rowIndex) ?? 'open';
+    this.#planned = new Uint8Array(input.survey.total);
   }
 
   /** `undefined` for a row that has no record and gets none. */
   of(rowIndex: number): RowRecord | undefined {
-    const index = this.matches?.firstWithKeyOf(rowIndex) ?? rowIndex;
+    const { bound, survey } = this.#input;
+    const index = this.keys?.repeatedKeys.loadedBy(rowIndex) ?? rowIndex;
     const id =
-      this.#elsewhere.get(index) ?? this.#survey.recordIds.get(index) ?? this.matches?.idAt(index);
+      this.#elsewhere.get(index) ??
+      survey.recordIds.get(index) ??
+      this.keys?.matches.idAt(index) ??
+      this.createdBefore(index);
     if (id !== undefined) return { id };
-    if (!createsRecords(this.#bound.mapping.conflictMode)) return undefined;
+    if (!createsRecords(bound.mapping.conflictMode) || isLeftOut(bound, survey, index))
+      return undefined;
     const status = this.#statusOf(index);
     const isWritten = status !== 'open' && status !== 'failed';
     return { id: this.#plannedId(index), ...(!isWritten && { createdBy: index }) };
+  }
+
+  /** The record that an earlier run created for a row, if the row is to be skipped for it. */
+  createdBefore(rowIndex: number): string | undefined {
+    return this.#answer === 'skip' ? this.repeats?.recordOf(rowIndex) : undefined;
+  }
+
+  /** The id that a row's new record gets, unless the row gives one. */
+  newIdOf(rowIndex: number): string {
+    const sent = this.#answer === 'create' ? undefined : this.repeats?.unansweredIdOf(rowIndex);
+    return sent ?? this.#input.ids(0, rowIndex);
+  }
+
+  get #answer(): string | undefined {
+    return this.#input.repeatedRows ?? this.#input.bound.mapping.repeatedRows;
   }
 
   /** Whether the row has yet to be planned. */
@@ -66,9 +90,9 @@ export class RowRecords {
   }
 
   #plannedId(index: number): string {
-    const { primaryId } = this.#bound.table;
-    const input = this.#survey.inputs.find(({ column }) => column.name === primaryId);
-    const given = input?.read(this.#survey.keyCells.get(input.mapping.target)?.[index] ?? null);
-    return given?.kind === 'value' ? String(given.value) : this.#ids(0, index);
+    const { bound, survey } = this.#input;
+    const input = survey.inputs.find(({ column }) => column.name === bound.table.primaryId);
+    const given = input?.read(survey.keyCells.get(input.mapping.target)?.[index] ?? null);
+    return given?.kind === 'value' ? String(given.value) : this.newIdOf(index);
   }
 }

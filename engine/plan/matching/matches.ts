@@ -8,12 +8,11 @@ import {
 } from '../../dataverse/records/find-records.ts';
 import type { Found } from '../../dataverse/records/found.ts';
 import type { KeyList } from '../../dataverse/records/key-list.ts';
-import { looseToken, sureToken, type Key } from '../../dataverse/records/key.ts';
+import type { Key } from '../../dataverse/records/key.ts';
 import type { StoredRecord } from '../../dataverse/records/record.ts';
 import { visitAll } from '../../event-loop.ts';
 import type { SourceRow } from '../../source/source.ts';
 import { findPadded } from './padded-keys.ts';
-import { findRepeatedKeys, type RepeatedKeyGroup } from './repeated-keys.ts';
 
 /** Up to this many old values are read with the keys. Beyond it they are read block by block. */
 const MOST_VALUES_HELD = 1_500_000;
@@ -27,13 +26,11 @@ export interface MatchOptions extends ScanOptions {
 
 /** Which existing records the source's keys name, and what those records hold. */
 export class Matches {
-  readonly groups: readonly RepeatedKeyGroup[];
   readonly warnings: string[] = [];
   readonly #query: RecordQuery;
   readonly #keys: KeyList;
   readonly #found: Found;
   readonly #holdsValues: boolean;
-  readonly #groupOfRow = new Map<number, RepeatedKeyGroup>();
 
   static async resolve(query: RecordQuery, keys: KeyList, options: MatchOptions): Promise<Matches> {
     const values = query.columns.length > 0 ? keys.length * (query.columns.length + 1) : 0;
@@ -45,25 +42,16 @@ export class Matches {
     const { found, warnings } = await findPadded(keys.present(), (all) =>
       findRecords({ ...query, columns, whole: false }, all, { ...options, idsOnly }),
     );
-    const groups = await findRepeatedKeys(keys, (key) => found.get(key)[0]?.id ?? looseToken(key));
-    const matches = new Matches(query, keys, found, groups, holdsValues);
+    const matches = new Matches(query, keys, found, holdsValues);
     matches.warnings.push(...warnings);
     return matches;
   }
 
-  private constructor(
-    query: RecordQuery,
-    keys: KeyList,
-    found: Found,
-    groups: readonly RepeatedKeyGroup[],
-    holdsValues: boolean,
-  ) {
+  private constructor(query: RecordQuery, keys: KeyList, found: Found, holdsValues: boolean) {
     this.#query = query;
     this.#keys = keys;
     this.#found = found;
     this.#holdsValues = holdsValues;
-    this.groups = groups;
-    for (const group of groups) for (const row of group.rows) this.#groupOfRow.set(row, group);
   }
 
   /** Every record that some row's key names, whether or not that row loads. */
@@ -78,21 +66,9 @@ export class Matches {
     return records.length === 1 ? records[0]?.id : undefined;
   }
 
-  /** The first of the rows whose key is surely this row's. */
-  firstWithKeyOf(rowIndex: number): number {
-    const group = this.#groupOfRow.get(rowIndex);
-    if (!group) return rowIndex;
-    const tokenAt = (index: number): string => sureToken(this.#keys.at(index) ?? []);
-    const token = tokenAt(rowIndex);
-    return group.rows.find((index) => tokenAt(index) === token) ?? rowIndex;
-  }
-
-  hasEarlierRows(rowIndex: number): boolean {
-    return (this.#groupOfRow.get(rowIndex)?.rows[0] ?? rowIndex) !== rowIndex;
-  }
-
-  hasLaterRows(rowIndex: number): boolean {
-    return (this.#groupOfRow.get(rowIndex)?.rows.at(-1) ?? rowIndex) !== rowIndex;
+  /** They may lack their values. */
+  recordsOf(key: Key): readonly StoredRecord[] {
+    return this.#found.get(key);
   }
 
   /** The records that each row matches, with their values. */

@@ -2,7 +2,7 @@ import type { Found } from '../../dataverse/records/found.ts';
 import type { Key } from '../../dataverse/records/key.ts';
 import { count, listSome, quote } from '../../wording.ts';
 
-function trimmed(key: Key): Key {
+export function trimmed(key: Key): Key {
   return key.map((part) => (typeof part === 'string' ? part.trim() : part));
 }
 

@@ -5,9 +5,11 @@ import { headerText } from '../headers.ts';
 import { isBlank, type Source, type SourceFile, type SourceRequest } from '../source.ts';
 import { declaredDelimiter, type DelimitedRow, delimitedRows } from './delimited-rows.ts';
 import { findDelimiter, isSpaced, readWith } from './delimiter.ts';
-import { openText } from './text-decoding.ts';
+import { openText, type EncodedText } from './text-decoding.ts';
 
 const WORKBOOK_NAME = /\.xl[st][xmb]?$/i;
+/** An even number, so that UTF-16 is not read from the middle of a character. */
+const ENDING_BYTES = 64;
 
 /** How many fields a row of this file has. */
 interface RowShape {
@@ -59,11 +61,19 @@ async function openRows(file: FileBytes, request: SourceRequest): Promise<Source
     name: file.name,
     layout: { headerRow, delimiter, encoding: text.encoding },
     headers: header.cells.map((cell, index) => headerText(cell, index + 1).trim()),
+    endsWithLineBreak: await endsWithLineBreak(text),
     rows: () =>
       keepRows(delimitedRows(text, separators), (row) =>
         row.number > headerRow ? fit(row, shape) : undefined,
       ),
   };
+}
+
+/** Spaces, and the Ctrl+Z of DOS, may follow it. */
+async function endsWithLineBreak({ file, encoding }: EncodedText): Promise<boolean> {
+  const ending = await file.read(Math.max(0, file.size - ENDING_BYTES), ENDING_BYTES);
+  const text = new TextDecoder(encoding).decode(ending).replace('\x1A', '');
+  return /[\r\n]\s*$/.test(text);
 }
 
 /** A delimiter at the end of the header is asked of the rows only if most of them have it too. */

@@ -12,6 +12,7 @@ const FORMULA = `<f${OTHER_ATTRIBUTES}(?:/>|>${TEXT}</f>)`;
 const RUN = `<t(?: xml:space="preserve")?>(${TEXT})</t>`;
 
 const ROW_START = new RegExp(String.raw`\s*<row(?: r="(\d+)")?${OTHER_ATTRIBUTES}>`, 'y');
+const ROW_HIDDEN = / hidden="([^"]*)"/;
 const CELL = new RegExp(
   String.raw`<c(?: r="(\w+)")?(?: s="(\d+)")?(?: t="(\w+)")?` +
     `(?: ?/>|>(?:${FORMULA})?(?:<v>(${TEXT})</v>|<is>${RUN}</is>)?</c>)`,
@@ -45,7 +46,7 @@ function reportString(listener: XmlListener, name: 'is' | 'si', text: string): v
   listener.close?.(name);
 }
 
-/** Reports addresses, styles, types and values. Formulas and a row's looks are left out. */
+/** Reports addresses, styles, types, values and hidden rows. Formulas and looks are left out. */
 export const PLAIN_ROW: PlainForm = {
   endTag: '</row>',
   report(xml, start, listener) {
@@ -56,7 +57,7 @@ export const PLAIN_ROW: PlainForm = {
     for (let cell; (cell = matchAt(CELL, xml, at)); at = CELL.lastIndex) cells.push(cell);
     if (!xml.startsWith(this.endTag, at)) return start;
 
-    listener.open('row', { r: row[1] });
+    listener.open('row', { r: row[1], hidden: ROW_HIDDEN.exec(row[0])?.[1] });
     for (const cell of cells) {
       listener.open('c', { r: cell[1], s: cell[2], t: cell[3] });
       if (cell[4] !== undefined) reportText(listener, 'v', cell[4]);

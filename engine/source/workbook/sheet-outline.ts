@@ -106,7 +106,7 @@ export async function* withoutCoveredCells(
       cells.fill(null, row.number === top ? left : left - 1, right);
     }
     while (cells.at(-1) === null) cells.pop();
-    return cells.length > 0 ? [{ number: row.number, cells }] : [];
+    return cells.length > 0 ? [{ ...row, cells }] : [];
   };
   for await (const block of blocks) yield merges.length === 0 ? block : block.flatMap(uncover);
 }

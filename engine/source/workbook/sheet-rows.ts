@@ -33,10 +33,12 @@ export async function* sheetRows(workbook: Workbook, sheet: Sheet): AsyncGenerat
 class SheetRow implements GridRow {
   readonly number: number;
   readonly cells: readonly Cell[];
+  readonly hidden: boolean;
 
-  constructor(number: number, cells: readonly Cell[]) {
+  constructor(number: number, cells: readonly Cell[], hidden: boolean) {
     this.number = number;
     this.cells = cells;
+    this.hidden = hidden;
   }
 }
 
@@ -53,6 +55,7 @@ class SheetListener implements XmlListener {
 
   #row = 0;
   #rowIsNumbered = false;
+  #rowIsHidden = false;
   readonly #cells: Cell[] = [];
 
   #column = 0;
@@ -101,7 +104,8 @@ class SheetListener implements XmlListener {
   }
 
   // A row or a cell without an address follows the one before it.
-  #openRow({ r }: Attributes): void {
+  #openRow({ r, hidden }: Attributes): void {
+    this.#rowIsHidden = hidden === '1' || hidden === 'true';
     this.#rowIsNumbered = r !== undefined;
     this.#row = r === undefined ? this.#row + 1 : Number(r);
     this.#column = 0;
@@ -144,7 +148,7 @@ class SheetListener implements XmlListener {
       throw this.#damaged(`the row after row ${this.#lastKept} is out of order`);
     }
     this.#lastKept = this.#row;
-    this.#rows.push(new SheetRow(this.#row, cells));
+    this.#rows.push(new SheetRow(this.#row, cells, this.#rowIsHidden));
   }
 
   /** A formula's value is its cached result; the formula itself is never looked at. */

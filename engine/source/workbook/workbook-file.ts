@@ -183,10 +183,10 @@ function readArea(
   return {
     headers: fitCells(headerCells, 0, width).map((cell, index) => headerText(cell, left + index)),
     rows: () =>
-      keepRows(blocks(), ({ number, cells }) =>
+      keepRows(blocks(), ({ number, cells, hidden }) =>
         number < top || number > bottom
           ? undefined
-          : { number, cells: fitCells(cells, left - 1, width) },
+          : { number, cells: fitCells(cells, left - 1, width), ...(hidden && { hidden }) },
       ),
   };
 }

@@ -9,6 +9,7 @@ export interface WriteOptions extends EnvironmentChoice, NotifyOptions {
   readonly json?: boolean;
   readonly resume?: boolean;
   readonly restart?: boolean;
+  readonly repeatedRows?: 'skip' | 'create';
   readonly changes?: string;
   readonly maxAttempts?: number;
   readonly failedRows: boolean;
@@ -19,6 +20,8 @@ export interface LoadOptions extends WriteOptions {
   readonly save?: string;
   readonly allowRemovals?: number;
   readonly allowCascade?: boolean;
+  readonly allowClears?: boolean;
+  readonly allowUnterminated?: boolean;
 }
 
 export interface LimitOptions {
@@ -42,7 +45,12 @@ export function loadOptions(command: Command): Command {
   return writeOptions(command)
     .option('--save <file.dvchanges>', 'with --dry-run: save the changes, for "dvload apply"')
     .option('--allow-removals <n>', 'let a sync remove up to this many records', wholeNumber(0))
-    .option('--allow-cascade', 'let deletes take related records with them');
+    .option('--allow-cascade', 'let deletes take related records with them')
+    .option('--allow-clears', 'let any number of cells lose their value')
+    .option(
+      '--allow-unterminated',
+      'take a text file as whole, though it lacks its last line break',
+    );
 }
 
 /** Adds those of them that applying a change set has too. */
@@ -53,6 +61,12 @@ export function writeOptions(command: Command): Command {
     .option('--json', 'print the result as one JSON object')
     .addOption(new Option('--resume', 'carry on an unfinished run').conflicts('restart'))
     .option('--restart', 'start over although a run is unfinished')
+    .addOption(
+      new Option(
+        '--repeated-rows <answer>',
+        'skip the rows that an earlier insert has created, or create them again',
+      ).choices(['skip', 'create']),
+    )
     .option('--changes <file.xlsx>', 'write the old and new values to a workbook')
     .option(
       '--max-attempts <n>',

@@ -40,15 +40,23 @@ const input = {
   resume: flag.describe(
     'Carry on a run that was cancelled or interrupted; no row is written twice',
   ),
-  restart: flag.describe(
-    `Start over although a run is unfinished, which can double its records. ${ASK_FIRST}`,
-  ),
+  restart: flag.describe(`Start over although a run is unfinished. ${ASK_FIRST}`),
+  repeatedRows: z
+    .enum(['skip', 'create'])
+    .optional()
+    .describe(
+      `For an insert that repeats an earlier one: skip the rows that it created, or create them again, which doubles their records. ${ASK_FIRST}`,
+    ),
   allowRemovals: z
     .int()
     .min(0)
     .optional()
     .describe(`Let sync remove up to this many records, past its guard. ${ASK_FIRST}`),
   allowCascade: flag.describe(`Let deletes take related records with them. ${ASK_FIRST}`),
+  allowClears: flag.describe(`Let any number of cells lose their value. ${ASK_FIRST}`),
+  allowUnterminated: flag.describe(
+    `Take a text file as whole, though it lacks its last line break. ${ASK_FIRST}`,
+  ),
   overwriteConflicts: flag.describe(
     `Write a Dynamics 365 export's rows over records that have changed since. ${ASK_FIRST}`,
   ),

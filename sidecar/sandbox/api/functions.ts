@@ -4,13 +4,13 @@ import { environment } from '../store/environment.ts';
 import type { Operation, Reply } from './operation.ts';
 import { jsonReply } from './operation.ts';
 
-export function whoAmI({ root, options }: Operation): Reply {
+export function whoAmI({ root, options, session: { database } }: Operation): Reply {
   options.allow();
   return jsonReply({
     '@odata.context': `${root}$metadata#Microsoft.Dynamics.CRM.WhoAmIResponse`,
     BusinessUnitId: environment.businessUnitId,
     UserId: environment.userId,
-    OrganizationId: environment.organizationId,
+    OrganizationId: database.organizationId,
   });
 }
 

@@ -29,6 +29,7 @@ export class Database {
   #undo: (() => void)[] | undefined;
 
   constructor(
+    readonly organizationId: string,
     readonly collation: Collation,
     readonly keyStatuses: Readonly<Record<string, KeyStatus>>,
     readonly delays: Delays,

@@ -7,7 +7,6 @@ const fixedId = (n: number): string => sequentialGuid(0xd0_0000_0000 + n);
 
 /** What every new sandbox starts with. The ids never change, so a mapping can name them. */
 export const environment = {
-  organizationId: fixedId(1),
   businessUnitId: fixedId(2),
   tenantId: fixedId(3),
   userId: fixedId(10),
@@ -82,7 +81,6 @@ export const startingRecords: Readonly<Record<string, Record<string, unknown>[]>
   msdyn_dataflows: startingDataflows,
   organizations: [
     {
-      organizationid: environment.organizationId,
       name: 'dvload sandbox',
       pricingdecimalprecision: environment.pricingPrecision,
       languagecode: 1033,

@@ -64,8 +64,9 @@ export class Review {
         const { changes } = subject;
         const environmentUrl = this.#environmentUrl() ?? changes.header.facts.environmentUrl;
         const mapping = { ...mappingOf(changes), environmentUrl };
-        const job = { ...jobOf(this.#host, mapping), ...settings, unfinished: 'restart' } as const;
-        return reviewedOf({ mapping }, changes, await previewApply(job, changes));
+        const job = { ...jobOf(this.#host, mapping), ...settings, ...allowances };
+        const preview = await previewApply({ ...job, unfinished: 'restart' }, changes);
+        return reviewedOf({ mapping, ...allowances }, changes, preview);
       }
       const load = { ...subject, ...allowances, mapping: parseMapping(subject.mapping) };
       const job = { ...load, ...jobOf(this.#host, load.mapping), ...rowsOf(load), ...settings };
@@ -86,11 +87,11 @@ export class Review {
 export async function reviewedOf(
   load: Load,
   changes: PlannedLoad,
-  { result, state }: LoadOutcome,
+  { result, state, changes: shown = changes }: LoadOutcome,
 ): Promise<Reviewed> {
   const problems = await groupProblems(failedRowsOf(state), failedRemovalsOf(state).values());
   return {
-    ...(await reviewLines(changes, state.failedRows)),
+    ...(await reviewLines(shown, state.failedRows)),
     load,
     changes,
     result,

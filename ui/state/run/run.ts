@@ -1,3 +1,4 @@
+import type { Allowances } from '../../../engine/changes/allowances.ts';
 import type { Job, LoadJob, LoadOutcome } from '../../../engine/jobs/job.ts';
 import { notified } from '../../../engine/jobs/notify.ts';
 import type { Mapping } from '../../../engine/mapping/mapping.ts';
@@ -16,6 +17,8 @@ export class Run {
   mapping: Mapping | undefined;
   /** What was to be written, while the run has not started. */
   refused: Reviewed | undefined;
+  /** The run that is being carried on, if it is not a new one. */
+  resumed: UnfinishedRun | undefined;
   tracker = new Tracker();
   readonly #host: Host;
   readonly #unfinished: UnfinishedRuns;
@@ -38,8 +41,10 @@ export class Run {
     await this.#run(load.mapping, async () => {
       const { applyLoad } = await import('./engine-jobs.ts');
       const onJournal = (name: string): Promise<void> => this.#unfinished.hold(load, name);
+      // A review of the source has its answer in its changes, where it covers only what was shown.
+      const repeatedRows = (load.document ?? load.drifted) ? undefined : load.repeatedRows;
       return this.#write(load, (job) =>
-        applyLoad({ ...job, unfinished, onJournal }, changes),
+        applyLoad({ ...job, unfinished, repeatedRows, onJournal }, changes),
       ).catch((error: unknown) => {
         this.refused = reviewed;
         throw error;
@@ -47,19 +52,20 @@ export class Run {
     });
   }
 
-  resume(run: UnfinishedRun): Promise<void> {
+  resume(run: UnfinishedRun, { repeatedRows }: Allowances = {}): Promise<void> {
     return this.#run(run.mapping, async () => {
+      this.resumed = run;
       const { resumeRun } = await import('./engine-jobs.ts');
       const load = await this.#unfinished.reopen(run);
       const inputs = (): Pick<LoadJob, 'mapping' | 'file'> => ({ ...load, ...rowsOf(load) });
-      return this.#write(load, (job) => resumeRun(job, run.journal, inputs));
+      return this.#write(load, (job) => resumeRun({ ...job, repeatedRows }, run.journal, inputs));
     });
   }
 
   async #run(mapping: Mapping, work: () => Promise<Ended>): Promise<void> {
     if (this.attempt.pending) return;
     this.mapping = mapping;
-    this.refused = undefined;
+    this.refused = this.resumed = undefined;
     this.tracker = new Tracker();
     this.#cancellation.renew();
     this.#host.setBusy?.(true);

@@ -11,12 +11,13 @@ export interface SourceDocument extends NamedBlob {
   readonly file: SourceFile;
   /** Where in the open workbook they were copied from. */
   readonly place?: Place;
-  readonly hasHiddenRows?: boolean;
 }
 
 /** The bytes are copied, so that what was reviewed is what runs, whatever becomes of the file. */
 export async function openDocument({ name, blob: original }: NamedBlob): Promise<SourceDocument> {
-  const blob = await new Response(original.stream()).blob();
+  const bytes = await new Response(original.stream()).blob();
+  const { lastModified } = original as Partial<File>;
+  const blob = lastModified === undefined ? bytes : new File([bytes], name, { lastModified });
   return { name, blob, file: await openSourceFile(name, blob) };
 }
 
@@ -25,8 +26,9 @@ export async function copyDocument(
   name: string,
   place: Place,
 ): Promise<SourceDocument> {
-  const copy = await workbook.copy(place);
-  return { name, place, ...copy, file: await openSourceFile(name, copy.blob) };
+  const blob = await workbook.copy(place);
+  // The rows are as of now, whenever the workbook was saved.
+  return { name, place, blob, file: await openSourceFile(name, new File([blob], name)) };
 }
 
 /** Its error names the file, which may be one of several. */

@@ -19,3 +19,10 @@ export function recordIds(runId: string, startedAt: string): RecordIds {
   return (series, position) =>
     hex((firstGroup + series) % 2 ** 32, 8) + middle + hex(base + position, 12);
 }
+
+/** The index of the row whose new record has this id, if it is one of those. */
+export function rowOfId(ids: RecordIds, id: string): number | undefined {
+  const lastGroup = (guid: string): number => Number.parseInt(guid.slice(-12), 16);
+  const position = lastGroup(id) - lastGroup(ids(0, 0));
+  return position >= 0 && ids(0, position) === id ? position : undefined;
+}

@@ -1,0 +1,48 @@
+import { isSameEnvironment, type EnvironmentId } from '../dataverse/environment-id.ts';
+import { essenceOf } from '../journal/earlier-run.ts';
+import { knownRuns, type KnownRun } from '../journal/known-runs.ts';
+import { shortHash } from '../journal/run-index.ts';
+import type { LoadJob } from './job.ts';
+
+/** The past runs of a load's table, the latest first. Most loads never ask, so it reads them on demand. */
+export class LoadHistory {
+  readonly here: EnvironmentId;
+  readonly #job: Pick<LoadJob, 'journals' | 'mapping'>;
+  readonly #warn: (warning: string) => void;
+  #runs: Promise<KnownRun[]> | undefined;
+
+  constructor(
+    job: Pick<LoadJob, 'journals' | 'mapping'>,
+    here: EnvironmentId,
+    warn: (warning: string) => void,
+  ) {
+    this.#job = job;
+    this.here = here;
+    this.#warn = warn;
+  }
+
+  /** In every environment. */
+  all(): Promise<KnownRun[]> {
+    const { journals, mapping } = this.#job;
+    return (this.#runs ??= knownRuns(journals, mapping.targetEntitySet, this.#warn));
+  }
+
+  async inEnvironment(): Promise<KnownRun[]> {
+    return (await this.all()).filter((run) => isSameEnvironment(run, this.here));
+  }
+
+  /** Those of a mapping that writes what this one does, whatever it is called. */
+  async ofSameMapping(): Promise<KnownRun[]> {
+    const essence = shortHash([essenceOf(this.#job.mapping)]);
+    return (await this.all()).filter(({ mapping }) => mapping === essence);
+  }
+
+  /** The same, and those of this mapping before it was edited. */
+  async ofMapping(): Promise<KnownRun[]> {
+    const { journals } = this.#job;
+    const same = new Set(await this.ofSameMapping());
+    const isOwn = (run: KnownRun): boolean =>
+      run.journals === journals || (run.place !== undefined && run.place === journals.index?.place);
+    return (await this.all()).filter((run) => same.has(run) || isOwn(run));
+  }
+}

@@ -1,0 +1,86 @@
+import type { EnvironmentId } from '../dataverse/environment-id.ts';
+import { describeRun, journalName, latestRun, type StoredRun } from '../journal/earlier-run.ts';
+import type { RunEntry } from '../journal/entry.ts';
+import type { RunState } from '../journal/run-state.ts';
+import type { Mapping } from '../mapping/mapping.ts';
+import { Refusal } from '../refusal.ts';
+import type { LoadJob } from './job.ts';
+
+type Resuming = Pick<
+  LoadJob,
+  'mapping' | 'journals' | 'unfinished' | 'resumes' | 'isOtherStep' | 'repeatedRows'
+> & { readonly here: EnvironmentId; readonly dryRun?: boolean; readonly howToResume?: string };
+type Warn = (warning: string) => void;
+
+/** The run that this one follows. Refuses to start over where that would do harm unasked. */
+export async function findEarlierRun(
+  job: Resuming,
+  partial: boolean,
+  warn: Warn,
+): Promise<StoredRun | undefined> {
+  const { journals, here, unfinished, resumes, isOtherStep, dryRun, howToResume } = job;
+  if (dryRun && unfinished === 'restart') return undefined;
+  const alike = (run: RunEntry): boolean =>
+    resumes
+      ? journalName(run) === resumes
+      : (run.source.partial ?? false) === partial && !isOtherStep?.(run.runId);
+  const earlier = await latestRun(journals, here, alike).catch((error: unknown) => {
+    // Starting over is the way out of a journal that cannot be read.
+    if (unfinished === 'restart' && error instanceof Refusal) return undefined;
+    throw error;
+  });
+  if (earlier?.state.undo) return guardUndone(earlier.state, { unfinished, resumes, dryRun }, warn);
+  if (unfinished || !earlier?.state.isResumable || !earlier.state.mayHaveWrittenRows) {
+    return earlier;
+  }
+  const [run, harm] = [describeRun(earlier.state), harmOfStartingOver(earlier.state, job)];
+  const reason = `${run}, and a new run would ${harm}.`;
+  const choice = `${reason} ${howToResume ?? 'Run with --resume'} to finish it, or run with --restart to start again.`;
+  if (harm && !dryRun) throw new Refusal('UNFINISHED_RUN', choice, { reason });
+  warn(harm ? choice : `${run}. This run starts over; --resume would carry that one on.`);
+  return earlier;
+}
+
+/** Whether the user has said what a second try is to do with the rows of the first. */
+export function answersRepeats({
+  mapping,
+  repeatedRows,
+}: Pick<Resuming, 'mapping' | 'repeatedRows'>): boolean {
+  return repeatedRows !== undefined || mapping.repeatedRows === 'skip';
+}
+
+/** A run that has been taken back is as if it had not been, once its undo is through. */
+function guardUndone(
+  state: RunState,
+  { unfinished, resumes, dryRun }: Pick<Resuming, 'unfinished' | 'resumes' | 'dryRun'>,
+  warn: Warn,
+): undefined {
+  const run = `The run of ${state.run.source.name} that started at ${state.run.startedAt}`;
+  if (unfinished === 'resume' && (resumes !== undefined || !state.finished)) {
+    throw new Refusal(
+      'RESUME',
+      `${run} has been undone, so it cannot be resumed. Run with --restart to start over.`,
+    );
+  }
+  if (state.undo?.finished || unfinished === 'restart') return undefined;
+  const choice = `${run} is half undone. Finish that with "dvload undo", or run with --restart to load anyway.`;
+  if (state.run.mapping.conflictMode === 'insert' && !dryRun)
+    throw new Refusal('UNFINISHED_RUN', choice, { reason: `${run} is half undone.` });
+  warn(choice);
+}
+
+/** Most modes find the records that they made before, and put right what is amiss in them. */
+function harmOfStartingOver(
+  { run, inDoubt, awaitingLinks }: RunState,
+  job: Resuming,
+): string | undefined {
+  const { conflictMode, columns } = run.mapping as Mapping;
+  const inserts = conflictMode === 'insert';
+  if (inserts && !answersRepeats(job)) return 'create its records again';
+  const leavesAlone =
+    inserts || conflictMode === 'skip-if-exists' || columns.some((c) => c.createOnly);
+  const halfWritten = [...inDoubt.values(), ...awaitingLinks.values()].some(
+    ({ afterwards }) => afterwards,
+  );
+  return leavesAlone && halfWritten ? 'leave some of its records half written' : undefined;
+}

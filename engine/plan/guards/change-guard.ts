@@ -1,0 +1,87 @@
+import { isChange, type Item } from '../../changes/change.ts';
+import type { Column } from '../../dataverse/metadata/table.ts';
+import type { StoredRecord } from '../../dataverse/records/record.ts';
+import { limitOf } from '../../mapping/mapping.ts';
+import { Refusal } from '../../refusal.ts';
+import { count, figure, quote } from '../../wording.ts';
+import type { PlanInput } from '../plan-input.ts';
+import { labelOf } from '../row-planner.ts';
+
+const DEFAULT_CLEARS = { cells: 10, share: 1 / 2 };
+
+type GuardInput = Pick<PlanInput, 'bound' | 'survey' | 'source' | 'run' | 'allowClears'>;
+
+/** Counts what a load's rows would do, and refuses amounts that suggest a bad file. */
+export class ChangeGuard {
+  readonly #input: GuardInput;
+  /** For each column: how many matched records have a value there, and how many would lose it. */
+  readonly #columns: { readonly column: Column; filled: number; cleared: number }[];
+  readonly #rows = { create: 0, update: 0, planned: 0 };
+
+  /** @param updatable The columns that an update can write. */
+  constructor(input: GuardInput, updatable: readonly Column[]) {
+    this.#input = input;
+    this.#columns = updatable.map((column) => ({ column, filled: 0, cleared: 0 }));
+  }
+
+  add(item: Item, record: StoredRecord | undefined): void {
+    const change = isChange(item) ? item : undefined;
+    this.#rows.planned++;
+    if (item.action === 'create' || item.action === 'update') this.#rows[item.action]++;
+    for (const tally of record ? this.#columns : []) {
+      const { name } = tally.column;
+      if ((record?.fields[name] ?? null) === null) continue;
+      tally.filled++;
+      if (change?.values[name] === null) tally.cleared++;
+    }
+  }
+
+  check(): void {
+    const { bound, run, allowClears } = this.#input;
+    const { maxCreates, maxUpdates } = bound.mapping;
+    this.#checkRows('create', this.#rows.create + (run?.counts.created ?? 0), maxCreates);
+    this.#checkRows('update', this.#rows.update + (run?.counts.updated ?? 0), maxUpdates);
+    if (!allowClears) this.#checkClears();
+  }
+
+  #checkRows(verb: 'create' | 'update', rows: number, setting: number | string | undefined): void {
+    const { survey, source } = this.#input;
+    // A share of the failed rows says nothing of their source.
+    if (setting === undefined || (source.mark && typeof setting === 'string')) return;
+    const limit = limitOf(setting, survey.total);
+    if (rows <= limit) return;
+    const field = verb === 'create' ? 'maxCreates' : 'maxUpdates';
+    throw new Refusal(
+      'CHANGE_GUARD',
+      `This load would ${verb} ${count(rows, 'record')}, and the mapping allows ${figure(limit)} (${field}). Check the file and its key, or raise that limit.`,
+    );
+  }
+
+  #checkClears(): void {
+    const { bound, survey, run } = this.#input;
+    const { maxClears } = bound.mapping;
+    // The rest of a run may hold most of its clears, so its other rows count as having a value.
+    const others = run ? survey.total - this.#rows.planned : 0;
+    const excessive = this.#columns.flatMap(({ column, filled: now, cleared: toClear }) => {
+      const filled = now + others;
+      const cleared = toClear + (run?.cells.get(column.name)?.cleared ?? 0);
+      const limit =
+        maxClears === undefined
+          ? Math.max(DEFAULT_CLEARS.cells, filled * DEFAULT_CLEARS.share)
+          : limitOf(maxClears, filled);
+      return toClear > 0 && cleared > limit ? { column, filled, cleared } : [];
+    });
+    if (excessive.length === 0) return;
+    const columns = excessive.map(
+      ({ column, filled, cleared }) =>
+        `${quote(labelOf(bound, column))} in ${figure(cleared)} of the ${count(filled, 'matched record')} that have a value`,
+    );
+    const reason = `This load would clear ${columns.join(', and ')}. Check that the file is complete.`;
+    const advice =
+      'If they are meant to be cleared, run again with --allow-clears, or raise "maxClears". To have blanks leave a column alone, set its "treatEmptyAsNull" to false.';
+    const cells = excessive.reduce((sum, { cleared }) => sum + cleared, 0);
+    const label = `Clear ${count(cells, 'cell')}, and review`;
+    const choices = [{ label, allow: { allowClears: true } }];
+    throw new Refusal('CHANGE_GUARD', `${reason} ${advice}`, { reason, choices });
+  }
+}

@@ -1,0 +1,49 @@
+import type { Mapping } from '../../mapping/mapping.ts';
+import { Refusal } from '../../refusal.ts';
+import { count, duration, figure, listSome } from '../../wording.ts';
+import type { MappedSource } from '../open-source.ts';
+import type { Survey } from '../survey.ts';
+
+const HOUR_MS = 3_600_000;
+
+/** Refuses a source that is not what its mapping expects, and gives what is worth knowing of it. */
+export function guardSource(
+  { conflictMode, hiddenRows, minRows = 0, maxFileAgeHours }: Mapping,
+  { name, mark, modifiedAt }: Pick<MappedSource, 'name' | 'mark' | 'modifiedAt'>,
+  { total, hidden, rowNumbers }: Pick<Survey, 'total' | 'hidden' | 'rowNumbers'>,
+  now: number,
+): string[] {
+  if (conflictMode === 'delete' && hidden.size > 0 && !hiddenRows) {
+    const rows = listSome([...hidden].map((index) => rowNumbers[index] ?? 0));
+    const reason = `${name} hides or filters out ${figure(hidden.size)} of its ${count(total, 'row')} (${rows}), so it is unclear whether their records are to be deleted too.`;
+    const advice = 'Set "hiddenRows" to "skip" to delete only what is visible, or to "load".';
+    const choices = [
+      { label: 'Delete only the visible rows', edit: { hiddenRows: 'skip' } },
+      { label: 'Delete the hidden rows too', edit: { hiddenRows: 'load' } },
+    ];
+    throw new Refusal('CHANGE_GUARD', `${reason} ${advice}`, { reason, choices });
+  }
+  // Failed rows are few, and are as old as their run.
+  if (mark) return [];
+  const warnings = total === 0 ? [`${name} has no rows.`] : [];
+
+  const wanted = hiddenRows === 'skip' ? total - hidden.size : total;
+  if (wanted < minRows) {
+    throw new Refusal(
+      'CHANGE_GUARD',
+      `${name} has ${count(wanted, 'row')} to load, and the mapping asks for at least ${figure(minRows)} (minRows). Check that the file is complete, or lower that limit.`,
+    );
+  }
+  if (maxFileAgeHours === undefined) return warnings;
+  if (modifiedAt === undefined) {
+    return [
+      ...warnings,
+      `The age of ${name} is not known here, so maxFileAgeHours was not checked.`,
+    ];
+  }
+  if (now - modifiedAt <= maxFileAgeHours * HOUR_MS) return warnings;
+  throw new Refusal(
+    'CHANGE_GUARD',
+    `${name} was last modified ${duration(now - modifiedAt)} ago, and the mapping allows ${count(maxFileAgeHours, 'hour')} (maxFileAgeHours). Check that its export still runs, or raise that limit.`,
+  );
+}

@@ -1,0 +1,50 @@
+import { groupBy } from '../../collections.ts';
+import type { Table } from '../../dataverse/metadata/table.ts';
+import { stateColumns } from '../../dataverse/records/record-state.ts';
+import type { KnownRun } from '../../journal/known-runs.ts';
+import { targetColumn } from '../../mapping/bind-mapping.ts';
+
+/** Earlier runs whose rows are compared with a load's on the same columns. */
+export interface Comparison {
+  readonly runs: readonly KnownRun[];
+  /** The columns of the load's rows that count, where the earlier runs had fewer. */
+  readonly ownColumns?: ReadonlySet<string>;
+  /** The columns of their rows that count, where they had more. Only their journals can give those. */
+  readonly theirColumns?: ReadonlySet<string>;
+}
+
+/** Each one costs a journal to read or a table in memory, and a second try follows its first soon. */
+const MOST_WITH_OTHER_COLUMNS = 3;
+
+/**
+ * A person who adds a column to the mapping, or drops one that made rows fail, still loads the
+ * same records. So a run whose columns contain the load's, or lie within them, is compared too.
+ *
+ * @param runs The latest first.
+ */
+export function comparisonsFor(
+  table: Table,
+  targets: readonly string[],
+  runs: readonly KnownRun[],
+): Comparison[] {
+  const own = columnsWritten(table, targets);
+  const nameOf = (columns: ReadonlySet<string>): string => [...columns].sort().join();
+  const alike = groupBy(runs, (run) => nameOf(columnsWritten(table, run.targets)));
+  const same = alike.get(nameOf(own));
+  const others = [...alike.values()].flatMap((group): Comparison[] => {
+    if (group === same) return [];
+    const theirs = columnsWritten(table, group[0]?.targets ?? []);
+    if ([...theirs].every((name) => own.has(name))) return [{ runs: group, ownColumns: theirs }];
+    if (![...own].every((name) => theirs.has(name))) return [];
+    return [{ runs: group.slice(0, MOST_WITH_OTHER_COLUMNS), theirColumns: own }];
+  });
+  return [...(same ? [{ runs: same }] : []), ...others.slice(0, MOST_WITH_OTHER_COLUMNS)];
+}
+
+/** A state brings its status along, and a status its state. */
+function columnsWritten(table: Table, targets: readonly string[]): Set<string> {
+  const state = stateColumns(table).map(({ name }) => name);
+  const names = targets.map((target) => targetColumn(table, target)?.name ?? target);
+  const written = names.flatMap((name) => (state.includes(name) ? state : name));
+  return new Set(written.filter((name) => name !== table.primaryId));
+}

@@ -1,0 +1,58 @@
+import { failedRow, type Change, type UnwrittenRow } from '../changes/change.ts';
+import type { Problem } from '../changes/problem.ts';
+import { targetColumn } from '../mapping/bind-mapping.ts';
+import type { ConvertedRow } from './convert.ts';
+import type { RowRecords } from './lookups/row-records.ts';
+import type { RepeatedKeys } from './matching/repeated-keys.ts';
+import type { LaterRow, PlanInput } from './plan-input.ts';
+import { isLeftOut } from './survey.ts';
+
+interface Findings {
+  readonly records: RowRecords;
+  readonly repeatedKeys?: RepeatedKeys;
+  /** By record id. */
+  readonly laterRows?: ReadonlyMap<string, readonly LaterRow[]>;
+  /** A row with no key holds up sync's removals, so it fails even where it would be left out. */
+  readonly needsKeys: boolean;
+}
+
+/** Finds the rows that must not be written, whatever their mode would do with them. */
+export class RowScreen {
+  readonly #input: Pick<PlanInput, 'bound' | 'survey'>;
+  readonly #found: Findings;
+
+  constructor(input: Pick<PlanInput, 'bound' | 'survey'>, found: Findings) {
+    this.#input = input;
+    this.#found = found;
+  }
+
+  /** `undefined` for a row that goes on to be planned. */
+  itemOf({ row, key, problems }: ConvertedRow): UnwrittenRow | undefined {
+    const { bound, survey } = this.#input;
+    const { records, repeatedKeys, needsKeys } = this.#found;
+    const skipped = { action: 'skipped', row, id: '' } as const;
+    if (isLeftOut(bound, survey, row.index)) return needsKeys && !key ? undefined : skipped;
+    const conflict = repeatedKeys?.problemOf(row.index);
+    if (conflict) return failedRow(row, [conflict, ...problems]);
+    if (repeatedKeys && repeatedKeys.loadedBy(row.index) !== row.index) return skipped;
+    const id = records.createdBefore(row.index);
+    return id === undefined ? undefined : { action: 'exists', row, id };
+  }
+
+  /** Why a failed row that is loaded again may not make its update. */
+  problemOf({ id, row, altered = [] }: Change): Problem | undefined {
+    const { table } = this.#input.bound;
+    const later = this.#found.laterRows
+      ?.get(id)
+      ?.find(({ targets }) =>
+        targets.some((it) => altered.includes(targetColumn(table, it)?.name ?? it)),
+      );
+    if (!later || row?.recordId === id) return undefined;
+    return {
+      code: 'KEY',
+      cause:
+        "Another row with this key has been loaded since this one failed, or along with it, and this one would overwrite it. Delete this row. If its values are the right ones, load them from a file without dvload's columns.",
+      detail: `That is ${later.where}.`,
+    };
+  }
+}
