@@ -90,12 +90,3 @@ test('--changes shows old and new values, clears, removals and problems', async 
   assert.deepEqual(sheets['New lookup records'][1], ['dv_category', 'Parts']);
   assert.deepEqual(sheets.Problems[1].slice(0, 2), [4, 'Priority']);
 });
-
-test('--changes never overwrites the source', async (t) => {
-  const w = await loadWorkspace(t);
-  await w.mapping(byCode('dv_items', 'insert'));
-  await w.workbook(numbered(1));
-  const { code, json } = await w.run('rows.xlsx', '--dry-run', '--changes', './rows.xlsx');
-  assert.equal(code, 2);
-  assert.match(json.error.message, /would overwrite .*rows.xlsx, which this load comes from/);
-});

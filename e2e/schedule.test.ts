@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { describe, test } from 'node:test';
 import { promisify } from 'node:util';
+import { Hono } from 'hono';
+import { listen } from '../sidecar/system/listen.ts';
 import { byCode, numbered, workspace } from './workspace.testing.ts';
 
 const FOLDER = "Søren's 100%h & $HOME ${USER}";
@@ -62,6 +64,8 @@ describe('schedule', { skip: process.platform !== 'linux', concurrency: 2 }, () 
       m.path(ROWS),
       '--non-interactive',
     ]);
+    const log = await stat(m.path(`${FOLDER}/home/tasks/dvload-items.log`));
+    assert.equal(log.mode & 0o777, 0o600);
     await m.runAsTask(command);
     assert.equal(m.held('dv_items', 'dv_code').length, 3);
 
@@ -71,6 +75,30 @@ describe('schedule', { skip: process.platform !== 'linux', concurrency: 2 }, () 
       await m.read('calls'),
       /disable --now dvload-items.timer\n--user daemon-reload\n$/,
     );
+  });
+
+  test("a webhook's variable is kept with the secrets, and the task posts to it", async (t) => {
+    const m = await machine(t);
+    const told = [];
+    const routes = new Hono().post('*', (c) => c.json(told.push(c.req.query('sig'))));
+    const hook = await listen(routes, { port: 0, ifBusy: '' });
+    t.after(() => hook.close());
+    await m.mapping(byCode('dv_items', 'insert', { notifyUrl: '${HOOK}' }), MAPPING);
+    const unset = await m.schedule();
+    assert.match(unset.stderr, /variable HOOK, which is not set/);
+    assert.deepEqual([unset.code, m.units()], [2, []]);
+
+    m.env.HOOK = `http://127.0.0.1:${hook.port}/?sig=hush`;
+    const { stdout } = await m.schedule();
+    delete m.env.HOOK;
+    const service = await m.read(`${UNITS}/dvload-items.service`);
+    assert.doesNotMatch(service + stdout, /hush/);
+    m.env.DVLOAD_TASK = /Environment="DVLOAD_TASK=(.*)"/.exec(service)[1];
+    await m.dvload('run', MAPPING, '-w', ROWS);
+    assert.deepEqual([told, m.held('dv_items').length], [['hush'], 3]);
+
+    await m.dvload('schedule', '--remove', MAPPING);
+    assert.doesNotMatch(await m.read(`${FOLDER}/home/secrets.json`), /hush/);
   });
 
   test("--print changes nothing, and launchd's arguments load the rows", async (t) => {

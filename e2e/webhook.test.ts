@@ -2,13 +2,16 @@ import assert from 'node:assert/strict';
 import { readdir, rm } from 'node:fs/promises';
 import { test } from 'node:test';
 import { Hono } from 'hono';
+import { api } from '../sidecar/server/api.ts';
 import { listen } from '../sidecar/system/listen.ts';
+import { planOf, PLAN, step, writePlan } from './plan.testing.ts';
 import { asRecords, assertCounts, byCode, numbered, workspace } from './workspace.testing.ts';
 
 async function receiver(t, status = 202) {
-  const messages = [];
+  const [messages, addresses] = [[], []];
   const routes = new Hono().post('*', async (c) => {
     messages.push(await c.req.json());
+    addresses.push(c.req.url);
     return c.text(c.req.url, status);
   });
   const server = await listen(routes, { port: 0, ifBusy: '' });
@@ -16,6 +19,7 @@ async function receiver(t, status = 202) {
   return {
     ...server,
     messages,
+    addresses,
     url: (path = 'hook') => `http://127.0.0.1:${server.port}/${path}?sig=hush`,
   };
 }
@@ -89,6 +93,45 @@ test('a webhook that fails only warns, and its address is shown nowhere', async 
     if (/\.\w+$/.test(file)) texts.push(await w.read(`logs/${file}`));
   }
   assert.doesNotMatch(texts.join(), /hush/);
+});
+
+test('variables fill in an address, which is then kept nowhere', async (t) => {
+  const [w, hook] = [await workspace(t), await receiver(t, 500)];
+  const inPart = hook.url('mapping').replace('hush', '${SIG}');
+  const mapping = byCode('dv_items', 'upsert', { notifyUrl: inPart });
+  await planOf(w, ...[0, 1, 2].map((at) => [mapping, numbered(1, at)]));
+  await writePlan(w, [step('s0'), step('s1', { overrides: { notifyUrl: '${HOOK}' } }), step('s2')]);
+
+  const saved = await w.dvload('run-all', PLAN, '--dry-run', '--save', 'night.dvchanges');
+  assert.equal(saved.code, 0, saved.stderr);
+  w.env.SIG = 'hush';
+  const unset = await w.dvload('run-all', PLAN, '--json');
+  assert.deepEqual([unset.code, w.held('dv_items')], [2, []]);
+  assert.match(unset.json.error.message, /variable HOOK, which is not set/);
+  assert.match(hook.messages[0].text, /failed before any write.*variable HOOK/);
+
+  w.env.HOOK = hook.url('step');
+  const applied = await w.dvload('apply', 'night.dvchanges', '--notify-url', '${HOOK}');
+  const run = await w.dvload('run-all', PLAN, '--json');
+  assert.deepEqual(w.held('dv_items', 'dv_code').flat(), ['C0', 'C1', 'C2']);
+  const [ofMapping, ofStep] = [hook.url('mapping'), hook.url('step')];
+  assert.deepEqual(hook.addresses.toSorted(), [ofMapping, ofMapping, ofStep, ofStep]);
+
+  const texts = [saved, unset, applied, run].map(({ stdout, stderr }) => stdout + stderr);
+  for (const file of await readdir(w.folder, { recursive: true })) {
+    if (/\.\w+$/.test(file)) texts.push(await w.read(file));
+  }
+  assert.doesNotMatch(texts.join(), /hush/);
+});
+
+test('the sidecar fills in no variable for a page', async (t) => {
+  const hook = await receiver(t);
+  const body = JSON.stringify({ url: hook.url().replace('hush', '${PATH}'), text: 'Done' });
+  await api().request('/notify', { method: 'POST', body });
+  assert.deepEqual(
+    hook.addresses.map((address) => new URL(address).searchParams.get('sig')),
+    ['${PATH}'],
+  );
 });
 
 test('a refresh that fails stops the run, and the webhook is told', async (t) => {

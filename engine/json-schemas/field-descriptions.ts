@@ -22,7 +22,8 @@ const FILE = {
 const LIMITS = {
   concurrency: 'The most requests at once. By default dvload tunes it.',
   maxErrors: 'Stop after this many failed rows; 0 for no limit.',
-  notifyUrl: 'A webhook that is told how a run ended: https, or http on this machine.',
+  notifyUrl:
+    'A webhook that is told how a run ended: https, or http on this machine. ${NAME} stands for an environment variable.',
 };
 
 export const MAPPING: Descriptions<typeof mappingSchema> = {

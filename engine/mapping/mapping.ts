@@ -3,6 +3,7 @@ import { MOST_AT_ONCE } from '../dataverse/pacer.ts';
 import { isGuid } from '../values/guid.ts';
 import { KINDS } from '../values/kind.ts';
 import { address, logicalName, optional, text, wholeNumber, withDefault } from './json-file.ts';
+import { webhookAddress } from './webhook-address.ts';
 
 export const MAPPING_VERSION = 1;
 export const DEFAULT_LOG_DIR = './logs';
@@ -112,7 +113,7 @@ export const mappingSchema = z.looseObject({
   impersonateUserId: optional(
     z.string().refine(isGuid, { error: "must be the user's systemuserid, a GUID" }),
   ),
-  notifyUrl: optional(address),
+  notifyUrl: optional(webhookAddress),
   notifyOn: optional(z.enum(['always', 'problems'])),
   columns: z.array(columnSchema).min(1, { error: 'must list at least one column' }),
 });

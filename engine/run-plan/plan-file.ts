@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { MOST_AT_ONCE } from '../dataverse/pacer.ts';
 import {
-  address,
   explain,
   faultsOf,
   logicalName,
@@ -15,6 +14,7 @@ import {
   withDefault,
 } from '../mapping/json-file.ts';
 import { unknownFields, type UnknownField } from '../mapping/unknown-fields.ts';
+import { webhookAddress } from '../mapping/webhook-address.ts';
 import { Refusal } from '../refusal.ts';
 import { listFaults } from '../wording.ts';
 
@@ -23,7 +23,7 @@ export const PLAN_VERSION = 1;
 export const overridesSchema = z.looseObject({
   maxErrors: optional(wholeNumber(0)),
   concurrency: optional(wholeNumber(1, MOST_AT_ONCE)),
-  notifyUrl: optional(address),
+  notifyUrl: optional(webhookAddress),
   dryRun: optional(z.boolean()),
   user: optional(z.boolean()),
   failedRows: optional(z.boolean()),

@@ -1,13 +1,17 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { variablesIn } from '../../engine/mapping/webhook-address.ts';
 import { Refusal } from '../../engine/refusal.ts';
+import { listSome } from '../../engine/wording.ts';
 import { storedSignIn } from '../auth/sign-ins.ts';
 import { homePath } from '../files/home.ts';
+import { webhooksOfRun } from '../jobs/webhook.ts';
 import { installTask, removeTask, showCommand } from '../schedule/install.ts';
 import { launchd } from '../schedule/launchd.ts';
 import { launcher, scheduledLoad } from '../schedule/scheduled-load.ts';
 import type { Scheduler } from '../schedule/scheduler.ts';
 import { systemd } from '../schedule/systemd.ts';
 import { taskScheduler } from '../schedule/task-scheduler.ts';
+import { storeTaskVariables, TASK_VARIABLE } from '../schedule/task-variables.ts';
 import { checkName, checkPaths, defaultName, taskFileStem, type Task } from '../schedule/task.ts';
 import { describeTiming, parseDays, parseTime, type Timing } from '../schedule/timing.ts';
 import { say, warn } from '../terminal/output.ts';
@@ -67,6 +71,7 @@ async function schedule(file: string | undefined, options: ScheduleOptions): Pro
 
   if (options.remove) {
     await removeTask(scheduler, name);
+    await storeTaskVariables(name, []);
     say(`Removed "${name}" from ${scheduler.title}. Any output that it left is still in ${log}`);
     return;
   }
@@ -76,24 +81,43 @@ async function schedule(file: string | undefined, options: ScheduleOptions): Pro
     options.workbook,
     options.refresh && platform === 'windows',
   );
+  const secrets = [...new Set(load.webhooks.flatMap((address) => variablesIn(address)))];
   const task: Task = {
     name,
     time: options.time,
     days: options.days,
     command: [...launcher(), ...load.args],
     // Nothing else is carried over: other variables may hold a token or a secret.
-    variables: process.env.DVLOAD_HOME ? { DVLOAD_HOME: homePath() } : {},
+    variables: {
+      ...(process.env.DVLOAD_HOME ? { DVLOAD_HOME: homePath() } : {}),
+      ...(secrets.length > 0 ? { [TASK_VARIABLE]: name } : {}),
+    },
     log,
   };
   checkPaths(task);
   load.warnings.forEach(warn);
   for (const url of load.environmentUrls) await warnOfSignIn(url);
-  if (options.print) return print(scheduler, task);
+  if (options.print) {
+    if (secrets.length > 0) {
+      warn(
+        `The webhook needs ${listSome(secrets)}. --print stores no value, so a task that you install yourself must set that.`,
+      );
+    }
+    return print(scheduler, task);
+  }
 
+  const { refusal } = await webhooksOfRun(load.webhooks);
+  if (refusal) throw refusal;
   const verb = (await installTask(scheduler, task)) === 'added' ? 'Scheduled' : 'Replaced';
+  await storeTaskVariables(name, secrets);
   say(`${verb} "${name}" in ${scheduler.title}: ${describeTiming(task)}.`, 'green');
   say(`It runs: ${showCommand(['dvload', ...load.args])}`);
   say(`Its output goes to ${log}`);
+  if (secrets.length > 0) {
+    say(
+      `It keeps today's value of ${listSome(secrets)} with your stored secrets. Schedule it again when that changes.`,
+    );
+  }
   for (const line of scheduler.advice) say(line);
 }
 

@@ -1,7 +1,11 @@
 import * as z from 'zod';
-import { isPrivateAddress } from '../../engine/dataverse/address.ts';
 import { notified } from '../../engine/jobs/notify.ts';
 import type { RunState } from '../../engine/journal/run-state.ts';
+import {
+  isWebhookAddress,
+  WEBHOOK_RULE,
+  webhookAddress,
+} from '../../engine/mapping/webhook-address.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import type { Subject } from '../../engine/report/notification.ts';
 import type { PlanResult } from '../../engine/report/plan-result.ts';
@@ -13,7 +17,7 @@ import { peekJson } from '../files/input-files.ts';
 import { reportRun, type ReportedRun } from '../telemetry/telemetry.ts';
 import { warn } from '../terminal/output.ts';
 import type { FileRunOutcome } from './execute-run.ts';
-import { notify } from './webhook.ts';
+import { notify, webhooksOfRun } from './webhook.ts';
 
 export interface NotifyOptions {
   /** Overrides the mapping's. */
@@ -24,7 +28,7 @@ export interface NotifyOptions {
 }
 
 const text = z.string().optional().catch(undefined);
-const notifyUrl = z.string().refine(isPrivateAddress).optional().catch(undefined);
+const notifyUrl = webhookAddress.optional().catch(undefined);
 const overrides = z.object({ notifyUrl }).optional().catch(undefined);
 const steps = z.array(z.object({ mapping: text, overrides }).catch({})).catch([]);
 /** A mapping or a plan that is refused still says whom to tell of that. */
@@ -87,9 +91,10 @@ export async function notifiedJob<
   run: () => Promise<Outcome>,
 ): Promise<Outcome> {
   // Commander's own message for a bad value would repeat the secret address.
-  if (given !== undefined && !isPrivateAddress(given)) {
-    throw new Refusal('USAGE', '--notify-url must be an https address, or http on this machine.');
+  if (given !== undefined && !isWebhookAddress(given)) {
+    throw new Refusal('USAGE', `--notify-url ${WEBHOOK_RULE}.`);
   }
+  const { addresses, refusal } = await webhooksOfRun(dryRun ? [] : webhooks, given);
   const startedAt = Date.now();
   let counting: Promise<void> | undefined;
   const count = (facts: Omit<ReportedRun, 'command' | 'dryRun' | 'durationMs'>): void => {
@@ -98,6 +103,8 @@ export async function notifiedJob<
   async function counted(): Promise<Outcome> {
     let outcome: Outcome;
     try {
+      // Thrown here, so that the other webhooks hear of it.
+      if (refusal) throw refusal;
       outcome = await run();
     } catch (error) {
       const { code: errorCode, exitCode } = describeFailure(error);
@@ -110,6 +117,6 @@ export async function notifiedJob<
     count({ outcome: result.stopped ? 'unfinished' : finished, mode, rows: result.total });
     return outcome;
   }
-  const audience = { subject, webhooks: dryRun ? [] : webhooks, post: notify, onWarning: warn };
+  const audience = { subject, webhooks: addresses, post: notify, onWarning: warn };
   return notified(audience, counted).finally(() => counting);
 }

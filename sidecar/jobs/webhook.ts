@@ -1,3 +1,7 @@
+import { Refusal } from '../../engine/refusal.ts';
+import { variablesOfRun } from '../schedule/task-variables.ts';
+import { expandWebhook } from './webhook-variables.ts';
+
 const DEADLINE_MS = 15_000;
 /** Teams takes about 28 kB. */
 const LONGEST_TEXT = 4000;
@@ -23,8 +27,26 @@ function adaptiveCard(text: string): unknown {
 }
 
 /**
+ * The addresses that a run posts to, and the refusal for the first that cannot be filled in.
+ * @param given The one from the command line.
+ */
+export async function webhooksOfRun(
+  written: readonly (string | undefined)[],
+  given?: string,
+): Promise<{ addresses: string[]; refusal?: Refusal }> {
+  const read = await variablesOfRun();
+  const expanded = written
+    .filter((address) => address !== undefined)
+    .map((address) => expandWebhook(address, read, address === given ? 'USAGE' : 'MAPPING'));
+  return {
+    addresses: expanded.filter((it) => typeof it === 'string'),
+    refusal: expanded.find((it) => it instanceof Refusal),
+  };
+}
+
+/**
  * Posts a message, and gives a warning if that fails. The address is a secret, and so is kept out
- * of the warning.
+ * of the warning. It is used as it is, since a page may have given it.
  */
 export async function notify(address: string, message: string): Promise<string | undefined> {
   // Chat services read `<!channel>` and `<https://…|text>` as commands.

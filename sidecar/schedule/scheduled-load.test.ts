@@ -44,6 +44,7 @@ test('a plan is known by its steps or runs, and goes to run-all', async () => {
     assert.deepEqual(await scheduledLoad(plan, undefined, true), {
       args: ['run-all', plan],
       environmentUrls: [environmentUrl],
+      webhooks: [],
       warnings: [],
     });
     await assert.rejects(scheduledLoad(plan, csv, true), /Leave out -w/);

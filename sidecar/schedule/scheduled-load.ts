@@ -16,6 +16,8 @@ import type { CommandLine } from './task.ts';
 export interface ScheduledLoad {
   readonly args: readonly string[];
   readonly environmentUrls: readonly string[];
+  /** As they are written, so with their variables. */
+  readonly webhooks: readonly string[];
   readonly warnings: readonly string[];
 }
 
@@ -63,6 +65,7 @@ async function mappingLoad(
       '--non-interactive',
     ],
     environmentUrls: [trustedOrigin(mapping.environmentUrl)],
+    webhooks: mapping.notifyUrl === undefined ? [] : [mapping.notifyUrl],
     warnings,
   };
 }
@@ -72,13 +75,17 @@ async function planLoad(file: string): Promise<ScheduledLoad> {
   const faults = orderFaults(plan);
   if (faults.length > 0) throw planRefusal(faults);
   const environmentUrls = new Set<string>();
+  const webhooks: string[] = [];
   for (const step of plan.steps) {
     const mapping = await readMappingFile(pathInPlan(file, step.mapping));
     environmentUrls.add(trustedOrigin(mapping.environmentUrl));
+    const webhook = step.overrides?.notifyUrl ?? mapping.notifyUrl;
+    if (webhook !== undefined) webhooks.push(webhook);
   }
   return {
     args: ['run-all', path.resolve(file)],
     environmentUrls: [...environmentUrls],
+    webhooks,
     warnings: planWarnings(plan),
   };
 }

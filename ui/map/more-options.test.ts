@@ -53,6 +53,13 @@ describe('dv-more-options', () => {
     expect(draft.mapping.impersonateUserId).to.equal(undefined);
   });
 
+  it('takes a variable for the webhook, and says that a page does not tell it', async () => {
+    const { draft, options } = await showOptions();
+    await type(options, 'Webhook', '${HOOK}\n');
+    await sees(options, 'told only of runs from the command line');
+    expect(draft.mapping.notifyUrl).to.equal('${HOOK}');
+  });
+
   it('disables what the host lacks, and says why', async () => {
     const { options } = await showOptions(LACKS);
     expect(disabled(options)).to.eql(FEATURES);

@@ -8,6 +8,7 @@ import '../controls/record-picker.ts';
 import type { RecordEvent } from '../controls/record-picker.ts';
 import { localeField, timeZoneField } from '../controls/regional-fields.ts';
 import type { Feature } from '../host.ts';
+import { webhookNote } from '../state/run/load.ts';
 
 /** The settings that most loads leave alone. */
 @customElement('dv-more-options')
@@ -44,7 +45,9 @@ export class MoreOptions extends SessionElement {
       ${timeZoneField(timeZone, (zone) => edit({ timeZone: zone }))}
       ${textField({
         label: 'Webhook',
-        hint: 'Told how each run ends. The address is a secret.',
+        hint:
+          webhookNote(notifyUrl) ??
+          'Told how each run ends. The address is a secret: write ${NAME} to take it from a variable.',
         disabled: this.#lack('webhook', notifyUrl),
         value: notifyUrl,
         onChange: (url) => edit({ notifyUrl: url }),

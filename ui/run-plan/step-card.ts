@@ -6,6 +6,7 @@ import type { Content } from '../controls/element.ts';
 import { checkField, numberField, textField } from '../controls/fields.ts';
 import { icon } from '../look/icons.ts';
 import { mappingFile } from '../state/run/downloads.ts';
+import { webhookNote } from '../state/run/load.ts';
 import type { WindowSession } from '../state/session.ts';
 import { SOURCE_EXTENSIONS } from '../state/source/sources.ts';
 import { PlanDraft } from './plan-draft.ts';
@@ -142,6 +143,7 @@ function overrides(session: WindowSession, step: PlanStep): Content {
       ${textField({
         label: 'Webhook',
         placeholder,
+        hint: webhookNote(notifyUrl),
         value: notifyUrl,
         disabled: notifyUrl ? undefined : session.host.lacks.webhook,
         onChange: (value) => set({ notifyUrl: value }),

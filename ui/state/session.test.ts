@@ -59,6 +59,17 @@ describe('WindowSession', () => {
     expect([session.action.state, session.target.tables.state]).to.eql(['done', 'done']);
   });
 
+  it('loads, and says why, where it does not tell a webhook that has a variable', async () => {
+    const told = [];
+    const { session } = await mappedSession(ITEMS, { notify: async (url) => void told.push(url) });
+    session.draft.edit({ notifyUrl: 'https://hook.invalid/${SIG}' });
+    session.open('review');
+    const app = await showApp(session);
+    await press(app, 'Create 1');
+    await sees(app, 'The webhook is told only of runs from the command line');
+    expect([session.run.attempt.value.result.created, told]).to.eql([1, []]);
+  });
+
   it("runs on no double-click, warns of inserting twice, and names a run's environment", async () => {
     const { session } = await mappedSession('Name\nAnvil\n');
     session.open('review');

@@ -2,6 +2,7 @@ import type { Allowances } from '../../../engine/changes/allowances.ts';
 import type { Job, LoadJob } from '../../../engine/jobs/job.ts';
 import type { Audience } from '../../../engine/jobs/notify.ts';
 import { bypassesFlows, type Mapping } from '../../../engine/mapping/mapping.ts';
+import { variablesIn } from '../../../engine/mapping/webhook-address.ts';
 import { Refusal } from '../../../engine/refusal.ts';
 import type { Subject } from '../../../engine/report/notification.ts';
 import type { Feature, Host } from '../../host.ts';
@@ -42,11 +43,17 @@ export function rowsOf({ document, drifted }: Load): Pick<LoadJob, 'file' | 'rem
   throw new Refusal('SOURCE', 'Its file is missing.');
 }
 
+/** A page that could have the sidecar fill in a variable could send any of them to anyone. */
+export function webhookNote(address: string | undefined): string | undefined {
+  if (variablesIn(address).length === 0) return undefined;
+  return 'The webhook is told only of runs from the command line, because a page cannot read the variable in its address.';
+}
+
 export function audienceOf(host: Host, subject: Subject, mappings: readonly Mapping[]): Audience {
   return {
     subject,
     webhooks: mappings.map(({ notifyUrl }) => notifyUrl),
-    post: (url, text) => host.notify(url, text),
+    post: async (url, text) => webhookNote(url) ?? host.notify(url, text),
     announce: (text, tone) => host.announce?.(text, tone),
   };
 }
