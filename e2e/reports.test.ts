@@ -103,6 +103,7 @@ test('--no-failed-rows writes no workbook, and logDir is relative to the mapping
   assert.equal(json.failedRowsFile, null);
   const files = await readdir(w.path('out/runs'));
   assert.deepEqual(files.map((file) => file.replace(/^rows_.*\./, '')).sort(), [
+    '.gitignore',
     'journal',
     'jsonl',
   ]);
