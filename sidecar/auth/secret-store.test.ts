@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import fs, { mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import fs, { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { syncBuiltinESMExports } from 'node:module';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -42,15 +42,6 @@ test("on Windows, secrets pass through DPAPI, and another user's file is reporte
   const other = new SecretStore(dpapi(powerShellOf('two')));
   await assert.rejects(other.changeSecrets({ c: 'new' }), /secrets\.dat is damaged.*another user/);
   assert.deepEqual(await store.secrets(), { a: 'geheim ü' });
-});
-
-test('a token cache in plain text is protected, and then deleted', async (t) => {
-  const store = await storeOf(t, 'one');
-  const cache = JSON.stringify({ RefreshToken: { key: { secret: 'refresh' } } });
-  await writeFile(homePath('msal-cache-org.crm.dynamics.com.json'), cache);
-  assert.equal(await store.tokenCache('org.crm.dynamics.com'), cache);
-  assert.deepEqual(await readdir(homePath()), ['msal-cache-org.crm.dynamics.com.bin']);
-  assert.equal(await store.tokenCache('org.crm.dynamics.com'), cache);
 });
 
 test('PowerShell starts only for bytes that are new, and its failure is not damage', async (t) => {

@@ -60,21 +60,16 @@ export class SecretStore {
 
   /** MSAL's cache for one host, which holds its refresh token. */
   async tokenCache(host: string): Promise<string | undefined> {
-    const { name, legacyName } = cacheNames(host);
-    const stored = await this.read(name);
-    const bytes = stored ?? (await readHomeFile(legacyName));
-    if (!bytes) return undefined;
-    const cache = parseHomeJson(stored ? name : legacyName, bytes, tokenCacheSchema, SIGN_IN_AGAIN);
-    const text = JSON.stringify(cache);
-    if (!stored) await this.saveTokenCache(host, text);
-    return text;
+    const name = cacheName(host);
+    const bytes = await this.read(name);
+    return bytes && JSON.stringify(parseHomeJson(name, bytes, tokenCacheSchema, SIGN_IN_AGAIN));
   }
 
   async saveTokenCache(host: string, cache: string | undefined): Promise<void> {
-    const { name, legacyName } = cacheNames(host);
-    await (cache === undefined ? rm(homePath(name), { force: true }) : this.write(name, cache));
-    if (cache === undefined) this.#opened.delete(name);
-    await rm(homePath(legacyName), { force: true });
+    const name = cacheName(host);
+    if (cache !== undefined) return this.write(name, cache);
+    await rm(homePath(name), { force: true });
+    this.#opened.delete(name);
   }
 
   async read(name: string): Promise<Buffer | undefined> {
@@ -99,10 +94,9 @@ export class SecretStore {
   }
 }
 
-function cacheNames(host: string): { name: string; legacyName: string } {
+function cacheName(host: string): string {
   // Windows takes no colon in a file's name, and a host with a port has one.
-  const stem = `msal-cache-${host.replace(/[^\w.-]/g, '_')}`;
-  return { name: `${stem}.bin`, legacyName: `${stem}.json` };
+  return `msal-cache-${host.replace(/[^\w.-]/g, '_')}.bin`;
 }
 
 export const secretStore = new SecretStore();
