@@ -111,14 +111,14 @@ test("the SDK's client uses every tool", async (t) => {
   await t.test('a wide file is given a page at a time, and hides no text', async () => {
     const headers = Array.from({ length: 300 }, (_, at) => `H${at}`);
     const row = Object.fromEntries(headers.map((header) => [header, 'x'.repeat(400)]));
-    await w.csv([{ ...row, H0: 'Hi\u{e0041}' }, row, row], 'wide.csv');
+    await w.csv([{ ...row, H0: 'Hi\u{e0041}\x9b\u2028' }, row, row], 'wide.csv');
     const seen = [];
     for (let offset = 0; offset >= 0;) {
       const page = await call('inspect_source', { file: 'wide.csv', offset });
       seen.push(...page.columns.map(({ header }) => header));
       assert.equal(page.rows[0].length, page.columns.length);
       assert.match(page.leftOut[1], /^rows: \d of 3 are shown/);
-      if (offset === 0) assert.ok(page.text.includes('"Hi\\udb40\\udc41"'));
+      if (offset === 0) assert.ok(page.text.includes('"Hi\\udb40\\udc41\\u009b\\u2028"'));
       offset = Number(/offset: (\d+)/.exec(page.leftOut[0])?.[1] ?? -1);
     }
     assert.deepEqual(seen, headers);

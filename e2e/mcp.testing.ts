@@ -10,15 +10,17 @@ export async function connectMcp(t, w, ...flags) {
   const client = new Client({ name: 'test', version: '1' });
   const faults = [];
   client.onerror = (error) => faults.push(error.message);
-  await client.connect(
-    new StdioClientTransport({
-      command: process.execPath,
-      args: [...SHORT_LIVED, PROGRAM, 'mcp', ...flags],
-      cwd: w.folder,
-      env: w.env,
-      stderr: 'ignore',
-    }),
-  );
+  const transport = new StdioClientTransport({
+    command: process.execPath,
+    args: [...SHORT_LIVED, PROGRAM, 'mcp', ...flags],
+    cwd: w.folder,
+    env: w.env,
+    stderr: 'ignore',
+  });
+  await client.connect(transport);
+  // The client has no public way to show what it was sent.
+  const received = [];
+  transport._process.stdout.on('data', (bytes) => received.push(bytes));
   t.after(() => client.close());
 
   /** Every result is checked for what holds of them all. */
@@ -27,6 +29,7 @@ export async function connectMcp(t, w, ...flags) {
     const [{ text }] = result.content;
     assert.ok(text.length <= LONGEST_RESULT, `${name} gave ${text.length} characters`);
     for (const secret of [w.env.DVLOAD_ACCESS_TOKEN, 'hush']) assert.ok(!text.includes(secret));
+    assert.doesNotMatch(Buffer.concat(received.splice(0)).toString(), /[\x7f-\x9f\u2028\u202e]/);
     if (result.structuredContent) assert.deepEqual(JSON.parse(text), result.structuredContent);
     return { ...result.structuredContent, isError: result.isError, text };
   }

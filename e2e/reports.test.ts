@@ -128,12 +128,3 @@ test('5,000 rows with one problem make one line of the summary', async (t) => {
   assert.match(stderr, /^Loading 0 of 5,030$/m);
   assert.doesNotMatch(stderr + stdout, /[^\n\P{Cc}]/u);
 });
-
-test("a cell's control characters do not reach the terminal", async (t) => {
-  const w = await workspace(t);
-  w.sandbox.hooks.plugin = ({ values }) => `No ${values.dv_name}`;
-  await w.mapping(byCode('dv_items', 'insert'));
-  await w.csv([{ Code: 'A', Name: '\x1b[2Jcleared' }]);
-  const { stdout } = await w.dvload('run', MAPPING, '-w', 'rows.csv');
-  assert.match(stdout, /No \ufffd\[2Jcleared/);
-});

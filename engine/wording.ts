@@ -54,7 +54,9 @@ export function nearestHint(name: string, candidates: Iterable<string>): string 
 
 /** One message for any number of faults, so that they can all be mended in one go. */
 export function listFaults(heading: string, faults: readonly string[]): string {
-  return faults.length === 1
-    ? `${heading}: ${faults[0]}`
-    : `${heading}:\n${faults.map((fault) => `  - ${fault}`).join('\n')}`;
+  // A line break in a name must not add a fault to the list.
+  const lines = faults.map((fault) => fault.replaceAll('\n', '\\n'));
+  return lines.length === 1
+    ? `${heading}: ${lines[0]}`
+    : `${heading}:\n${lines.map((line) => `  - ${line}`).join('\n')}`;
 }

@@ -6,7 +6,7 @@ import customers from '../examples/customers.xlsx?bytes';
 import manifest from '../manifest.xml?bytes';
 import { dvloadCommand } from './commands/dvload.ts';
 import { describeFailure } from './failure.ts';
-import { note, sayJson } from './terminal/output.ts';
+import { noteMessage, sayJson } from './terminal/output.ts';
 
 const program = dvloadCommand({
   manifest,
@@ -28,7 +28,7 @@ function withoutValue(message: string): string {
 /** Commander prints its own errors; it then throws, so that they get our exit code and JSON. */
 function throwOnExit(command: Command): void {
   command.exitOverride().showHelpAfterError('Add --help to see the options.');
-  command.configureOutput({ outputError: (text, write) => write(withoutValue(text)) });
+  command.configureOutput({ outputError: (text) => noteMessage(withoutValue(text).trimEnd()) });
   command.commands.forEach(throwOnExit);
 }
 throwOnExit(program);
@@ -43,7 +43,7 @@ program.parseAsync().catch((error: unknown) => {
   const printed = error instanceof CommanderError;
   if (printed && error.exitCode === 0) return;
   const { code, message, exitCode } = describeFailure(error);
-  if (!printed) note(message, 'red');
+  if (!printed) noteMessage(message, 'red');
   if (process.argv.includes('--json')) sayJson({ error: { code, message: withoutValue(message) } });
   process.exitCode = exitCode;
 });

@@ -32,14 +32,16 @@ export function explainFault(error: unknown): string {
     return `The user lacks a privilege, ${privilege.name}. Ask an administrator for it, or ${privilege.wayOut}.`;
   }
   const { code, httpStatus } = error.details;
+  // Dataverse may quote a cell, whose line breaks must not pass for those of our own messages.
+  const message = error.message.replace(/[\r\n]+/g, ' ');
   if (httpStatus === undefined && code === undefined) {
     const advice =
       error.kind === 'unreachable' || error.kind === 'unanswered'
         ? ' Check the address and the network.'
         : '';
-    return error.message + advice;
+    return message + advice;
   }
-  const said = `Dataverse answered ${[httpStatus, code].filter(Boolean).join(' ')}: ${error.message}`;
+  const said = `Dataverse answered ${[httpStatus, code].filter(Boolean).join(' ')}: ${message}`;
   if (error.kind === 'unauthorized') return `The access token was not accepted. ${said}`;
   if (error.kind === 'forbidden')
     return `The user lacks a privilege; ask an administrator for it. ${said}`;

@@ -1,3 +1,4 @@
+import { printable, printableMessage } from '../printable.ts';
 import { columnsInWords } from './counts-in-words.ts';
 import { hasErrors, type LoadResult } from './result.ts';
 
@@ -55,11 +56,13 @@ export function resultNotice(subject: Subject, result: Tally): string {
     ...alerts(result),
     `Environment: ${result.environmentUrl}.`,
     ...(result.columns.length > 0 ? [`Cells: ${columnsInWords(result.columns).join('; ')}.`] : []),
-  ].join(' ');
+  ]
+    .map(printable)
+    .join(' ');
 }
 
 /** One line for a webhook about a run that was refused, or could not start. */
 export function failureNotice(subject: Subject, message: string): string {
   const where = subject.environmentUrl ? ` Environment: ${subject.environmentUrl}.` : '';
-  return `${heading(subject)} ✗ failed before any write. ${message}${where}`;
+  return `${printable(heading(subject))} ✗ failed before any write. ${printableMessage(message)}${printable(where)}`;
 }

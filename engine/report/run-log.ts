@@ -2,6 +2,7 @@ import { groupBy } from '../collections.ts';
 import type { StoredRun } from '../journal/earlier-run.ts';
 import { replay, writtenChanges } from '../journal/replay.ts';
 import type { JournalStore } from '../journal/store.ts';
+import { printableJson } from '../printable.ts';
 import { sourceRowOf, type LoadResult, type RowError } from './result.ts';
 
 const LOG_VERSION = 1;
@@ -12,17 +13,17 @@ export async function* runLogLines(
   { name, state }: StoredRun,
   { errors, ...summary }: LoadResult,
 ): AsyncGenerator<string[]> {
-  yield [JSON.stringify({ event: 'summary', version: LOG_VERSION, ...summary })];
+  yield [printableJson({ event: 'summary', version: LOG_VERSION, ...summary })];
 
   for await (const { entry } of replay(store, name, ['request', 'undo'])) {
     if (entry.type === 'undo') break;
-    if (entry.type === 'request') yield [JSON.stringify(entry.request)];
+    if (entry.type === 'request') yield [printableJson(entry.request)];
   }
 
   for await (const changes of writtenChanges(store, name)) {
     yield changes.flatMap(({ row, id, action, purpose }) => {
       if (!row || purpose === 'link' || state.hasFailed(row.index)) return [];
-      return JSON.stringify({
+      return printableJson({
         event: 'success',
         rowIndex: row.index,
         rowNumber: row.number,
@@ -36,7 +37,7 @@ export async function* runLogLines(
   // The problems of one row share its `sourceRow`, and share a line.
   for (const ofRow of groupBy(errors, ({ sourceRow }) => sourceRow).values()) {
     const message = ofRow.length > 1 ? ofRow.map(withColumn).join(' ') : ofRow[0]?.message;
-    yield [JSON.stringify({ event: 'error', ...ofRow[0], message })];
+    yield [printableJson({ event: 'error', ...ofRow[0], message })];
   }
 }
 

@@ -28,9 +28,11 @@ export async function checkEach<Step extends { readonly step: Pick<PlanStep, 'id
   const [first] = refusals;
   if (!first) return results;
   if (refusals.length === 1) throw first;
+  const indented = refusals.map(({ message }) => `  ${message.replaceAll('\n', '\n  ')}`);
+  const message = [`${refusals.length} steps cannot run:`, ...indented].join('\n');
   // A screen takes one choice at a time.
   const details = refusals.every((it) => it.details.choices) ? first.details : undefined;
-  throw new Refusal(first.code, refusals.map(({ message }) => message).join('\n'), details);
+  throw new Refusal(first.code, message, details);
 }
 
 export function refusalOfStep(

@@ -125,7 +125,10 @@ async function create(options: CreateTableOptions): Promise<void> {
   const reviewed = await designer.review(choices);
   sayDesign(reviewed);
   refuseErrors(reviewed);
-  if (options.dryRun) return say('\nThis was a dry run. Nothing was created.');
+  if (options.dryRun) {
+    say();
+    return say('This was a dry run. Nothing was created.');
+  }
 
   const { design } = reviewed;
   const output = options.output ?? `${design.logicalName}.dvmap.json`;
@@ -145,6 +148,7 @@ async function create(options: CreateTableOptions): Promise<void> {
     const advice = 'What was created stays. Run the command again to continue.';
     throw new Error(`${cause.message}\n${advice}`, { cause });
   }
-  say(`\n${design.logicalName} is ready. Wrote ${output}.`, 'green');
+  say();
+  say(`${design.logicalName} is ready. Wrote ${output}.`, 'green');
   say(`Preview the load with: dvload run ${quote(output)} -w ${quote(workbook)} --dry-run`);
 }

@@ -66,6 +66,7 @@ function sayInspection(inspection: Inspection): void {
   const [first] = malformed;
   if (first) {
     const numbers = listSome(malformed.map(({ rowNumber }) => rowNumber));
-    say(`\n${count(malformed.length, 'row')} would fail (${numbers}). ${first.cause}`, 'red');
+    say();
+    say(`${count(malformed.length, 'row')} would fail (${numbers}). ${first.cause}`, 'red');
   }
 }

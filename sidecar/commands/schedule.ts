@@ -142,7 +142,7 @@ function print({ files, register }: Scheduler, task: Task): void {
   const shown = files.map((file) => ({ ...file, text: file.text(task).replaceAll('\r', '') }));
   for (const { path, text } of shown) {
     say(`==> ${path}`, 'bold');
-    say(text);
+    for (const line of text.split('\n')) say(line);
   }
   say('==> Commands', 'bold');
   for (const command of register) say(showCommand(command));

@@ -1,3 +1,4 @@
+import { escapeJson, unicodeEscape } from '../../engine/printable.ts';
 import { figure } from '../../engine/wording.ts';
 
 const LONGEST_TEXT = 1000;
@@ -12,11 +13,10 @@ export function shorten(text: string, most = LONGEST_TEXT): string {
 
 /** JSON for a model to read: long text is cut, and nothing in it is hidden from a person. */
 export function readableJson(value: unknown, longestText = LONGEST_TEXT): string {
-  const escaped = (unit: string): string =>
-    `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(value, (_, field: unknown) =>
+  const json = JSON.stringify(value, (_, field: unknown) =>
     typeof field === 'string' ? shorten(field, longestText) : field,
-  ).replace(INVISIBLE, (character) => character.split('').map(escaped).join(''));
+  );
+  return escapeJson(json).replace(INVISIBLE, unicodeEscape);
 }
 
 export interface Room {

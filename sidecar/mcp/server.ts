@@ -1,7 +1,9 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { Console } from 'node:console';
+import { Transform, type Writable } from 'node:stream';
 import * as z from 'zod';
+import { escapeJson } from '../../engine/printable.ts';
 import manifest from '../../package.json';
 import { note } from '../terminal/output.ts';
 import { Environments } from './environments.ts';
@@ -62,7 +64,17 @@ export async function serveOnStdio(readOnly: boolean): Promise<void> {
   process.stdin.once('end', () => inputClosed.abort());
   process.stdout.once('error', close);
   process.once('SIGINT', close).once('SIGTERM', close).once('SIGHUP', close);
-  await server.connect(new StdioServerTransport());
+  await server.connect(new StdioServerTransport(process.stdin, escapedOutput()));
+}
+
+/** The SDK makes the JSON of each message itself, with a result's structure in it. */
+function escapedOutput(): Writable {
+  const output = new Transform({
+    decodeStrings: false,
+    transform: (json: string, _encoding, done) => done(null, escapeJson(json)),
+  });
+  output.pipe(process.stdout);
+  return output;
 }
 
 function register(

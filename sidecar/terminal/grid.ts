@@ -1,3 +1,4 @@
+import { printable } from '../../engine/printable.ts';
 import { say } from './output.ts';
 
 const WIDEST_CELL = 28;
@@ -7,7 +8,9 @@ export function shorten(text: string): string {
   return line.length > WIDEST_CELL ? `${line.slice(0, WIDEST_CELL - 1)}…` : line;
 }
 
-export function sayGrid(rows: readonly (readonly string[])[]): void {
+export function sayGrid(cells: readonly (readonly string[])[]): void {
+  // An escape is wider than its character.
+  const rows = cells.map((row) => row.map(printable));
   const widths: number[] = [];
   for (const row of rows) {
     row.forEach((text, at) => (widths[at] = Math.max(widths[at] ?? 0, text.length)));

@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { printable, printableJson, printableMessage } from '../../engine/printable.ts';
 
 type Tone = 'bold' | 'dim' | 'green' | 'red' | 'yellow';
 
@@ -8,24 +9,29 @@ export function forbidColour(): void {
   colourAllowed = false;
 }
 
-/** Cells and server messages are shown, never obeyed: control characters lose their meaning. */
-export function printable(text: string): string {
-  return text.replace(/[^\n\P{Cc}]/gu, '\ufffd');
-}
-
-function write(stream: NodeJS.WriteStream, text: string, tone?: Tone): void {
-  const shown = printable(text);
+/** `shown` has been made printable. */
+function write(stream: NodeJS.WriteStream, shown: string, tone?: Tone): void {
   stream.write(`${tone && colourAllowed ? styleText(tone, shown, { stream }) : shown}\n`);
 }
 
-/** A command's answer, on standard output. */
-export function say(text = '', tone?: Tone): void {
-  write(process.stdout, text, tone);
+/** One line of a command's answer, on standard output. A line break in it is shown as `\n`. */
+export function say(line = '', tone?: Tone): void {
+  write(process.stdout, printable(line), tone);
 }
 
-/** Progress, warnings and errors, on standard error. */
-export function note(text: string, tone?: Tone): void {
-  write(process.stderr, text, tone);
+/** One line of progress or of a warning, on standard error. */
+export function note(line: string, tone?: Tone): void {
+  write(process.stderr, printable(line), tone);
+}
+
+/** Like `say`, for text with the message of an error, which may have several lines. */
+export function sayMessage(message: string, tone?: Tone): void {
+  write(process.stdout, printableMessage(message), tone);
+}
+
+/** The same on standard error. */
+export function noteMessage(message: string, tone?: Tone): void {
+  write(process.stderr, printableMessage(message), tone);
 }
 
 export function warn(text: string): void {
@@ -33,7 +39,7 @@ export function warn(text: string): void {
 }
 
 export function sayJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value)}\n`);
+  write(process.stdout, printableJson(value));
 }
 
 /** Such as "2026-04-03 14:05". Swedish is the language that writes a time so. */

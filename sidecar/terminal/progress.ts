@@ -1,7 +1,8 @@
+import { printable } from '../../engine/printable.ts';
 import type { Progress } from '../../engine/report/progress.ts';
 import { Tracker, type Pace } from '../../engine/report/tracker.ts';
 import { duration, figure } from '../../engine/wording.ts';
-import { note, printable } from './output.ts';
+import { note } from './output.ts';
 
 type Counted = Extract<Progress, { total: number }>;
 
@@ -57,12 +58,12 @@ export class ProgressDisplay {
     const wait = this.#waitUntil - Date.now();
     const parts = [
       ...[...this.#loads].map(
-        ([step, load]) => (step && `${printable(step)}: `) + this.#describe(load).join(', '),
+        ([step, load]) => (step && `${step}: `) + this.#describe(load).join(', '),
       ),
       ...(wait > 0 ? [`waiting ${duration(wait)} for Dataverse`] : []),
     ];
     if (parts.length === 0) return;
-    const line = parts.join(', ');
+    const line = printable(parts.join(', '));
     if (!this.#onTerminal) note(line);
     else process.stderr.write(CLEAR_LINE + line.slice(0, (process.stderr.columns || 80) - 1));
   }

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createInterface, type Interface } from 'node:readline';
 import { Writable } from 'node:stream';
+import { printable } from '../../engine/printable.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import type { Prompt } from '../../engine/sidecar-api.ts';
 import { signInUser, type SignInOptions } from '../auth/user-sign-in.ts';
@@ -18,12 +19,11 @@ export async function signInAtTerminal(
 ): Promise<void> {
   const cancel = new AbortController();
   const interrupt = (): void => cancel.abort();
-  const onPrompt = ({ url: page, code }: Prompt): void =>
-    note(
-      code
-        ? `To sign in to ${url}, open ${page} and enter the code ${code}`
-        : `Sign in to ${url} in your browser. If none has opened, go to:\n${page}`,
-    );
+  const onPrompt = ({ url: page, code }: Prompt): void => {
+    if (code) return note(`To sign in to ${url}, open ${page} and enter the code ${code}`);
+    note(`Sign in to ${url} in your browser. If none has opened, go to:`);
+    note(page);
+  };
   process.once('SIGINT', interrupt);
   try {
     const user = await signInUser(url, { ...options, signal: cancel.signal, onPrompt });
@@ -44,7 +44,7 @@ async function firstLine(reader: Interface): Promise<string> {
 export async function askSecret(question: string): Promise<string> {
   const output = new Writable({ write: (_text, _encoding, done) => done() });
   const reader = createInterface({ input: process.stdin, output, terminal: true });
-  process.stderr.write(question);
+  process.stderr.write(printable(question));
   const line = await firstLine(reader);
   note('');
   if (!line) throw new Refusal('USAGE', 'No secret was given.');
@@ -54,7 +54,7 @@ export async function askSecret(question: string): Promise<string> {
 /** Anything but "y" or "yes", Ctrl+C included, is a no. */
 export async function askYes(question: string): Promise<boolean> {
   const reader = createInterface({ input: process.stdin, output: process.stdout });
-  reader.setPrompt(`${question} [y/N] `);
+  reader.setPrompt(`${printable(question)} [y/N] `);
   reader.prompt();
   const line = await firstLine(reader);
   return /^y(es)?$/i.test(line);

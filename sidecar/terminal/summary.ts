@@ -21,7 +21,7 @@ import type { Saved } from '../files/change-set-files.ts';
 import type { ReportFiles } from '../files/run-reports.ts';
 import type { FileRunOutcome } from '../jobs/execute-run.ts';
 import { sayConflicts } from './conflicts.ts';
-import { note, say, sayJson } from './output.ts';
+import { note, say, sayJson, sayMessage } from './output.ts';
 import type { WatchedPlan } from './watch.ts';
 
 const MOST_CAUSES = 20;
@@ -150,7 +150,7 @@ async function sayPlanSummary(
     if (result && state) await saySummary(result, state, { journalled: false });
     else if (result && earlier)
       say(`Finished earlier, in ${result.environmentUrl}: ${countsInWords(result)}.`);
-    else say(`It ${describeStatus(step)}`, 'yellow');
+    else sayMessage(`It ${describeStatus(step)}`, 'yellow');
     sayReportFiles(result ?? {});
     say();
   }

@@ -32,7 +32,8 @@ export function sayDesign(reviewed: ReviewedDesign): void {
       ? `${quote(header)}: ${inference.reason}${inference.undecided ? ' Say which with --locale.' : ''}`
       : [],
   );
-  if (remarks.length > 0) say(`\n${remarks.join('\n')}`);
+  if (remarks.length > 0) say();
+  for (const remark of remarks) say(remark);
   messagesOf(reviewed, 'warning').forEach(warn);
 }
 

@@ -5,7 +5,7 @@ import { describeStatus } from '../../engine/report/plan-result.ts';
 import type { Progress } from '../../engine/report/progress.ts';
 import { curbHeapGrowth } from '../jobs/heap-growth.ts';
 import { ChangesFile } from '../jobs/reporting.ts';
-import { note, warn } from './output.ts';
+import { note, noteMessage, warn } from './output.ts';
 import { ProgressDisplay } from './progress.ts';
 
 /** What the first and the second Ctrl+C say, by how far the run has come. */
@@ -105,7 +105,7 @@ export function watchedPlan(
       onStepEnd(report, outcome) {
         if (outcome) states.set(report.id, outcome.state);
         display.end(report.id);
-        note(`Step "${report.id}" ${describeStatus(report)}`, 'dim');
+        noteMessage(`Step "${report.id}" ${describeStatus(report)}`, 'dim');
       },
     });
     return {
