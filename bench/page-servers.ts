@@ -6,10 +6,10 @@ import { CATEGORIES } from './page-files.ts';
 
 const PROGRAM = path.join(import.meta.dirname, '../dist/dvload.cjs');
 
-/** Gives `use` the sidecar's address. The sandbox is its profile "Bench", and holds the categories. */
+/** Gives `use` the sidecar's link. The sandbox is its profile "Bench", and holds the categories. */
 export async function withServers(
   home: string,
-  use: (origin: string) => Promise<void>,
+  use: (link: string) => Promise<void>,
 ): Promise<void> {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(DVLOAD_|DATAVERSE_LOAD_)/.test(name),
@@ -37,7 +37,7 @@ export async function withServers(
     await addCategories(url, token);
     env.DVLOAD_ACCESS_TOKEN = token;
     execFileSync(process.execPath, [PROGRAM, 'profile', 'add', 'Bench', url], { env });
-    await use(await start(['serve', '--http', '--port', '0'], /http:\/\/localhost:\d+/));
+    await use(await start(['serve', '--http', '--port', '0'], /http:\S+/));
   } finally {
     for (const child of started) child.kill();
   }

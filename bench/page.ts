@@ -35,9 +35,9 @@ function judge(met: boolean, finding: string): void {
   if (!met) process.exitCode = 1;
 }
 
-async function measure(page: Page, origin: string, form: Form): Promise<void> {
-  const fetched = watchFetches(page, origin);
-  await page.goto(origin);
+async function measure(page: Page, link: string, form: Form): Promise<void> {
+  const fetched = watchFetches(page, new URL(link).origin);
+  await page.goto(link);
   await page.getByRole('button', { name: 'Add files' }).waitFor();
   const precache = await weighPrecache(page);
   const { kilobytes, files } = await fetched();
@@ -84,11 +84,11 @@ try {
   console.log(`Chromium ${browser.version()}, ${cpus().length} x ${cpus()[0]?.model}`);
   console.log(`Aims: no task over ${AIM.taskMs} ms, and a first load under ${AIM.kilobytes} kB.`);
   for (const form of forms) {
-    await withServers(path.join(folder, form), async (origin) => {
+    await withServers(path.join(folder, form), async (link) => {
       const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
       page.setDefaultTimeout(PATIENCE_MS);
       page.on('pageerror', (error) => judge(false, `the page threw ${error.stack}`));
-      await measure(page, origin, form);
+      await measure(page, link, form);
       await page.close();
     });
   }

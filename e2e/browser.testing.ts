@@ -4,6 +4,7 @@ import { mkdir } from 'node:fs/promises';
 import { after } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
+import { linkWithSecret } from '../engine/sidecar-api.ts';
 import { launchOptions, SHORT_LIVED_PAGES } from '../scripts/chromium.mjs';
 import { startSidecar } from '../sidecar/server/server.ts';
 import { findWebRoot } from '../sidecar/server/web-root.ts';
@@ -43,18 +44,26 @@ export async function browserProfile(t, options = {}) {
   return context;
 }
 
-/** Starts the sidecar in this process, with the workspace's sandbox as the profile "Test". */
+/**
+ * Starts the sidecar in this process, with the workspace's sandbox as the profile "Test". Its
+ * secret becomes `w.secret`.
+ */
 export async function startUi(t, w, webRoot = WEB_ROOT) {
   await mkdir(w.path('home'), { recursive: true });
   await w.write('home/profiles.json', JSON.stringify({ Test: w.url }));
   Object.assign(process.env, w.env);
-  const { url, close } = await startSidecar({ webRoot: findWebRoot(webRoot), port: 0, ifBusy: '' });
+  const { link, close } = await startSidecar({
+    webRoot: findWebRoot(webRoot),
+    port: 0,
+    ifBusy: '',
+  });
   t.after(async () => {
     await close();
     for (const name of Object.keys(w.env)) delete process.env[name];
     Object.assign(process.env, INHERITED);
   });
-  return { origin: url, stop: close };
+  w.secret = link.split('#secret=')[1];
+  return { origin: new URL(link).origin, stop: close };
 }
 
 /** The things that a person does on the screen, by the names that they see. */
@@ -122,8 +131,13 @@ export function screenOf(page, w) {
   return self;
 }
 
-export async function openScreen(context, origin, w) {
+export async function openAddress(context, address, w) {
   const page = await context.newPage();
-  await page.goto(origin);
+  await page.goto(address);
   return screenOf(page, w);
+}
+
+/** Opens the app of `startUi` by its link. */
+export function openScreen(context, origin, w) {
+  return openAddress(context, linkWithSecret(origin, w.secret), w);
 }

@@ -1,9 +1,13 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import exceljs from 'exceljs';
-import { openScreen } from './browser.testing.ts';
+import { withSecret } from '../sidecar/excel/addin.ts';
+import { openAddress } from './browser.testing.ts';
 import { FakeExcel } from './fake-excel.testing.ts';
 
 const HOSTED = 'https://appsforoffice.microsoft.com/lib/1/hosted/';
+const MANIFEST = readFileSync(new URL('../manifest.xml', import.meta.url), 'utf8');
 const OFFICE_JS = new URL('../node_modules/@microsoft/office-js/dist/', import.meta.url);
 
 /** What Excel for Windows puts into a pane before Office.js loads. It runs in the page. */
@@ -30,6 +34,12 @@ const hostScript = (settings, background) => `{
   };
 }`;
 
+/** The address in the user's manifest, with a query and a fragment of Office's own. */
+function paneAddress(origin, secret) {
+  const [address] = /(?<=:44321)\/excel\.html[^"]*/.exec(withSecret(MANIFEST, secret));
+  return `${origin}${address}&_host_Info=Excel$Win32$16.01$en-US$$$$0#&_serializer_version=1`;
+}
+
 /** Opens the built pane on Microsoft's own Office.js, which is served from its npm package. */
 export async function openPane(context, origin, w, excel, { background = 0xffffff } = {}) {
   await context.route(`${HOSTED}**`, (route) =>
@@ -38,10 +48,12 @@ export async function openPane(context, origin, w, excel, { background = 0xfffff
     }),
   );
   const page = await context.newPage();
+  // A listener that throws fails the test.
+  page.on('request', (request) => assert.ok(!request.headers().referer?.includes(w.secret)));
   await page.exposeFunction('syncWithExcel', (request) => excel.sync(request));
   await page.exposeFunction('saveSettings', (settings) => (excel.settings = settings));
   await page.addInitScript(hostScript(excel.settings, background));
-  return openScreen({ newPage: () => page }, `${origin}/excel.html`, w);
+  return openAddress({ newPage: () => page }, paneAddress(origin, w.secret), w);
 }
 
 /** The example workbook, open in Excel. */

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { mkdir, symlink } from 'node:fs/promises';
 import http from 'node:http';
 import https from 'node:https';
@@ -7,6 +8,7 @@ import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { api } from '../sidecar/server/api.ts';
 import { APP, tenantWorkspace, USER } from './entra.testing.ts';
 import { workspace } from './workspace.testing.ts';
 
@@ -15,15 +17,25 @@ async function sidecar(w, flags = ['--http']) {
   await mkdir(w.path('web'), { recursive: true });
   await w.write('web/index.html', '<title>dvload</title>');
   const program = w.start('serve', '--port', '0', '--web-root', 'web', ...flags);
-  const [origin, port] = await program.printed('stdout', /https?:\/\/localhost:(\d+)/);
+  const [, origin, port, secret] = await program.printed(
+    'stdout',
+    /(https?:\/\/localhost:(\d+))\/#secret=(\w+) /,
+  );
   const replies = [];
 
-  async function send(path, { body = undefined, headers = {}, ...options } = {}) {
+  async function send(
+    path,
+    { body = undefined, headers = {}, anonymous = false, ...options } = {},
+  ) {
     const request = (origin.startsWith('https') ? https : http).request({
       host: '127.0.0.1',
       port,
       path,
-      headers: { Host: `localhost:${port}`, ...headers },
+      headers: {
+        Host: `localhost:${port}`,
+        ...(!anonymous && { Authorization: `Bearer ${secret}` }),
+        ...headers,
+      },
       ...options,
     });
     const [reply] = await once(request.end(body), 'response');
@@ -38,7 +50,7 @@ async function sidecar(w, flags = ['--http']) {
       body: JSON.stringify(body),
       headers: { Origin: origin, 'Content-Type': 'application/json', ...headers },
     });
-  return { program, origin, port, send, post, replies };
+  return { program, origin, port, secret, send, post, replies };
 }
 
 async function settled(post, body) {
@@ -97,6 +109,45 @@ test('/api answers its own origin only, with no CORS, and a token only to a JSON
     assert.doesNotMatch(Object.keys(headers).join(), /access-control/);
     assert.equal(content.includes(w.sandbox.token), status === 200);
   }
+});
+
+test("without the user's secret, no route gives or does anything", async (t) => {
+  const w = await workspace(t);
+  Object.assign(w.env, { HOME: w.folder, USERPROFILE: w.folder });
+  await mkdir(w.path('home'));
+  await w.write('home/profiles.json', JSON.stringify({ dev: w.url }));
+  const { send, origin, secret, replies } = await sidecar(w, ['--http', '--web-root', '.']);
+  const body = JSON.stringify({ environmentUrl: w.url, name: 'new', url: w.url, text: 'Hi' });
+  const call = (method, path, headers = {}) =>
+    send(path, {
+      method,
+      anonymous: true,
+      body: /^P/.test(method) ? body : undefined,
+      headers: { Origin: origin, 'Content-Type': 'application/json', ...headers },
+    });
+
+  const routes = api().routes.filter(({ method, path }) => method !== 'ALL' && path !== '/version');
+  assert.ok(routes.length >= 11);
+  const wrong = ['', 'Bearer', `Bearer ${'0'.repeat(64)}`, `Bearer ${secret.slice(0, -1)}`];
+  for (const { method, path } of routes) {
+    const named = path.replace(':name', method === 'PUT' ? 'a.json' : 'dev');
+    for (const headers of [{}, ...wrong.map((Authorization) => ({ Authorization }))]) {
+      const { status, json } = await call(method, `/api${named}`, headers);
+      assert.deepEqual([status, json.error.code], [403, 'SECRET'], path);
+    }
+  }
+  for (const path of [`/api/token?secret=${secret}`, '/%61pi/token', '/api/version/../token']) {
+    assert.equal((await call('POST', path)).status, 403, path);
+  }
+  assert.equal((await call('GET', '/api/version')).json.authorized, false);
+  assert.equal((await call('GET', '/web/index.html')).status, 200);
+  assert.equal((await call('GET', '/home/sidecar.secret')).status, 404);
+  for (const hidden of [secret, w.sandbox.token]) assert.ok(!replies.join().includes(hidden));
+  assert.deepEqual(JSON.parse(await w.read('home/profiles.json')), { dev: w.url });
+  assert.equal(existsSync(w.path('Downloads')), false);
+
+  const own = { Authorization: `Bearer ${(await w.dvload('secret')).stdout.trim()}` };
+  assert.equal((await call('POST', '/api/token', own)).json.accessToken, w.sandbox.token);
 });
 
 test('tokens are issued only for Dataverse hosts and loopback', async (t) => {
@@ -171,7 +222,7 @@ test('HTTPS uses one local certificate, and says how to trust it', async (t) => 
       ? []
       : ['--cert', 'home/localhost.crt', '--key', 'home/localhost.key'];
   for (const { send } of [first, await sidecar(w, []), await sidecar(w, files)]) {
-    assert.equal((await send('/api/version', { ca })).json.apiVersion, 1);
+    assert.equal((await send('/api/version', { ca })).json.apiVersion, 2);
   }
 });
 

@@ -227,6 +227,11 @@ test("the pane keeps its mapping in the workbook, saves through the sidecar, and
   await s.sees('Inventory.pq');
   assert.match(await w.read('Downloads/Inventory.pq'), /^section Section1;\r\n/);
 
+  assert.match(s.page.url(), /\/excel\.html\?_host_Info=[^&]+#&_serializer_version=1$/);
+  await s.page.evaluate('localStorage.clear()');
+  await s.page.reload();
+  await s.sees('Run "dvload addin start", and restart Excel');
+
   await stop();
   await s.sees('Start it with "dvload serve"');
 });

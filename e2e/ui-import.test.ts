@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { copyFile } from 'node:fs/promises';
 import { test } from 'node:test';
-import { browserProfile, openScreen, startUi } from './browser.testing.ts';
+import { browserProfile, openAddress, openScreen, startUi } from './browser.testing.ts';
 import { tenantWorkspace, USER } from './entra.testing.ts';
 import {
   asRecords,
@@ -244,8 +244,8 @@ test('a user signs in through the sidecar, picks a discovered environment, and n
   const w = await tenantWorkspace(t);
   w.env.DVLOAD_AUTH_FLOW = 'device-code';
   w.entra.environments = [{ FriendlyName: 'Sales (test)', Url: w.url }];
-  const [origin] = await w.start('serve', '--http', '--port', '0').printed('stdout', /http:\S+/);
-  const s = await openScreen(await browserProfile(t), origin, w);
+  const [link] = await w.start('serve', '--http', '--port', '0').printed('stdout', /http:\S+/);
+  const s = await openAddress(await browserProfile(t), link, w);
   await s.step('Target');
   await s.press('Sign in');
   const prompt = await s.page.getByText('enter the code').innerText();
@@ -266,8 +266,8 @@ test('a user signs in through the sidecar, picks a discovered environment, and n
 test('demo ends in the UI, with the example one click away', async (t) => {
   const w = await workspace(t);
   Object.assign(w.env, { TMPDIR: w.folder, TEMP: w.folder });
-  const [, origin] = await w.start('demo').printed('stdout', /The UI is at (\S+),/);
-  const s = await openScreen(await browserProfile(t), origin, w);
+  const [, link] = await w.start('demo').printed('stdout', /The UI is at (\S+),/);
+  const s = await openAddress(await browserProfile(t), link, w);
   await s.press('Try the example');
   await s.press('Create 2, update 4');
   await s.sees('2 created, 4 updated, 2 unchanged, 2 failed.');

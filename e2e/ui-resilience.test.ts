@@ -102,6 +102,14 @@ test('offline it reloads, reads a file, checks its cells and saves its mapping, 
     [],
   );
 
+  assert.equal(s.page.url(), `${origin}/`);
+  const cached = await s.page.evaluate(async () => {
+    const cache = await caches.open((await caches.keys())[0]);
+    return (await cache.keys()).map(({ url }) => url).join();
+  });
+  assert.match(cached, /index\.html/);
+  assert.doesNotMatch(cached, /secret|\/api\//);
+
   await stop();
   await context.setOffline(true);
   await s.page.reload();

@@ -1,7 +1,18 @@
 // What the sidecar's `/api` and its pages agree on. A page may be older than the sidecar.
 
 /** Raised only when a page that was built for the version before would stop working. */
-export const API_VERSION = 1;
+export const API_VERSION = 2;
+
+/** The Excel add-in's manifest names this port. */
+export const DEFAULT_PORT = 44321;
+
+/** The form of the user's secret, which is sent as `Authorization: Bearer <secret>`. */
+export const SECRET_PATTERN = '[0-9a-f]{64}';
+
+/** Hands the secret to the page. A browser puts a fragment in no request, and in no `Referer`. */
+export function linkWithSecret(origin: string, secret: string): string {
+  return `${origin}/#secret=${secret}`;
+}
 
 export interface NamedAddress {
   readonly name: string;
@@ -11,6 +22,8 @@ export interface NamedAddress {
 export interface SidecarInfo {
   readonly apiVersion: number;
   readonly version: string;
+  /** Whether the request had the secret, without which every other route refuses. */
+  readonly authorized: boolean;
   /** Each cloud's Global Discovery, the usual one first. It is signed in to like an environment. */
   readonly clouds: readonly NamedAddress[];
   /** The address of the sandbox that `dvload demo` started. */

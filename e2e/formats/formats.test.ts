@@ -6,7 +6,7 @@ import { formatMapping, parseMappingText } from '../../engine/mapping/parse-mapp
 import { formatPlan, parsePlanText } from '../../engine/run-plan/plan-file.ts';
 import { tenantWorkspace } from '../entra.testing.ts';
 import { PLAN } from '../plan.testing.ts';
-import { assertCounts } from '../workspace.testing.ts';
+import { assertCounts, workspace } from '../workspace.testing.ts';
 import {
   filesBelow,
   pageWithStorage,
@@ -114,6 +114,12 @@ test('version 1: a home folder keeps its sign-ins and choices', { skip: withDpap
 
   await w.write('home/telemetry.json', '{"version":2,"enabled":true}');
   assert.match((await w.dvload('telemetry')).stdout, /off.*written by a newer dvload/s);
+});
+
+test("version 2: a home folder keeps the sidecar's secret", { skip: withDpapi }, async (t) => {
+  const w = await workspace(t);
+  await unpack(w, 'v2/home', 'home');
+  assert.equal((await w.dvload('secret')).stdout, `${await sample('v2/home/sidecar.secret')}\n`);
 });
 
 test('version 2: a change set opens, and its killed apply is finished and undone', async (t) => {

@@ -1,3 +1,4 @@
+import { DEFAULT_PORT } from '../../engine/sidecar-api.ts';
 import type { Example, Host, NamedBlob } from '../../ui/host.ts';
 import { localSettings } from '../common/local-settings.ts';
 import { download } from '../common/page-files.ts';
@@ -11,7 +12,11 @@ export class BrowserHost extends SidecarHost implements Host {
   readonly saveFile = download;
 
   constructor() {
-    super('Start it with "dvload gui".');
+    const command = commandForThisPage();
+    super({
+      toStart: `Start it with "${command}".`,
+      toGetSecret: `In this browser, open the link that dvload printed when it started. Or stop dvload, and run "${command}".`,
+    });
     watchForUpdates((update) => {
       this.update = update;
       this.changed();
@@ -21,6 +26,13 @@ export class BrowserHost extends SidecarHost implements Host {
   get example(): (() => Promise<Example>) | undefined {
     return this.environment && fetchExample;
   }
+}
+
+/** A browser keeps the secret, like the history, for one scheme and port. */
+function commandForThisPage(): string {
+  const http = location.protocol === 'http:' ? ' --http' : '';
+  const port = location.port === String(DEFAULT_PORT) ? '' : ` --port ${location.port}`;
+  return `dvload gui${http}${port}`;
 }
 
 async function fetchExample(): Promise<Example> {

@@ -13,24 +13,34 @@ import {
   type SidecarInfo,
 } from '../../engine/sidecar-api.ts';
 import type { Accounts, NamedBlob } from '../../ui/host.ts';
+import { keepSecret, keptSecret, offeredSecret, removeFromAddress } from './sidecar-secret.ts';
 
 const WATCH_MS = 3000;
 const OUTDATED =
   'This page and the dvload program are different versions. Reload the page, and take its update.';
 const NO_NETWORK = 'This device is offline, so Dataverse cannot be reached.';
+const NO_SECRET = "This page lacks dvload's secret";
+
+/** What a host's user should run, as whole sentences. */
+export interface Advice {
+  readonly toStart: string;
+  readonly toGetSecret: string;
+}
 
 /** The `dvload` program that served this page: its tokens, its sign-ins, and whether it is there. */
 export class SidecarClient {
   /** Absent while it does not answer. */
   info: SidecarInfo | undefined;
-  readonly #howToStart: string;
+  /** The one that the sidecar last accepted. */
+  #secret: string | undefined;
+  readonly #advice: Advice;
   readonly #changed: () => void;
   readonly #environments = new Map<string, Environment>();
   /** In memory alone, and dropped when whoever is signed in may have changed. */
   readonly #tokens = new Map<string, TokenSource>();
 
-  constructor(howToStart: string, changed: () => void) {
-    this.#howToStart = howToStart;
+  constructor(advice: Advice, changed: () => void) {
+    this.#advice = advice;
     this.#changed = changed;
   }
 
@@ -38,20 +48,39 @@ export class SidecarClient {
   async watch(): Promise<void> {
     const look = async (): Promise<void> => {
       const before = JSON.stringify(this.info);
-      this.info = await this.#call<SidecarInfo>('GET', 'version').catch(() => undefined);
+      this.info = await this.#introduce().catch(() => undefined);
       if (JSON.stringify(this.info) === before) return;
       this.#tokens.clear();
       this.#changed();
     };
     for (const event of ['online', 'offline']) addEventListener(event, this.#changed);
+    // A link that is pasted into an open page does not reload it.
+    addEventListener('hashchange', () => void look());
     setInterval(() => void look(), WATCH_MS);
     await look();
   }
 
+  /** A link's secret is kept only if it works, so that an old or a false link takes nothing away. */
+  async #introduce(): Promise<SidecarInfo> {
+    const offered = offeredSecret();
+    const secret = offered ?? keptSecret() ?? this.#secret;
+    const info = await this.#call<SidecarInfo>('GET', 'version', undefined, secret);
+    if (info.authorized) this.#secret = secret;
+    if (offered === undefined) return info;
+    if (info.authorized) {
+      keepSecret(offered);
+      return info;
+    }
+    removeFromAddress(offered);
+    return this.#introduce();
+  }
+
   outage(url?: string): string | undefined {
     if (!this.info)
-      return `The dvload program is not running, so Dataverse cannot be reached. ${this.#howToStart}`;
+      return `The dvload program is not running, so Dataverse cannot be reached. ${this.#advice.toStart}`;
     if (this.info.apiVersion !== API_VERSION) return OUTDATED;
+    if (!this.info.authorized)
+      return `${NO_SECRET}, so Dataverse cannot be reached. ${this.#advice.toGetSecret}`;
     return navigator.onLine || !url || isLoopback(new URL(url)) ? undefined : NO_NETWORK;
   }
 
@@ -102,21 +131,34 @@ export class SidecarClient {
     return this.#call('POST', route, { environmentUrl });
   }
 
-  async #call<Reply>(method: string, route: string, body?: object): Promise<Reply> {
+  async #call<Reply>(
+    method: string,
+    route: string,
+    body?: object,
+    secret = this.#secret,
+  ): Promise<Reply> {
     const unreachable = (): never => {
       throw new DataverseError(
         'unreachable',
-        `The dvload program does not answer. ${this.#howToStart}`,
+        `The dvload program does not answer. ${this.#advice.toStart}`,
       );
     };
+    const isJson = body !== undefined && !(body instanceof Blob);
     const reply = await fetch(`/api/${route}`, {
       method,
-      ...(body instanceof Blob
-        ? { body }
-        : body && { body: JSON.stringify(body), headers: { 'Content-Type': 'application/json' } }),
+      headers: {
+        ...(secret && { Authorization: `Bearer ${secret}` }),
+        ...(isJson && { 'Content-Type': 'application/json' }),
+      },
+      body: isJson ? JSON.stringify(body) : body,
     }).catch(unreachable);
-    const json = (await reply.json().catch(unreachable)) as Reply & { error?: { message: string } };
+    const json = (await reply.json().catch(unreachable)) as Reply & {
+      error?: { code: string; message: string };
+    };
     if (reply.ok) return json;
+    if (json.error?.code === 'SECRET') {
+      throw new DataverseError('unreachable', `${NO_SECRET}. ${this.#advice.toGetSecret}`);
+    }
     const kind =
       reply.status === 401 ? 'unauthorized' : reply.status === 502 ? 'unreachable' : 'refused';
     throw new DataverseError(kind, json.error?.message ?? `HTTP ${reply.status}`);

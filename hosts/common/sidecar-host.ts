@@ -3,7 +3,7 @@ import type { NamedAddress } from '../../engine/sidecar-api.ts';
 import type { Accounts } from '../../ui/host.ts';
 import { pickWithInput } from './page-files.ts';
 import { PageHost } from './page-host.ts';
-import { SidecarClient } from './sidecar-client.ts';
+import { SidecarClient, type Advice } from './sidecar-client.ts';
 
 function askBeforeLeaving(event: Event): void {
   event.preventDefault();
@@ -16,9 +16,9 @@ export abstract class SidecarHost extends PageHost {
   readonly accounts: Accounts;
   protected readonly sidecar: SidecarClient;
 
-  constructor(howToStart: string) {
+  constructor(advice: Advice) {
     super();
-    this.sidecar = new SidecarClient(howToStart, this.changed);
+    this.sidecar = new SidecarClient(advice, this.changed);
     this.accounts = this.sidecar.accounts;
     this.prefersDark.addEventListener('change', this.changed);
   }

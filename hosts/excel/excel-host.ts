@@ -9,7 +9,11 @@ export class ExcelHost extends SidecarHost implements Host {
   readonly workbook = liveWorkbook;
 
   constructor() {
-    super('Start it with "dvload serve"; this pane then carries on by itself.');
+    super({
+      toStart: 'Start it with "dvload serve"; this pane then carries on by itself.',
+      toGetSecret:
+        'Run "dvload addin start", and restart Excel. For Excel on the web, upload the manifest again.',
+    });
     // Excel tells no pane that its theme has changed.
     addEventListener('focus', this.changed);
   }

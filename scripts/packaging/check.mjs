@@ -37,10 +37,11 @@ async function checkUi([program, ...args], options) {
   const gui = spawn(program, [...args, 'gui', '--http', '--no-open', '--port', '0'], options);
   const closed = once(gui, 'close');
   try {
-    let origin;
+    let link;
     for await (const line of createInterface(gui.stdout)) {
-      if ((origin = /http:\S+/.exec(line)?.[0])) break;
+      if ((link = /http:\S+/.exec(line)?.[0])) break;
     }
+    const { origin, hash } = new URL(link);
     const get = async (file) => {
       const response = await fetch(new URL(file, origin));
       assert.equal(response.status, 200, file);
@@ -52,6 +53,9 @@ async function checkUi([program, ...args], options) {
       await get(file);
     }
     assert.equal((await fetch(`${origin}/none.js`)).status, 404);
+    const headers = { Authorization: `Bearer ${hash.replace('#secret=', '')}` };
+    assert.equal((await fetch(`${origin}/api/profiles`)).status, 403);
+    assert.equal((await fetch(`${origin}/api/profiles`, { headers })).status, 200);
   } finally {
     gui.kill();
     await closed;

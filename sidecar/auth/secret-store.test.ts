@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { test } from 'node:test';
 import { homePath } from '../files/home.ts';
+import { sidecarSecret } from '../server/secret.ts';
 import { dpapi, DPAPI_REFUSED, DPAPI_SCRIPTS } from './protection.ts';
 import { SecretStore } from './secret-store.ts';
 
@@ -42,6 +43,19 @@ test("on Windows, secrets pass through DPAPI, and another user's file is reporte
   const other = new SecretStore(dpapi(powerShellOf('two')));
   await assert.rejects(other.changeSecrets({ c: 'new' }), /secrets\.dat is damaged.*another user/);
   assert.deepEqual(await store.secrets(), { a: 'geheim ü' });
+});
+
+test("the sidecar's secret is made once, by however many at a time, and passes through DPAPI", async (t) => {
+  const store = await storeOf(t, 'one');
+  const other = () => new SecretStore(dpapi(powerShellOf('one')));
+  const [secret, ...others] = await Promise.all([store, other(), other()].map(sidecarSecret));
+  assert.deepEqual(others, [secret, secret]);
+  assert.ok(!(await readFile(homePath('sidecar.secret'), 'utf8')).includes(secret));
+
+  await rm(homePath('sidecar.secret'));
+  assert.notEqual(await sidecarSecret(store), secret);
+  await store.write('sidecar.secret', '');
+  await assert.rejects(sidecarSecret(store), /sidecar\.secret is damaged.*Delete it/);
 });
 
 test('PowerShell starts only for bytes that are new, and its failure is not damage', async (t) => {

@@ -26,7 +26,8 @@ async function start(manifest: string): Promise<void> {
       : 'Desktop Excel runs only on Windows and macOS, so nothing was registered.',
     'bold',
   );
-  say(`1. Trust dvload's certificate, once:\n     ${trustCommand()}`);
+  say("1. Trust dvload's certificate, once:");
+  say(`     ${trustCommand()}`);
   say('2. Run "dvload serve", and leave it running.');
   if (registered)
     say(
@@ -35,6 +36,7 @@ async function start(manifest: string): Promise<void> {
   say(
     `${registered ? 'For' : '3. In'} Excel on the web, choose Home, Add-ins, More Settings, Upload My Add-in, and give it ${file}`,
   );
+  say('Keep that file to yourself: it holds the secret that lets the pane act as you.');
 }
 
 async function stop(manifest: string): Promise<void> {

@@ -7,19 +7,21 @@ import { changeSetOf, type PlannedLoad } from '../../engine/changes/change-set.t
 import type { Environment } from '../../engine/dataverse/client.ts';
 import { webApiEnvironment } from '../../engine/dataverse/web-api/web-api-gateway.ts';
 import { openMappedSource } from '../../engine/plan/open-source.ts';
+import { DEFAULT_PORT } from '../../engine/sidecar-api.ts';
 import { count } from '../../engine/wording.ts';
 import { journalsOfSaved, openChangeSetAt, saveIfAsked } from '../files/change-set-files.ts';
 import { readMappingFile } from '../files/input-files.ts';
 import { openSourceAt } from '../files/source-copy.ts';
 import { executeApply, executeRun, type FileRun } from '../jobs/execute-run.ts';
-import { DEFAULT_PORT, startSidecar } from '../server/server.ts';
+import { startSidecar } from '../server/server.ts';
 import type { Sandbox } from '../server/sessions.ts';
 import { findWebRoot } from '../server/web-root.ts';
 import { PortUnavailable } from '../system/listen.ts';
-import { openBrowser } from '../system/open-browser.ts';
+import { openPrivateLink } from '../system/open-browser.ts';
 import { say } from '../terminal/output.ts';
 import { atTerminal } from '../terminal/prompts.ts';
 import { saySummary } from '../terminal/summary.ts';
+import { KEEP_LINK_PRIVATE } from './serve.ts';
 
 const WORKBOOK = 'customers.xlsx';
 /** Parents first, since the contacts point at the accounts. */
@@ -73,12 +75,16 @@ async function demo(example: ExampleFiles, exit: boolean): Promise<void> {
 
 async function serveUi(sandbox: Sandbox): Promise<void> {
   const options = { webRoot: findWebRoot(), sandbox, ifBusy: '' };
-  const { url } = await startSidecar({ ...options, port: DEFAULT_PORT }).catch((error: unknown) => {
-    if (error instanceof PortUnavailable) return startSidecar({ ...options, port: 0 });
-    throw error;
-  });
-  say(`\nThe UI is at ${url}, connected to this sandbox, until you press Ctrl+C.`, 'bold');
-  if (atTerminal()) openBrowser(url);
+  const { link } = await startSidecar({ ...options, port: DEFAULT_PORT }).catch(
+    (error: unknown) => {
+      if (error instanceof PortUnavailable) return startSidecar({ ...options, port: 0 });
+      throw error;
+    },
+  );
+  say();
+  say(`The UI is at ${link}, connected to this sandbox, until you press Ctrl+C.`, 'bold');
+  say(KEEP_LINK_PRIVATE);
+  if (atTerminal()) await openPrivateLink(link);
 }
 
 async function exampleRun(
@@ -94,7 +100,8 @@ async function exampleRun(
 /** Saves a change set, applies it, and loads the workbook again. Gives whatever did not go as the example promises. */
 async function demonstrate(run: FileRun): Promise<string[]> {
   const { name } = run.mapping;
-  say(`\n${name}: preview`, 'bold');
+  say();
+  say(`${name}: preview`, 'bold');
   const preview = await executeRun({ ...run, dryRun: true });
   await saySummary(preview.result, preview.state);
 

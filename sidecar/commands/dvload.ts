@@ -17,6 +17,7 @@ import { runAllCommand } from './run-all.ts';
 import { runCommand } from './run.ts';
 import { sandboxCommand } from './sandbox.ts';
 import { scheduleCommand } from './schedule.ts';
+import { secretCommand } from './secret.ts';
 import { guiCommand, serveCommand } from './serve.ts';
 import { telemetryCommand } from './telemetry.ts';
 import { undoCommand } from './undo.ts';
@@ -53,7 +54,7 @@ export function dvloadCommand(files: EmbeddedFiles): Command {
       initCommand,
       createTableCommand,
     ],
-    'The UI:': [guiCommand, serveCommand, () => addinCommand(files.manifest)],
+    'The UI:': [guiCommand, serveCommand, () => addinCommand(files.manifest), secretCommand],
     'Signing in:': [
       loginCommand,
       logoutCommand,

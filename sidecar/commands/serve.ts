@@ -1,12 +1,16 @@
 import { Command, Option } from 'commander';
 import { Refusal } from '../../engine/refusal.ts';
+import { DEFAULT_PORT } from '../../engine/sidecar-api.ts';
 import { givenCertificate, localCertificate, trustCommand } from '../server/certificate.ts';
-import { DEFAULT_PORT, startSidecar } from '../server/server.ts';
+import { startSidecar } from '../server/server.ts';
 import { findWebRoot } from '../server/web-root.ts';
 import type { Tls } from '../system/listen.ts';
-import { openBrowser } from '../system/open-browser.ts';
+import { openPrivateLink } from '../system/open-browser.ts';
 import { say } from '../terminal/output.ts';
 import { wholeNumber } from './options/parsers.ts';
+
+export const KEEP_LINK_PRIVATE =
+  'Keep this link to yourself: it lets anyone on this machine act as you.';
 
 interface ServeOptions {
   readonly port: number;
@@ -42,16 +46,21 @@ function sidecarCommand(name: string, opens: boolean): Command {
 async function serve(options: ServeOptions): Promise<void> {
   const webRoot = findWebRoot(options.webRoot);
   const { tls, advice } = await chooseCertificate(options);
-  const { url } = await startSidecar({
+  const { link } = await startSidecar({
     webRoot,
     tls,
     port: options.port,
     ifBusy:
-      'If dvload is running already, use that one. Otherwise stop what holds the port, or choose another with --port.',
+      'If dvload is running already, open the link that it printed. Otherwise stop what holds the port, or choose another with --port.',
   });
-  say(`dvload is at ${url} until you press Ctrl+C.`, 'green');
-  if (advice) say(`${advice}\n  ${trustCommand()}\nA plain browser can do without: add --http.`);
-  if (options.open) openBrowser(url);
+  say(`dvload is at ${link} until you press Ctrl+C.`, 'green');
+  say(KEEP_LINK_PRIVATE);
+  if (advice) {
+    say(advice);
+    say(`  ${trustCommand()}`);
+    say('A plain browser can do without: add --http.');
+  }
+  if (options.open) await openPrivateLink(link);
 }
 
 async function chooseCertificate({

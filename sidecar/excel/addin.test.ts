@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { mkdtemp, readFile, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { test } from 'node:test';
 import { SaxesParser } from 'saxes';
-import { DEFAULT_PORT } from '../server/server.ts';
+import { DEFAULT_PORT } from '../../engine/sidecar-api.ts';
+import { sidecarSecret } from '../server/secret.ts';
 import { registerAddin, removeAddin } from './addin.ts';
 
 const manifest = await readFile(new URL('../../manifest.xml', import.meta.url), 'utf8');
@@ -20,6 +21,13 @@ async function systemOf(t, platform) {
   t.after(() => rm(home, { recursive: true }));
   const commands = [];
   return { platform, home, commands, run: async (_, args) => commands.push(args) };
+}
+
+/** Both of the pane's addresses have the secret, nothing else differs, and only the user reads it. */
+async function assertOwnManifest(file) {
+  const parts = (await readFile(file, 'utf8')).split(`excel.html?secret=${await sidecarSecret()}"`);
+  assert.deepEqual([parts.length, parts.join('excel.html"')], [3, manifest]);
+  if (process.platform !== 'win32') assert.equal((await stat(file)).mode & 0o077, 0);
 }
 
 test("each of the manifest's resource ids is defined once, used, and short enough", () => {
@@ -59,7 +67,7 @@ test("its addresses are the sidecar's own files over HTTPS, and its icons have t
 test("on Windows it is registered under the user's developer key, by its id", async (t) => {
   const system = await systemOf(t, 'win32');
   const { file } = await registerAddin(manifest, system);
-  assert.equal(await readFile(file, 'utf8'), manifest);
+  await assertOwnManifest(file);
   await removeAddin(manifest, system);
 
   const value = [
@@ -82,7 +90,7 @@ test("on macOS it is copied into Excel's folder, and elsewhere nothing is regist
     'Library/Containers/com.microsoft.Excel/Data/Documents/wef/dvload.xml',
   );
   await registerAddin(manifest, system);
-  assert.equal(await readFile(copy, 'utf8'), manifest);
+  await assertOwnManifest(copy);
   await removeAddin(manifest, system);
   assert.equal(existsSync(copy), false);
   assert.equal((await registerAddin(manifest, { ...system, platform: 'linux' })).registered, false);

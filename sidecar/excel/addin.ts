@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { homePath, writeHomeFile } from '../files/home.ts';
+import { sidecarSecret } from '../server/secret.ts';
 import { windowsProgram } from '../system/powershell.ts';
 
 export interface System {
@@ -26,20 +27,27 @@ function idOf(manifest: string): string {
   return /<Id>(.*?)<\/Id>/.exec(manifest)?.[1] ?? '';
 }
 
+/** In the query, to which Office adds its own. Office is reported to drop a fragment. */
+export function withSecret(manifest: string, secret: string): string {
+  return manifest.replaceAll('/excel.html"', `/excel.html?secret=${secret}"`);
+}
+
 function macFile({ home }: System): string {
   return path.join(home, 'Library/Containers/com.microsoft.Excel/Data/Documents/wef/dvload.xml');
 }
 
 /**
- * Tells this user's Excel of the add-in. The manifest is kept in the home folder, which outlasts an
- * upgrade of dvload, and from where it can be uploaded to Excel on the web.
+ * Tells this user's Excel of the add-in. The user's own manifest, with their secret, is kept in the
+ * home folder, which outlasts an upgrade of dvload, and from where it can be uploaded to Excel on
+ * the web.
  */
 export async function registerAddin(
   manifest: string,
   system = thisSystem,
 ): Promise<{ file: string; registered: boolean }> {
   const file = homePath(MANIFEST);
-  await writeHomeFile(MANIFEST, manifest);
+  const own = withSecret(manifest, await sidecarSecret());
+  await writeHomeFile(MANIFEST, own);
   if (system.platform === 'win32') {
     await system.run(windowsProgram('reg.exe'), [
       'add',
@@ -54,7 +62,9 @@ export async function registerAddin(
     ]);
   } else if (system.platform === 'darwin') {
     await mkdir(path.dirname(macFile(system)), { recursive: true });
-    await writeFile(macFile(system), manifest);
+    // An earlier copy would keep its permissions.
+    await rm(macFile(system), { force: true });
+    await writeFile(macFile(system), own, { mode: 0o600 });
   } else return { file, registered: false };
   return { file, registered: true };
 }

@@ -9,7 +9,7 @@ import { discoverEnvironments } from '../auth/discovery.ts';
 import { readProfiles, removeProfile, saveProfile } from '../auth/profiles.ts';
 import { notify } from '../jobs/webhook.ts';
 import { saveDownload } from './downloads.ts';
-import { refuse } from './guards.ts';
+import { hasSecret, refuse } from './guards.ts';
 import type { Sessions } from './sessions.ts';
 
 const environment = z.object({ environmentUrl: z.string().transform(trustedOrigin) });
@@ -24,15 +24,16 @@ async function bodyOf<Schema extends z.ZodType>(
 }
 
 /** The routes below `/api`. None gives out a refresh token or a secret. */
-export function api(sessions: Sessions, sandbox: string | undefined): Hono {
+export function api(sessions: Sessions, secret: string, sandbox: string | undefined): Hono {
   const profiles = async (c: Context): Promise<Response> =>
     c.json({ profiles: [...(await readProfiles())].map(([name, url]) => ({ name, url })) });
 
   return new Hono()
-    .get('/version', (c) =>
+    .get('/version', async (c) =>
       c.json({
         apiVersion: API_VERSION,
         version: manifest.version,
+        authorized: await hasSecret(c, secret),
         clouds: clouds().map(({ name, discovery }) => ({ name, url: discovery })),
         sandbox,
       } satisfies SidecarInfo),

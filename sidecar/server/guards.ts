@@ -1,5 +1,6 @@
 import type { HttpBindings } from '@hono/node-server';
 import type { Context, MiddlewareHandler } from 'hono';
+import { timingSafeEqual } from 'hono/utils/buffer';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 
 export function refuse(
@@ -31,6 +32,20 @@ export function onlyOwnPages(scheme: 'http' | 'https'): MiddlewareHandler {
     if (own && (site === 'same-origin' || site === 'none')) return next();
     return refuse(c, 403, 'ORIGIN', "Only dvload's own pages may call this.");
   };
+}
+
+export function hasSecret(c: Context, secret: string): Promise<boolean> {
+  const [, given = ''] = /^Bearer +(\S+)$/i.exec(c.req.header('Authorization') ?? '') ?? [];
+  return timingSafeEqual(given, secret);
+}
+
+/** Any program, of any user, can send the headers of a page. 401 would mean "sign in". */
+export function onlyWithSecret(secret: string): MiddlewareHandler {
+  const advice = 'Send the header "Authorization: Bearer <secret>". "dvload secret" prints it.';
+  return async (c, next) =>
+    (await hasSecret(c, secret))
+      ? next()
+      : refuse(c, 403, 'SECRET', `The sidecar's secret is missing or wrong. ${advice}`);
 }
 
 /** A form on any site can post plain text, but JSON needs a permission that we never give. */

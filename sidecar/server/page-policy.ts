@@ -45,5 +45,6 @@ export const pagePolicy: MiddlewareHandler = async (c, next) => {
   );
   c.header('Content-Security-Policy', directives.join('; '));
   c.header('X-Content-Type-Options', 'nosniff');
-  c.header('Referrer-Policy', 'same-origin');
+  // The pane's address has the secret in its query.
+  c.header('Referrer-Policy', 'strict-origin');
 };

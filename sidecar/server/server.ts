@@ -1,11 +1,14 @@
 import { Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
+import { except } from 'hono/combine';
 import { DataverseError } from '../../engine/dataverse/dataverse-error.ts';
+import { linkWithSecret } from '../../engine/sidecar-api.ts';
 import { describeFailure } from '../failure.ts';
 import { listen, type ListenOptions } from '../system/listen.ts';
 import { api } from './api.ts';
-import { onlyJsonPosts, onlyLocalNames, onlyOwnPages, refuse } from './guards.ts';
+import { onlyJsonPosts, onlyLocalNames, onlyOwnPages, onlyWithSecret, refuse } from './guards.ts';
 import { pagePolicy } from './page-policy.ts';
+import { sidecarSecret } from './secret.ts';
 import { Sessions, type Sandbox } from './sessions.ts';
 import { serveWebRoot, type WebRoot } from './web-root.ts';
 
@@ -16,12 +19,11 @@ export interface SidecarOptions extends ListenOptions {
 }
 
 export interface RunningSidecar {
-  readonly url: string;
+  /** Opens the UI, and hands it the secret. */
+  readonly link: string;
   close(): Promise<void>;
 }
 
-/** The Excel add-in's manifest names this port. */
-export const DEFAULT_PORT = 44321;
 const LARGEST_BODY = { json: 64 * 1024, download: 512 * 1024 * 1024 };
 
 const limitBody: MiddlewareHandler = (c, next) =>
@@ -30,9 +32,10 @@ const limitBody: MiddlewareHandler = (c, next) =>
     onError: () => refuse(c, 413, 'USAGE', 'The body is too large.'),
   })(c, next);
 
-/** Serves the UI, and gives it access tokens. */
+/** Serves the UI, and gives access tokens to whoever has this user's secret. */
 export async function startSidecar(options: SidecarOptions): Promise<RunningSidecar> {
   const scheme = options.tls ? 'https' : 'http';
+  const secret = await sidecarSecret();
   const sessions = new Sessions(options.sandbox);
   const app = new Hono()
     .use(pagePolicy, onlyLocalNames)
@@ -40,8 +43,10 @@ export async function startSidecar(options: SidecarOptions): Promise<RunningSide
       await next();
       c.header('Cache-Control', 'no-store');
     })
+    // From the version, a page without the secret learns that it lacks it, or is out of date.
+    .use('/api/*', except('/api/version', onlyWithSecret(secret)))
     .use(limitBody)
-    .route('/api', api(sessions, options.sandbox?.url))
+    .route('/api', api(sessions, secret, options.sandbox?.url))
     .get('*', serveWebRoot(options.webRoot))
     .onError((error, c) => {
       const { code, message, exitCode } = describeFailure(error);
@@ -51,7 +56,7 @@ export async function startSidecar(options: SidecarOptions): Promise<RunningSide
     });
   const server = await listen(app, options);
   return {
-    url: `${scheme}://localhost:${server.port}`,
+    link: linkWithSecret(`${scheme}://localhost:${server.port}`, secret),
     close: () => sessions.cancel().then(() => server.close()),
   };
 }

@@ -5,6 +5,7 @@ import { readFile, realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { getAsset, isSea } from 'node:sea';
 import { Refusal } from '../../engine/refusal.ts';
+import { homePath } from '../files/home.ts';
 
 /** Gives one of the UI's files by its path in a URL, and rejects when there is none. */
 export type WebRoot = (wanted: string) => Promise<Uint8Array>;
@@ -31,12 +32,14 @@ export function serveWebRoot(read: WebRoot): Handler {
   };
 }
 
-/** Reads no file that is hidden, or that `..` or a link would lead to outside the root. */
+/** Reads no file that is hidden or among the secrets, or that `..` or a link would lead to outside the root. */
 async function readBelow(root: string, wanted: string): Promise<Buffer> {
   const [folder, file] = await Promise.all([realpath(root), realpath(path.join(root, wanted))]);
   const steps = path.relative(folder, file);
   // `..` starts with a dot, as hidden files do.
   const hidden = steps.split(path.sep).some((step) => step.startsWith('.'));
-  if (hidden || path.isAbsolute(steps)) throw new Error(`${wanted} is not in the web root.`);
+  const inHome = path.dirname(file) === (await realpath(homePath()).catch(() => undefined));
+  if (hidden || inHome || path.isAbsolute(steps))
+    throw new Error(`${wanted} is not in the web root.`);
   return readFile(file);
 }
