@@ -1,9 +1,10 @@
 import { execFile } from 'node:child_process';
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { homePath, writeHomeFile } from '../files/home.ts';
+import { homePath } from '../files/home.ts';
+import { replacePrivateFile } from '../files/private-files.ts';
 import { sidecarSecret } from '../server/secret.ts';
 import { windowsProgram } from '../system/powershell.ts';
 
@@ -47,7 +48,7 @@ export async function registerAddin(
 ): Promise<{ file: string; registered: boolean }> {
   const file = homePath(MANIFEST);
   const own = withSecret(manifest, await sidecarSecret());
-  await writeHomeFile(MANIFEST, own);
+  await replacePrivateFile(file, own);
   if (system.platform === 'win32') {
     await system.run(windowsProgram('reg.exe'), [
       'add',
@@ -62,9 +63,7 @@ export async function registerAddin(
     ]);
   } else if (system.platform === 'darwin') {
     await mkdir(path.dirname(macFile(system)), { recursive: true });
-    // An earlier copy would keep its permissions.
-    await rm(macFile(system), { force: true });
-    await writeFile(macFile(system), own, { mode: 0o600 });
+    await replacePrivateFile(macFile(system), own);
   } else return { file, registered: false };
   return { file, registered: true };
 }

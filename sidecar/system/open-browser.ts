@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { rm } from 'node:fs/promises';
-import { homePath, writeHomeFile } from '../files/home.ts';
+import { homePath } from '../files/home.ts';
+import { replacePrivateFile } from '../files/private-files.ts';
 import { windowsProgram } from './powershell.ts';
 
 /** Long enough for a browser to start on a slow machine. */
@@ -25,9 +26,9 @@ export function openBrowser(url: string): void {
  */
 export async function openPrivateLink(link: string): Promise<void> {
   if (process.env.BROWSER === 'none') return;
-  const name = `open-${new URL(link).port}.html`;
-  await writeHomeFile(
-    name,
+  const file = homePath(`open-${new URL(link).port}.html`);
+  await replacePrivateFile(
+    file,
     `<!doctype html>
 <meta charset="utf-8" />
 <meta http-equiv="refresh" content="0; url=${link}" />
@@ -35,7 +36,6 @@ export async function openPrivateLink(link: string): Promise<void> {
 <a href="${link}">Open dvload</a>
 `,
   );
-  const file = homePath(name);
   setTimeout(() => void rm(file).catch(() => undefined), KEEP_REDIRECT_MS).unref();
   openBrowser(file);
 }
