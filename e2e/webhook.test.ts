@@ -144,3 +144,20 @@ test('a refresh that fails stops the run, and the webhook is told', async (t) =>
 
   assertCounts((await w.run('rows.csv', '--refresh', '--resume')).json, { created: 1 });
 });
+
+test('notifyOn keeps quiet about a good night, and tells of an empty source and a blank column', async (t) => {
+  const [w, hook] = [await workspace(t), await receiver(t)];
+  const mapping = byCode('dv_items', 'upsert', { notifyUrl: hook.url(), notifyOn: 'problems' });
+  await w.load(mapping, numbered(11));
+  await w.load(
+    mapping,
+    numbered(11).map((row) => ({ ...row, Name: '' })),
+  );
+  await w.write('rows.csv', 'Code,Name\n');
+  const { code, json } = await w.run('rows.csv');
+  assert.deepEqual([code, json.warnings], [0, ['rows.csv has no rows.']]);
+  const [blank, empty, ...others] = hook.messages.map(({ text }) => text);
+  assert.match(blank, /✗ failed before any write\. This load would clear "Name" in 11 of/);
+  assert.match(empty, /⚠ completed with a warning\..* The source has no rows\./);
+  assert.deepEqual(others, []);
+});

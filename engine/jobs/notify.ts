@@ -1,12 +1,20 @@
 import { explainFault } from '../dataverse/explain-fault.ts';
-import { failureNotice, resultNotice, type Subject, type Tally } from '../report/notification.ts';
-import { hasErrors } from '../report/result.ts';
+import type { Mapping } from '../mapping/mapping.ts';
+import {
+  failureNotice,
+  isProblem,
+  resultNotice,
+  type Subject,
+  type Tally,
+} from '../report/notification.ts';
+
+export type Webhook = Pick<Mapping, 'notifyUrl' | 'notifyOn'>;
 
 /** Whom to tell how a job ended, and the host's ways to do it. */
 export interface Audience {
   readonly subject: Subject;
-  /** Each is told once. */
-  readonly webhooks: readonly (string | undefined)[];
+  /** Each address is told once. */
+  readonly webhooks: readonly Webhook[];
   /** Gives a warning if it fails. */
   post(url: string, text: string): Promise<string | undefined>;
   announce?(text: string, tone: 'success' | 'warning' | 'error'): void;
@@ -23,7 +31,10 @@ export async function notified<Outcome extends { result: Tally & { warnings: rea
 ): Promise<Outcome> {
   async function tell(notice: string, tone: 'success' | 'warning' | 'error'): Promise<string[]> {
     audience.announce?.(notice, tone);
-    const addresses = new Set(audience.webhooks.filter((url) => url !== undefined));
+    const wanting = audience.webhooks.filter(
+      (it) => tone !== 'success' || it.notifyOn !== 'problems',
+    );
+    const addresses = new Set(wanting.flatMap(({ notifyUrl }) => notifyUrl ?? []));
     const told = [...addresses].map((url) => audience.post(url, notice).catch(explainFault));
     const warnings = (await Promise.all(told)).filter((warning) => warning !== undefined);
     for (const warning of warnings) audience.onWarning?.(warning);
@@ -34,7 +45,7 @@ export async function notified<Outcome extends { result: Tally & { warnings: rea
     throw error;
   });
   const { result } = outcome;
-  const tone = hasErrors(result) ? 'warning' : 'success';
+  const tone = isProblem(result) ? 'warning' : 'success';
   const warnings = [
     ...result.warnings,
     ...(await tell(resultNotice(audience.subject, result), tone)),

@@ -31,15 +31,16 @@ export function applyCommand(): Command {
 
 async function apply(file: string, options: ApplyCommandOptions): Promise<void> {
   if (!options.color) forbidColour();
-  const webhooks = [options.notifyUrl];
   const changeSet = await openChangeSetAt(file).catch((error: unknown) =>
-    notifiedJob<never>('apply', { name: stemOf(file) }, webhooks, options, () => {
+    notifiedJob<never>('apply', { name: stemOf(file) }, [options], options, () => {
       throw error;
     }),
   );
   const [load] = changeSet.loads as [PlannedLoad];
   const mapping = mappingOf(load);
   const { environmentUrl } = load.header.facts;
+  const { notifyUrl } = options;
+  const webhooks = changeSet.loads.map((it) => ({ notifyUrl, notifyOn: mappingOf(it).notifyOn }));
   if (changeSet.plan) {
     const subject = { name: changeSet.plan.name, environmentUrl };
     const outcome = await notifiedJob('apply', subject, webhooks, options, () =>

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { hasCode } from '../system/error-code.ts';
+import { makePrivateFolder } from './private-files.ts';
 import { lockFolder } from './process-lock.ts';
 
 /** Covers the files here that have no room for a version of their own. */
@@ -54,7 +55,7 @@ export function parseHomeJson<Schema extends z.ZodType>(
 export async function writeHomeFile(name: string, content: string | Uint8Array): Promise<void> {
   const file = homePath(name);
   const temporary = `${file}.${randomUUID()}.tmp`;
-  await mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
+  await makePrivateFolder(path.dirname(file));
   try {
     await writeFile(temporary, content, { flag: 'wx', mode: 0o600, flush: true });
     await replace(temporary, file);
@@ -78,7 +79,7 @@ async function replace(from: string, to: string): Promise<void> {
 
 /** Keeps every other dvload process from changing the folder while `change` reads and writes. */
 export async function withHomeLock<Result>(change: () => Promise<Result>): Promise<Result> {
-  await mkdir(homePath(), { recursive: true, mode: 0o700 });
+  await makePrivateFolder(homePath());
   const lock = await lockFolder(homePath(), LOCK_TRIES, { heldBriefly: true });
   if (lock.kind === 'taken') {
     throw new Error(

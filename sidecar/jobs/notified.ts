@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { notified } from '../../engine/jobs/notify.ts';
+import { notified, type Webhook } from '../../engine/jobs/notify.ts';
 import type { RunState } from '../../engine/journal/run-state.ts';
+import { mappingSchema } from '../../engine/mapping/mapping.ts';
 import {
   isWebhookAddress,
   WEBHOOK_RULE,
@@ -37,6 +38,7 @@ const glimpseSchema = z.object({
   targetEntitySet: text,
   environmentUrl: text,
   notifyUrl,
+  notifyOn: mappingSchema.shape.notifyOn.catch(undefined),
   steps,
   runs: steps,
 });
@@ -56,7 +58,7 @@ export async function notifiedRun(
   const environmentUrl = await chosenAddress(options, mapping.environmentUrl).catch(
     () => undefined,
   );
-  const webhooks = [options.notifyUrl ?? mapping.notifyUrl];
+  const webhooks = [{ ...mapping, notifyUrl: options.notifyUrl ?? mapping.notifyUrl }];
   return notifiedJob('run', { ...mapping, environmentUrl }, webhooks, options, load);
 }
 
@@ -73,7 +75,7 @@ export async function notifiedPlan<Outcome extends { result: PlanResult }>(
       return { ...seen, notifyUrl: overrides?.notifyUrl ?? options.notifyUrl ?? seen.notifyUrl };
     }),
   );
-  const webhooks = mappings.length > 0 ? mappings.map((it) => it.notifyUrl) : [options.notifyUrl];
+  const webhooks = mappings.length > 0 ? mappings : [options];
   const urls = await Promise.all(
     mappings.map((it) => chosenAddress(options, it.environmentUrl).catch(() => [])),
   );
@@ -86,7 +88,7 @@ export async function notifiedJob<
 >(
   command: ReportedRun['command'],
   subject: Subject,
-  webhooks: readonly (string | undefined)[],
+  written: readonly Webhook[],
   { notifyUrl: given, dryRun = false }: NotifyOptions,
   run: () => Promise<Outcome>,
 ): Promise<Outcome> {
@@ -94,7 +96,7 @@ export async function notifiedJob<
   if (given !== undefined && !isWebhookAddress(given)) {
     throw new Refusal('USAGE', `--notify-url ${WEBHOOK_RULE}.`);
   }
-  const { addresses, refusal } = await webhooksOfRun(dryRun ? [] : webhooks, given);
+  const { webhooks, refusal } = await webhooksOfRun(dryRun ? [] : written, given);
   const startedAt = Date.now();
   let counting: Promise<void> | undefined;
   const count = (facts: Omit<ReportedRun, 'command' | 'dryRun' | 'durationMs'>): void => {
@@ -117,6 +119,6 @@ export async function notifiedJob<
     count({ outcome: result.stopped ? 'unfinished' : finished, mode, rows: result.total });
     return outcome;
   }
-  const audience = { subject, webhooks: addresses, post: notify, onWarning: warn };
+  const audience = { subject, webhooks, post: notify, onWarning: warn };
   return notified(audience, counted).finally(() => counting);
 }

@@ -1,3 +1,4 @@
+import type { Webhook } from '../../engine/jobs/notify.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { variablesOfRun } from '../schedule/task-variables.ts';
 import { expandWebhook } from './webhook-variables.ts';
@@ -31,17 +32,19 @@ function adaptiveCard(text: string): unknown {
  * @param given The one from the command line.
  */
 export async function webhooksOfRun(
-  written: readonly (string | undefined)[],
+  written: readonly Webhook[],
   given?: string,
-): Promise<{ addresses: string[]; refusal?: Refusal }> {
+): Promise<{ webhooks: Webhook[]; refusal?: Refusal }> {
   const read = await variablesOfRun();
-  const expanded = written
-    .filter((address) => address !== undefined)
-    .map((address) => expandWebhook(address, read, address === given ? 'USAGE' : 'MAPPING'));
-  return {
-    addresses: expanded.filter((it) => typeof it === 'string'),
-    refusal: expanded.find((it) => it instanceof Refusal),
-  };
+  const webhooks: Webhook[] = [];
+  let refusal: Refusal | undefined;
+  for (const { notifyUrl: address, notifyOn } of written) {
+    if (address === undefined) continue;
+    const notifyUrl = expandWebhook(address, read, address === given ? 'USAGE' : 'MAPPING');
+    if (notifyUrl instanceof Refusal) refusal ??= notifyUrl;
+    else webhooks.push({ notifyUrl, notifyOn });
+  }
+  return { webhooks, refusal };
 }
 
 /**

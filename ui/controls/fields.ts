@@ -85,6 +85,18 @@ export function numberField(
   );
 }
 
+/** A count, or a share such as `5%`. */
+export function limitField(
+  field: Field<number | string> & { readonly placeholder: string },
+): Content {
+  return textField({
+    hint: 'A count, or a share such as 5%.',
+    ...field,
+    value: field.value?.toString(),
+    onChange: (most) => field.onChange(/^\d+$/.test(most ?? '') ? Number(most) : most),
+  });
+}
+
 export function checkField(
   field: Omit<Field<boolean>, 'onChange'> & { readonly onChange: (checked: boolean) => void },
 ): Content {

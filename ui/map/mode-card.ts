@@ -6,7 +6,7 @@ import { keysAmong } from '../../engine/mapping/edit-mapping.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { updatesRecords, type Mode } from '../../engine/mapping/modes.ts';
 import { SessionElement, type Content } from '../controls/element.ts';
-import { checkField, choiceCard, selectField, textField } from '../controls/fields.ts';
+import { checkField, choiceCard, limitField, selectField, textField } from '../controls/fields.ts';
 import { message } from '../controls/messages.ts';
 
 const MODES: Readonly<Record<Mode, readonly [string, string]>> = {
@@ -119,13 +119,11 @@ export class ModeCard extends SessionElement {
         value: syncFilter,
         onChange: (filter) => this.#edit({ syncFilter: filter }),
       })}
-      ${textField({
+      ${limitField({
         label: 'Most removals',
-        hint: 'A count, or a share such as 5%.',
-        placeholder: '10, or a fifth if that is more',
-        value: maxRemovals?.toString(),
-        onChange: (most) =>
-          this.#edit({ maxRemovals: /^\d+$/.test(most ?? '') ? Number(most) : most }),
+        placeholder: '10 or a fifth, and at most half',
+        value: maxRemovals,
+        onChange: (most) => this.#edit({ maxRemovals: most }),
       })}
     </div>`;
   }

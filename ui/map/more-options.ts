@@ -3,12 +3,13 @@ import { customElement, property, state } from 'lit/decorators.js';
 import { MOST_AT_ONCE } from '../../engine/dataverse/pacer.ts';
 import { bypassesFlows, DEFAULT_LOG_DIR, type Mapping } from '../../engine/mapping/mapping.ts';
 import { SessionElement, type Content } from '../controls/element.ts';
-import { checkField, numberField, textField } from '../controls/fields.ts';
+import { checkField, numberField, selectField, textField } from '../controls/fields.ts';
 import '../controls/record-picker.ts';
 import type { RecordEvent } from '../controls/record-picker.ts';
 import { localeField, timeZoneField } from '../controls/regional-fields.ts';
 import type { Feature } from '../host.ts';
 import { webhookNote } from '../state/run/load.ts';
+import { safetyChecks } from './safety-checks.ts';
 
 /** The settings that most loads leave alone. */
 @customElement('dv-more-options')
@@ -25,7 +26,7 @@ export class MoreOptions extends SessionElement {
     return html`<div class="card">
       <details @toggle=${toggled}>
         <summary>More options</summary>
-        ${this.isOpen ? html`<div class="stack">${this.#general()} ${this.#writing()}</div>` : nothing}
+        ${this.isOpen ? html`<div class="stack">${this.#general()} ${safetyChecks(this.mapping, this.#edit)} ${this.#writing()}</div>` : nothing}
       </details>
     </div>`;
   }
@@ -36,7 +37,7 @@ export class MoreOptions extends SessionElement {
   }
 
   #general(): Content {
-    const { name, description, locale, timeZone, notifyUrl, logDir } = this.mapping;
+    const { name, description, locale, timeZone, notifyUrl, notifyOn, logDir } = this.mapping;
     const edit = this.#edit;
     return html`<div class="fields">
       ${textField({ label: 'Name', value: name, onChange: (text = '') => edit({ name: text }) })}
@@ -51,6 +52,16 @@ export class MoreOptions extends SessionElement {
         disabled: this.#lack('webhook', notifyUrl),
         value: notifyUrl,
         onChange: (url) => edit({ notifyUrl: url }),
+      })}
+      ${selectField({
+        label: 'Tell the webhook of',
+        disabled: this.#lack('webhook', notifyOn),
+        value: notifyOn ?? 'always',
+        choices: [
+          ['always', 'Every run'],
+          ['problems', 'Problems only'],
+        ],
+        onChange: (choice) => edit({ notifyOn: choice }),
       })}
       ${textField({
         label: 'Log folder',

@@ -149,6 +149,12 @@ export class PlanTab extends StepElement {
         value: plan.stopOnError,
         onChange: (stopOnError) => draft.edit({ ...plan, stopOnError }),
       })}
+      ${checkField({
+        label: 'Let the steps write to different environments',
+        hint: 'For runs from the command line. This page runs a plan in one.',
+        value: plan.severalEnvironments,
+        onChange: (several) => draft.edit({ ...plan, severalEnvironments: several || undefined }),
+      })}
     </div>`;
   }
 

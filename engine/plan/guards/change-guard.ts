@@ -11,6 +11,17 @@ const DEFAULT_CLEARS = { cells: 10, share: 1 / 2 };
 
 type GuardInput = Pick<PlanInput, 'bound' | 'survey' | 'source' | 'run' | 'allowClears'>;
 
+/** For a limit that the mapping's author has set, and that no flag lifts. */
+export function limitRefusal(reason: string, field: string): Refusal {
+  return new Refusal(
+    'CHANGE_GUARD',
+    `${reason} If all is well, change "${field}" in the mapping.`,
+    {
+      reason: `${reason} If all is well, change that limit under More options.`,
+    },
+  );
+}
+
 /** Counts what a load's rows would do, and refuses amounts that suggest a bad file. */
 export class ChangeGuard {
   readonly #input: GuardInput;
@@ -50,11 +61,8 @@ export class ChangeGuard {
     if (setting === undefined || (source.mark && typeof setting === 'string')) return;
     const limit = limitOf(setting, survey.total);
     if (rows <= limit) return;
-    const field = verb === 'create' ? 'maxCreates' : 'maxUpdates';
-    throw new Refusal(
-      'CHANGE_GUARD',
-      `This load would ${verb} ${count(rows, 'record')}, and the mapping allows ${figure(limit)} (${field}). Check the file and its key, or raise that limit.`,
-    );
+    const reason = `This load would ${verb} ${count(rows, 'record')}, and the mapping allows ${figure(limit)}. Check the file and its key.`;
+    throw limitRefusal(reason, verb === 'create' ? 'maxCreates' : 'maxUpdates');
   }
 
   #checkClears(): void {

@@ -15,7 +15,11 @@ export function guardRepeats(
   const [most] = runs.toSorted((a, b) => b.repeated - a.repeated);
   if (!most) return [];
   const [have, them] = repeated === 1 ? ['has', 'it'] : ['have', 'them'];
-  const found = `${figure(repeated)} of the ${count(repeated + fresh, 'row')} ${have} been loaded before, by ${describe(most, runs.length - 1)}, and Dataverse still has ${them}.`;
+  const rows =
+    repeated + fresh > 1
+      ? `${figure(repeated)} of the ${count(repeated + fresh, 'row')}`
+      : 'The row';
+  const found = `${rows} ${have} been loaded before, by ${describe(most, runs.length - 1)}, and Dataverse still has ${them}.`;
   if (answer === 'skip') return [`${found} This load skips ${them}.`];
   const isRepeat =
     isSecondTry ||

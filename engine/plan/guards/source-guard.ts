@@ -3,6 +3,7 @@ import { Refusal } from '../../refusal.ts';
 import { count, duration, figure, listSome } from '../../wording.ts';
 import type { MappedSource } from '../open-source.ts';
 import type { Survey } from '../survey.ts';
+import { limitRefusal } from './change-guard.ts';
 
 const HOUR_MS = 3_600_000;
 
@@ -29,10 +30,8 @@ export function guardSource(
 
   const wanted = hiddenRows === 'skip' ? total - hidden.size : total;
   if (wanted < minRows) {
-    throw new Refusal(
-      'CHANGE_GUARD',
-      `${name} has ${count(wanted, 'row')} to load, and the mapping asks for at least ${figure(minRows)} (minRows). Check that the file is complete, or lower that limit.`,
-    );
+    const reason = `${name} has ${count(wanted, 'row')} to load, and the mapping asks for at least ${figure(minRows)}. Check that the file is complete.`;
+    throw limitRefusal(reason, 'minRows');
   }
   if (maxFileAgeHours === undefined) return warnings;
   if (modifiedAt === undefined) {
@@ -42,8 +41,6 @@ export function guardSource(
     ];
   }
   if (now - modifiedAt <= maxFileAgeHours * HOUR_MS) return warnings;
-  throw new Refusal(
-    'CHANGE_GUARD',
-    `${name} was last modified ${duration(now - modifiedAt)} ago, and the mapping allows ${count(maxFileAgeHours, 'hour')} (maxFileAgeHours). Check that its export still runs, or raise that limit.`,
-  );
+  const reason = `${name} was last modified ${duration(now - modifiedAt)} ago, and the mapping allows ${count(maxFileAgeHours, 'hour')}. Check that its export still runs.`;
+  throw limitRefusal(reason, 'maxFileAgeHours');
 }

@@ -136,7 +136,7 @@ export class RepeatedKeys {
     const keys = rows.map((index) => trimmed(this.#keys.at(index) ?? []));
     const differ = (token: (key: Key) => string): boolean => new Set(keys.map(token)).size > 1;
     let cause =
-      'is the key of several rows with different values. Keep one of them, or set "repeatedKeys" to "first" or "last".';
+      'is the key of several rows with different values. Keep one of them, or have the mapping load the first or the last (repeatedKeys).';
     if (differ(sureToken)) {
       cause =
         'is one key to Dataverse with that of another row, though they are spelt differently, and the rows have different values. Keep one of them, or match on another column.';

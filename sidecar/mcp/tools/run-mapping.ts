@@ -135,7 +135,7 @@ async function apply(given: Input, kept: KeptPreview, call: Call): Promise<Answe
   const { load, mappingFile, mapping } = kept;
   const { environmentUrl } = load.header.facts;
   const subject = { ...mapping, environmentUrl };
-  const outcome = await notifiedJob('apply', subject, [mapping.notifyUrl], given, async () => {
+  const outcome = await notifiedJob('apply', subject, [mapping], given, async () => {
     await checkOutputs(given, [mappingFile, kept.workbook]);
     const job = {
       ...given,

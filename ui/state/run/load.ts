@@ -52,7 +52,7 @@ export function webhookNote(address: string | undefined): string | undefined {
 export function audienceOf(host: Host, subject: Subject, mappings: readonly Mapping[]): Audience {
   return {
     subject,
-    webhooks: mappings.map(({ notifyUrl }) => notifyUrl),
+    webhooks: mappings,
     post: async (url, text) => webhookNote(url) ?? host.notify(url, text),
     announce: (text, tone) => host.announce?.(text, tone),
   };
