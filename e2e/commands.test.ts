@@ -67,12 +67,12 @@ test('validate checks the mapping, and with -w the cells, without writing', asyn
   const w = await workspace(t);
   const writes = w.countWrites();
   const columns = [CODE, column('Name', 'dv_number', 'integer')];
-  await w.mapping(byCode('dv_items', 'upsert', { columns, skipUnchanges: true }));
+  await w.mapping(byCode('dv_items', 'upsert', { columns, skipWhenUnchanged: true }));
   await w.csv([...numbered(1), { Code: 'B', Name: '5' }]);
 
   const fits = await w.dvload('validate', MAPPING);
   assert.equal(fits.code, 0);
-  assert.match(fits.stderr, /Unknown field "skipUnchanges".*"skipUnchanged"/);
+  assert.match(fits.stderr, /Unknown field "skipWhenUnchanged".*"skipUnchanged"/);
 
   for (const flags of [[], ['--no-remote']]) {
     const { code, stdout } = await w.dvload('validate', MAPPING, '-w', 'rows.csv', ...flags);

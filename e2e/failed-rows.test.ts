@@ -90,3 +90,12 @@ test('a later load of other columns, or of the failed rows, holds no failed row 
   for (const time of [1, 2]) assert.equal((await w.run(file)).code, 0, `time ${time}`);
   assert.deepEqual(held(w), ['C0=Monday']);
 });
+
+test('failed rows are not loaded into another environment than the rest of their source', async (t) => {
+  const production = await loadWorkspace(t);
+  const { w, file } = await failedAndEdited(t, [BAD], { C2: 1 });
+  w.target = production;
+  assert.deepEqual([(await w.run(file)).json.error.code, held(production)], ['SOURCE', []]);
+  Object.assign(w, { target: w, address: 'https://another-name.invalid' });
+  assertCounts((await w.run(file)).json, { updated: 1, warnings: [] });
+});

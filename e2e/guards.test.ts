@@ -284,3 +284,10 @@ test('a plan writes to several environments only if it says so', async (t) => {
   assert.deepEqual([codes(w), codes(other)], [['C0'], ['C1']]);
   assert.equal((await runIn(w.url.replace('127.0.0.1', 'localhost'))).code, 0, 'another name');
 });
+
+test("delete mode refuses sync's filter, which would not hold it back", async (t) => {
+  const w = await seeded(t, 2);
+  const mapping = byCode('dv_items', 'delete', { syncFilter: "dv_code eq 'C0'" });
+  assertRefused(await w.load(mapping, numbered(2)), /"syncFilter" limits only sync/, 'MAPPING');
+  assert.deepEqual(codes(w), ['C0', 'C1']);
+});

@@ -35,7 +35,11 @@ test(
     await w.write('home/secrets.json', JSON.stringify({ ...secrets, [discovery]: secrets[here] }));
     await w.dvload('logout', '--env', w.url);
     assert.deepEqual(JSON.parse(await w.read('home/secrets.json')), {});
-    assert.deepEqual((await readdir(w.path('home'))).sort(), ['format.json', 'secrets.json']);
+    assert.deepEqual((await readdir(w.path('home'))).sort(), [
+      'format.json',
+      'runs',
+      'secrets.json',
+    ]);
   },
 );
 

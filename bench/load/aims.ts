@@ -206,11 +206,14 @@ export const AIMS: Readonly<Record<string, (setting: Setting) => Promise<Measure
 
 async function million(mode: 'insert' | 'upsert', scale: number): Promise<Measured> {
   const tenth = await runReal(100_000 * scale, mode);
-  const all = await runReal(1_000_000 * scale, mode);
+  const all = await runReal(1_000_000 * scale, mode, { repeats: mode === 'insert' });
+  const { repeat } = all;
+  const peak = Math.max(all.peakMegabytes, repeat?.peakMegabytes ?? 0);
   return {
-    runs: { tenth, all },
+    runs: { tenth, all, ...(repeat && { repeat }) },
     figures: [
-      ['peak MB', all.peakMegabytes, { under: 512 }],
+      ['peak MB', peak, { under: 512 }],
+      ['MB in the index of runs', all.indexMegabytes, { under: 40 }],
       ["times a tenth's time", all.seconds / tenth.seconds, { most: 12 }],
     ],
   };

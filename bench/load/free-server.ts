@@ -27,7 +27,9 @@ export async function startFreeServer(records: number): Promise<FreeServer> {
       return new Response(null, { status: 204, headers: { 'x-ms-dop-hint': '4' } });
     }
     if (address.pathname.includes('RetrieveTotalRecordCount')) {
-      return Response.json({ EntityRecordCountCollection: { Values: [records] } });
+      // A scan would miss the records that were dropped, and with no count dvload makes none.
+      const Values = received > 0 ? [] : [records];
+      return Response.json({ EntityRecordCountCollection: { Values } });
     }
     if (address.pathname.endsWith('/dv_items')) return Response.json(query(address, records));
     return proceed();

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
@@ -23,9 +23,14 @@ const USAGE_PROBE = path.join(import.meta.dirname, 'usage-probe.mjs');
 
 /**
  * Times the built program in a process of its own, from its start to its finished log. In an
- * upsert every key matches a record, and every record is written.
+ * upsert every key matches a record, and every record is written. With `repeats`, the file is
+ * then loaded again, and every row has to be skipped as loaded before.
  */
-export async function runReal(total: number, mode: 'insert' | 'upsert'): Promise<RealRun> {
+export async function runReal(
+  total: number,
+  mode: 'insert' | 'upsert',
+  { repeats = false } = {},
+): Promise<RealRun & { readonly indexMegabytes: number; readonly repeat?: RealRun }> {
   const folder = await mkdtemp(path.join(tmpdir(), 'dvload-bench-'));
   const server = await startFreeServer(mode === 'insert' ? 0 : total);
   try {
@@ -38,23 +43,28 @@ export async function runReal(total: number, mode: 'insert' | 'upsert'): Promise
       path.join(folder, 'items.csv'),
       csvText(total, (at) => item(at, 1)),
     );
-    const { result, ...run } = await runProgram<LoadResult>(folder, server.token, [
-      'run',
-      mapping,
-      '-w',
-      'items.csv',
-    ]);
+    const load = (...flags: string[]): Promise<RealRun & { result: LoadResult }> =>
+      runProgram(folder, server.token, ['run', mapping, '-w', 'items.csv', ...flags]);
+    const { result, ...run } = await load();
+    const indexMegabytes = await megabytesIn(path.join(folder, 'home', 'runs'));
+    const repeat = repeats ? await load('--repeated-rows', 'skip') : undefined;
     const written = mode === 'insert' ? result.created : result.updated;
     if (written !== total || server.received() !== total) {
       throw new Error(
         `Of ${total} rows, the ${mode} reported ${written} and sent ${server.received()}.`,
       );
     }
-    return run;
+    return { ...run, indexMegabytes, repeat };
   } finally {
     await server.close();
     await rm(folder, { recursive: true });
   }
+}
+
+async function megabytesIn(folder: string): Promise<number> {
+  const files = await readdir(folder, { recursive: true });
+  const stats = await Promise.all(files.map((file) => stat(path.join(folder, file))));
+  return stats.reduce((sum, { size }) => sum + size, 0) / 1e6;
 }
 
 /** Gives `work` an empty folder and a new sandbox, and clears both away. */

@@ -6,11 +6,11 @@ import { formatMapping, parseMappingText } from '../../engine/mapping/parse-mapp
 import { formatPlan, parsePlanText } from '../../engine/run-plan/plan-file.ts';
 import { tenantWorkspace } from '../entra.testing.ts';
 import { PLAN } from '../plan.testing.ts';
-import { assertCounts, workspace } from '../workspace.testing.ts';
+import { assertCounts, byCode, NAME, workspace } from '../workspace.testing.ts';
 import {
   filesBelow,
   pageWithStorage,
-  planRun,
+  leftBy,
   sample,
   SIX,
   store,
@@ -36,7 +36,7 @@ test('version 1: mappings and plans open whole, and a newer version is refused',
 });
 
 test('version 1: a killed plan resumes, its failed rows load, and its run is undone', async (t) => {
-  const w = await planRun(t, 'v1');
+  const w = await leftBy(t, 'v1');
   const resumed = await w.dvload('run-all', PLAN, '--resume', '--json');
   assert.deepEqual(
     resumed.json.steps.map(({ status, earlier }) => [status, earlier]),
@@ -61,7 +61,7 @@ test('version 1: a killed plan resumes, its failed rows load, and its run is und
 });
 
 test('version 1: finished and killed runs are listed, and a killed one is undone', async (t) => {
-  const w = await planRun(t, 'v1');
+  const w = await leftBy(t, 'v1');
   const runsOf = async (name) =>
     (await w.dvload('history', `${name}.dvmap.json`, '--json')).json.runs.map((run) => run.status);
   assert.deepEqual(
@@ -79,7 +79,7 @@ test('version 1: finished and killed runs are listed, and a killed one is undone
 });
 
 test("a newer dvload's journals are refused before any write", async (t) => {
-  const w = await planRun(t, 'v1');
+  const w = await leftBy(t, 'v1');
   const writes = w.countWrites();
   for (const file of await filesBelow(w.path('logs/journal'))) {
     await writeFile(file, (await w.read(file)).replace('"version":1', '"version":99'));
@@ -126,13 +126,32 @@ test('version 2: a change set opens, and its killed apply is finished and undone
   const saved = new Blob([await sample('v2/plan-run/night.dvchanges')]);
   assert.equal((await openChangeSet('night', saved)).loads.length, 2);
 
-  const w = await planRun(t, 'v2');
+  const w = await leftBy(t, 'v2');
   const { json } = await w.dvload('apply', 'night.dvchanges', '--resume', '--json');
   assert.deepEqual([json.created, json.updated, json.failed], [6, 2, 1]);
   assert.deepEqual(w.held('dv_categories', 'dv_name').flat(), SIX);
   await w.dvload('undo', 'night.dvchanges', '--yes');
   assert.deepEqual(w.held('dv_items', 'dv_name').flat(), ['Old A', 'Old B']);
   assert.deepEqual(w.sandbox.records('dv_categories'), []);
+});
+
+test('version 1: an insert is remembered by its journal', async (t) => {
+  const w = await leftBy(t, 'v1');
+  const written = w.sandbox.records('dv_categories').length;
+  const run = ['run', 'categories.dvmap.json', '-w', 'categories.csv', '--json'];
+  const { json } = await w.dvload(...run, '--repeated-rows', 'skip');
+  assert.deepEqual([json.skipped, w.held('dv_categories', 'dv_name').flat()], [written, SIX]);
+});
+
+test('version 2: the index of runs remembers an insert, and failed rows their mapping', async (t) => {
+  const w = await leftBy(t, 'v2', 'insert');
+  const run = (file) => w.dvload('run', 'items.dvmap.json', '-w', file, '--json');
+  assert.match((await run('items.csv')).json.error.message, /2 of the 3 rows have been loaded/);
+  await w.mapping(
+    byCode('dv_items', 'delete', { columns: [NAME], upsertKey: ['dv_name'] }),
+    'items.dvmap.json',
+  );
+  assert.match((await run('failed.xlsx')).json.error.message, /in insert mode into dv_items/);
 });
 
 for (const version of [1, 2]) {

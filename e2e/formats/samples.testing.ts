@@ -4,8 +4,12 @@ import path from 'node:path';
 import { browserProfile, openScreen, startUi } from '../browser.testing.ts';
 import { workspace } from '../workspace.testing.ts';
 
+const ORGANIZATION = '9e3779b1-5a4d-ef11-8b0c-00d000000001';
+
 /** What the samples' unfinished loads leave once they are finished. */
 export const SIX = ['Five', 'Four', 'One', 'Six', 'Three', 'Two'];
+
+const sampleWorkspace = (t) => workspace(t, { organizationId: ORGANIZATION });
 
 const inSamples = (name) => path.join(import.meta.dirname, name);
 export const sample = (name) => readFile(inSamples(name), 'utf8');
@@ -44,10 +48,10 @@ export async function unpack(w, from, to) {
   }
 }
 
-/** A workspace as a version's killed plan left it. */
-export async function planRun(t, version) {
-  const w = await workspace(t);
-  await unpack(w, `${version}/plan-run`, '.');
+/** A workspace as a version's run left it. */
+export async function leftBy(t, version, folder = 'plan-run') {
+  const w = await sampleWorkspace(t);
+  await unpack(w, `${version}/${folder}`, '.');
   seed(w, JSON.parse(await w.read('records.json')));
   return w;
 }
@@ -71,7 +75,7 @@ export async function store({ localStorage: settings, indexedDB: { version, stor
 
 /** The app, with a version's storage. `blank` is a page of its origin that runs no script. */
 export async function pageWithStorage(t, version) {
-  const w = await workspace(t);
+  const w = await sampleWorkspace(t);
   const text = withPorts(w, await sample(`${version}/browser.json`));
   const stored = JSON.parse(text, (name, value) => {
     if (name === 'blobText') return resealed(value);

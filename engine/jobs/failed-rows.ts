@@ -36,11 +36,16 @@ export async function runOfFailedRows(
   if (mark?.origin) {
     const { run, environmentUrl } = mark.origin;
     const known = runs.find((it) => it.name === run);
-    const isHere = known
-      ? isSameEnvironment(known, here)
-      : isSameAddress(environmentUrl, here.environmentUrl);
+    if (known && !isSameEnvironment(known, here)) {
+      const reason = `The rows of ${name} failed in ${environmentUrl}, so the rest of their source is there, and not in this environment.`;
+      throw new Refusal('SOURCE', `${reason} Give that one with --env. ${AS_OTHER_ROWS}`, {
+        reason: `${reason} Switch to that one. ${AS_OTHER_ROWS}`,
+      });
+    }
+    // With no record of the run, the address may be another name of this environment.
+    const isHere = known !== undefined || isSameAddress(environmentUrl, here.environmentUrl);
     if (!isHere)
-      warn(`The rows of ${name} failed in ${environmentUrl}, and not in this environment.`);
+      warn(`The rows of ${name} failed in ${environmentUrl}, which may be another environment.`);
     return run;
   }
   const sameHeaders = shortHash(headers);

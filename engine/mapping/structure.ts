@@ -93,6 +93,12 @@ function keyProblems(mapping: Mapping): string[] {
     ];
   }
   if (conflictMode === 'insert') return [];
+  const ofSync = ['syncFilter', 'maxRemovals'].find((field) => mapping[field] !== undefined);
+  if (conflictMode === 'delete' && ofSync) {
+    return [
+      `"${ofSync}" limits only sync, and would not keep delete mode from deleting any record that a row matches. Take it out, and keep only the rows that are to go.`,
+    ];
+  }
   if (upsertKey.length === 0) {
     return [
       `conflictMode=${conflictMode} requires at least one upsertKey attribute. ` +

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { checkStructure } from '../mapping/check-mapping.ts';
 import { parseMapping } from '../mapping/parse-mapping.ts';
 import { findQuery, importQueries, isUsable, loadedQueries } from './import-queries.ts';
 import { connect, loadInto, templateOf } from './powerquery.testing.ts';
@@ -16,7 +17,7 @@ async function imported(People, options = {}) {
   return { ...one, columns, said: one.notes.join('\n') };
 }
 
-test('with no environment to ask, fields are taken at their word and the mapping inserts', async () => {
+test('with no environment to ask, fields are taken at their word and the key is left to choose', async () => {
   const fields = { LastName: 'Surname', birthdate: ['Born', 'DateOnly'], a: ['A', 'New'], b: null };
   const { mapping, columns, said } = await imported({
     ...loadInto('contacts', fields, 'dv_emailkey'),
@@ -24,8 +25,8 @@ test('with no environment to ask, fields are taken at their word and the mapping
   });
 
   assert.deepEqual(columns, ['Surname lastname string', 'Born birthdate dateonly', 'A a string']);
-  assert.equal(parseMapping(mapping).conflictMode, 'insert');
-  assert.match(said, /upserts on "dv_emailkey".* every run creates a record/);
+  assert.equal(parseMapping(mapping).conflictMode, 'upsert');
+  assert.match(said, /upserts on "dv_emailkey".* Choose the columns to match on/);
   assert.match(mapping.description ?? '', /DeleteExistingDataOnLoad/);
 });
 
@@ -98,7 +99,7 @@ test('with metadata', async (t) => {
     }
   });
 
-  await t.test('a key that is lost is never lost silently', async () => {
+  await t.test('a key that is lost leaves a mapping that cannot run, and no insert', async () => {
     const cases = [
       ['contact', 'dv_emailkey', /nothing fills its emailaddress1/],
       ['contact', 'gone', /not a key of contact/],
@@ -107,9 +108,9 @@ test('with metadata', async (t) => {
     ];
     for (const [table, key, reason] of cases) {
       const { mapping, said } = await into(table, { lastname: 'Surname' }, key);
-      assert.equal(mapping.conflictMode, 'insert');
+      assert.throws(() => checkStructure(mapping), /requires at least one upsertKey/);
       assert.match(said, reason as RegExp);
-      assert.match(said, /every run creates a record/);
+      assert.match(said, /Choose the columns to match on/);
     }
   });
 });

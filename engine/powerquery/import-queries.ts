@@ -28,7 +28,7 @@ export interface ImportedQuery {
   readonly notes: readonly string[];
 }
 
-const NO_KEY = 'The mapping inserts, so every run creates a record for every row.';
+const NO_KEY = 'Choose the columns to match on (upsertKey) before the mapping can run.';
 
 /** The queries that load somewhere, those with field mappings first. */
 export function loadedQueries(template: Template): string[] {
@@ -73,6 +73,8 @@ export async function importQueries(
     const place = { environmentUrl: options.environmentUrl, targetEntitySet: load.entitySet };
     const mapping: Mapping = {
       ...newMapping(place, { table: tableOf(template, query) }, load.upsertKey, load.columns),
+      // An insert in its place would give every record that the dataflow has loaded a twin.
+      ...(load.hasLostKey && { conflictMode: 'upsert', skipUnchanged: true }),
       name: query || template.about.Name,
       description: [origin, ...notes].join(' '),
     };
@@ -86,10 +88,18 @@ export function isUsable({ mapping }: ImportedQuery): boolean {
   return mapping.targetEntitySet !== '' && mapping.columns.length > 0;
 }
 
+interface ImportedLoad {
+  readonly entitySet: string;
+  readonly columns: ColumnMapping[];
+  readonly upsertKey?: string[];
+  readonly hasLostKey: boolean;
+  readonly notes: string[];
+}
+
 async function importLoad(
   query: QuerySettings | undefined,
   { catalog, entitySet }: ImportOptions,
-): Promise<{ entitySet: string; columns: ColumnMapping[]; upsertKey?: string[]; notes: string[] }> {
+): Promise<ImportedLoad> {
   const named = entitySet ?? query?.EntityName ?? '';
   const notes: string[] = [];
   const found = catalog && named ? await findTable(named, catalog) : undefined;
@@ -114,6 +124,7 @@ async function importLoad(
     entitySet: table?.entitySet ?? (isName ? named.toLowerCase() : ''),
     columns: fields.columns,
     upsertKey: Array.isArray(key) ? key : undefined,
+    hasLostKey: typeof key === 'string',
     notes,
   };
 }

@@ -106,7 +106,7 @@ async function schedule(file: string | undefined, options: ScheduleOptions): Pro
     return print(scheduler, task);
   }
 
-  const { refusal } = await webhooksOfRun(load.webhooks);
+  const { refusal } = await webhooksOfRun(load.webhooks.map((notifyUrl) => ({ notifyUrl })));
   if (refusal) throw refusal;
   const verb = (await installTask(scheduler, task)) === 'added' ? 'Scheduled' : 'Replaced';
   await storeTaskVariables(name, secrets);

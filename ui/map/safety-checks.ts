@@ -63,7 +63,7 @@ function repeats({ conflictMode, repeatedRows, repeatedKeys }: Mapping, edit: Ed
   });
 }
 
-function limits(mapping: Mapping, edit: Edit): Content[] {
+function limits(mapping: Mapping, edit: Edit): Content {
   const { conflictMode } = mapping;
   const field = (
     name: 'maxClears' | 'maxCreates' | 'maxUpdates',
@@ -76,13 +76,10 @@ function limits(mapping: Mapping, edit: Edit): Content[] {
       value: mapping[name],
       onChange: (most) => edit({ [name]: most }),
     });
-  return [
-    createsRecords(conflictMode) ? field('maxCreates', 'Most records to create') : nothing,
-    ...(updatesRecords(conflictMode)
-      ? [
-          field('maxUpdates', 'Most records to update'),
-          field('maxClears', 'Most cells to clear in a column', '10, or half if that is more'),
-        ]
-      : []),
-  ];
+  const updates = updatesRecords(conflictMode);
+  return html`
+    ${createsRecords(conflictMode) ? field('maxCreates', 'Most records to create') : nothing}
+    ${updates ? field('maxUpdates', 'Most records to update') : nothing}
+    ${updates ? field('maxClears', 'Most cells to clear in a column', '10, or half if that is more') : nothing}
+  `;
 }

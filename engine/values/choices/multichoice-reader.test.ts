@@ -26,7 +26,7 @@ test('one unknown part fails the cell', () => {
   assertAllFail(sectors, ['Retail; Farming', 'Food', '1,4', 1.2]);
 });
 
-test('a label whose parts are labels too is kept whole, with a caution if commas separate', () => {
+test('a label whose parts are labels too is kept whole beside a semicolon, and otherwise fails', () => {
   const nested = multichoice({
     1: 'Food',
     2: 'Drink',
@@ -35,11 +35,11 @@ test('a label whose parts are labels too is kept whole, with a caution if commas
     5: 'Toys',
   });
   assertEach(nested, [
-    ['Food, Drink', '3'],
+    ['Food, Drink;', '3'],
     ['Food; Drink', '1,2'],
     ['Food, Drink; Toys', '3,5'],
   ]);
-  assert.match(remark(nested, 'Food, Drink'), /read as that one label/);
+  assert.match(remark(nested, 'Food, Drink'), /can be read in two ways/);
   assert.equal(remark(nested, 'Food, Drink; Toys'), '');
   assert.match(remark(nested, 'Food, Drink, Toys'), /more than one way/);
 });

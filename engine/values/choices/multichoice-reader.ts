@@ -28,8 +28,9 @@ const TOO_MANY = beyondColumn(
 const TIED = problem(
   'can be split into choices in more than one way. Put semicolons between the choices.',
 );
-const KEPT_WHOLE =
-  'holds a label whose parts are choices too, and was read as that one label. Put semicolons between choices that are meant separately.';
+const WHOLE_OR_PARTS = problem(
+  'holds a label whose parts are choices too, so it can be read in two ways. Put semicolons between the choices, or one after that label.',
+);
 
 export function multichoiceReader(
   rules: ReadingRules,
@@ -45,6 +46,8 @@ export function multichoiceReader(
     const split = fewestLabels(piecesAndMarks, choices, longestLabel);
     if (!split) return unknown;
     if (split.tied) return TIED;
+    // Where semicolons do the separating, a comma plainly belongs to its label.
+    if (split.divisible && !text.includes(';')) return WHOLE_OR_PARTS;
     const values = new Set<number>();
     for (const found of split.found) {
       if (typeof found !== 'number') return found;
@@ -52,9 +55,7 @@ export function multichoiceReader(
     }
     if (values.size === 0) return { kind: 'blank' };
     if (values.size > MOST_CHOICES) return TOO_MANY;
-    // Where semicolons do the separating, a comma plainly belongs to its label.
-    const caution = split.divisible && !text.includes(';') ? KEPT_WHOLE : undefined;
-    return accept([...values].sort((a, b) => a - b).join(','), caution);
+    return accept([...values].sort((a, b) => a - b).join(','));
   });
 }
 
