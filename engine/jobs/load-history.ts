@@ -8,23 +8,24 @@ import type { LoadJob } from './job.ts';
 export class LoadHistory {
   readonly here: EnvironmentId;
   readonly #job: Pick<LoadJob, 'journals' | 'mapping'>;
-  readonly #warn: (warning: string) => void;
+  readonly #read: () => Promise<KnownRun[]>;
   #runs: Promise<KnownRun[]> | undefined;
 
+  /** @param except The names of runs to leave out. */
   constructor(
     job: Pick<LoadJob, 'journals' | 'mapping'>,
     here: EnvironmentId,
     warn: (warning: string) => void,
+    except?: ReadonlySet<string>,
   ) {
     this.#job = job;
     this.here = here;
-    this.#warn = warn;
+    this.#read = () => knownRuns(job.journals, job.mapping.targetEntitySet, warn, except);
   }
 
   /** In every environment. */
   all(): Promise<KnownRun[]> {
-    const { journals, mapping } = this.#job;
-    return (this.#runs ??= knownRuns(journals, mapping.targetEntitySet, this.#warn));
+    return (this.#runs ??= this.#read());
   }
 
   async inEnvironment(): Promise<KnownRun[]> {

@@ -74,9 +74,10 @@ export async function withoutRepeats(
   const { client, warn } = context;
   const skips = [facts, state?.run].some((it) => it?.repeatedRows === 'skip');
   const answer = job.repeatedRows ?? (skips ? 'skip' : (mapping.repeatedRows ?? 'refuse'));
-  const history = new LoadHistory({ ...job, mapping }, await context.environmentId(), warn);
+  const here = await context.environmentId();
+  const history = new LoadHistory({ ...job, mapping }, here, warn, load.finishedRuns);
   const runs = await otherInserts(history, job, { id, failedIn: facts.source.failedIn });
-  const finishedRuns = finishedAmong(runs);
+  const finishedRuns = new Set([...(load.finishedRuns ?? []), ...finishedAmong(runs)]);
   const isCompared = (item: Item): item is Change => {
     if (!isChange(item) || item.action !== 'create' || !item.row || item.provedBy) return false;
     const status = state?.statusOf(item.row.index) ?? 'open';
@@ -85,7 +86,7 @@ export async function withoutRepeats(
   const repeats = await Repeats.find({
     client,
     table: [...tables.values()][0] as Table,
-    runs: runs.filter(({ name }) => !load.finishedRuns?.has(name)),
+    runs,
     compared: facts.compared,
     targets: mapping.columns.map(({ target }) => target),
     total: facts.source.total,

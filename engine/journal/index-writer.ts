@@ -41,7 +41,8 @@ export class IndexWriter {
     const writerOf = (ofRun: string, summary: RunSummary): IndexWriter =>
       new IndexWriter(section, ofRun, { ...summary, place: index.place });
     const addsOlder = isResumed || run.mapping.conflictMode === 'insert';
-    const known = addsOlder ? await knownRuns(journals, table, warn) : [];
+    const indexed = new Set(addsOlder ? await section.list().catch(() => []) : []);
+    const known = addsOlder ? await knownRuns(journals, table, warn, indexed) : [];
     const own = writerOf(name, summaryOf(run));
     try {
       for (const older of known.filter((it) => !it.section && it.journals === journals)) {
@@ -51,7 +52,7 @@ export class IndexWriter {
       return own;
     } catch (cause) {
       const { message } = unwritable(cause);
-      if (known.some((it) => it.name === name && it.section)) throw unwritable(cause);
+      if (indexed.has(name)) throw unwritable(cause);
       await section.remove(name).catch(() => undefined);
       warn(`${message} Only loads with their journals in the same place will know of this run.`);
       return undefined;

@@ -27,19 +27,23 @@ export interface KnownRun extends RunSummary {
 /**
  * The runs that have loaded a table, in any environment, the latest first. The index knows those
  * of every mapping. Journals add the runs of 1.0.0, and of other machines that share a log folder.
+ *
+ * @param except Runs that the caller knows of. A table that is fed by the hour has thousands.
  */
 export async function knownRuns(
   own: JournalStore,
   table: string,
   warn: (warning: string) => void,
+  except: ReadonlySet<string> = new Set(),
 ): Promise<KnownRun[]> {
   const journalled = await journalsNear(own, table);
   const runs = new Map<string, KnownRun>();
-  for (const run of await indexedRuns(own, table, warn)) {
+  for (const run of await indexedRuns(own, table, warn, except)) {
     runs.set(run.name, { ...run, journals: journalled.get(run.name) ?? run.journals });
   }
   for (const [name, journals] of journalled) {
-    const run = runs.has(name) ? undefined : await runOfJournal(journals, name, table);
+    const run =
+      runs.has(name) || except.has(name) ? undefined : await runOfJournal(journals, name, table);
     if (run) runs.set(name, run);
   }
   return [...runs.values()].sort((a, b) => (a.name < b.name ? 1 : -1));
@@ -84,6 +88,7 @@ async function indexedRuns(
   { index }: JournalStore,
   table: string,
   warn: (warning: string) => void,
+  except: ReadonlySet<string>,
 ): Promise<KnownRun[]> {
   if (!index) return [];
   const section = index.section(table);
@@ -95,7 +100,7 @@ async function indexedRuns(
   };
   const files = new Set(await section.list().catch(unreadable));
   const runs: KnownRun[] = [];
-  for (const name of indexedNames(files)) {
+  for (const name of indexedNames(files).filter((it) => !except.has(it))) {
     const summary = await readSummary(section, name).catch(unreadable);
     if (!summary) continue;
     const journals = summary.place === undefined ? undefined : index.journalsAt(summary.place);
