@@ -32,10 +32,11 @@ export const MAPPING: Descriptions<typeof mappingSchema> = {
   name: 'What reports call this mapping.',
   environmentUrl: 'The environment, such as https://org.crm.dynamics.com. --env overrides it.',
   targetEntitySet: "The table's name in URLs, such as contacts.",
-  sourceTable: "The workbook's table to read. By default the first.",
-  sourceSheet: 'The sheet to read. By default the first table, else the first sheet with data.',
+  sourceTable: "The workbook's table to read. By default the first on a visible sheet.",
+  sourceSheet:
+    'The sheet to read. By default the first visible table, else the first visible sheet with data.',
   headerRow: 'The row that holds the headers, counted from 1. By default dvload finds it.',
-  encoding: "Delimited text's encoding, such as windows-1252. By default UTF-8.",
+  encoding: "Delimited text's encoding, such as windows-1252, for a file that is not UTF-8.",
   delimiter: 'The character between the cells of delimited text. By default dvload finds it.',
   hiddenRows:
     'Whether to load or skip the rows that a sheet hides or filters out. By default they load, and delete mode refuses them.',
@@ -72,6 +73,7 @@ export const MAPPING: Descriptions<typeof mappingSchema> = {
 export const COLUMN: Descriptions<typeof columnSchema> = {
   source: 'The header whose cells are loaded. Give this or constant.',
   constant: 'One value for every row. Give this or source.',
+  clear: 'With an empty constant: the column is meant to be cleared in every record.',
   target: "The column's logical name; for a lookup, that or its navigation property.",
   kind: "The column's type.",
   treatEmptyAsNull: 'Whether a blank cell clears the column, or leaves it alone.',

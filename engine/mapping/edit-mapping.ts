@@ -1,6 +1,6 @@
 // Edits that keep the parts of a mapping in step. Fields that dvload does not know are kept.
 import type { Table } from '../dataverse/metadata/table.ts';
-import type { SourceLayout } from '../source/source.ts';
+import { isBlank, type SourceLayout } from '../source/source.ts';
 import { targetColumn } from './bind-mapping.ts';
 import {
   columnSchema,
@@ -73,13 +73,19 @@ export function withoutTarget(column: ColumnMapping): Partial<ColumnMapping> {
   return Object.fromEntries(Object.entries(column).filter(([name]) => holds(name)));
 }
 
+/** `null` clears the column. A blank gives no value, which is a problem until there is one. */
+export function fixedValueFields(value: FixedValue | null): Partial<ColumnMapping> {
+  if (value === null) return { constant: '', clear: true, treatEmptyAsNull: true };
+  return { constant: isBlank(value) ? undefined : value, clear: undefined };
+}
+
 /** Replaces `text` wherever a column's cells hold it, or earlier replacements have made it. */
 export function withReplacement(
   column: ColumnMapping,
   text: string,
   replacement: FixedValue | null,
 ): ColumnMapping {
-  if (column.source === undefined) return { ...column, constant: replacement ?? '' };
+  if (column.source === undefined) return { ...column, ...fixedValueFields(replacement) };
   const entries = Object.entries(column.valueMap ?? {}).map(([cell, value]) => [
     cell,
     String(value) === text ? replacement : value,
@@ -89,6 +95,13 @@ export function withReplacement(
     ...entries,
   ]) as ColumnMapping['valueMap'];
   return { ...column, valueMap };
+}
+
+export function withoutReplacement(mapping: Mapping, position: number, text: string): Mapping {
+  const column = mapping.columns[position];
+  const others = Object.entries(column?.valueMap ?? {}).filter(([cell]) => cell !== text);
+  const valueMap = others.length > 0 ? Object.fromEntries(others) : undefined;
+  return column ? withColumn(mapping, position, { ...column, valueMap }) : mapping;
 }
 
 /** An upsert of what differs, or with no key an insert. */

@@ -74,6 +74,7 @@ test("a column's problem belongs beside that column", () => {
   const cases = [
     [{ target: 'description', kind: 'string' }, /exactly one of "source" .* and "constant"/],
     [{ ...NAME, target: 'description', constant: '' }, /exactly one/],
+    [{ target: 'description', kind: 'string', constant: 'x', clear: true }, /"clear" needs/],
     [{ ...NAME, source: 'Other' }, /Duplicate target: columns\[0\]/],
     [{ ...NAME, target: 'createdon', kind: 'datetime', format: 'dd/MM' }, /format "dd\/MM"/],
     [{ ...PARENT, lookupResolution: 'guid' }, /needs "bindEntitySet"/],

@@ -42,6 +42,7 @@ export const otherTableSchema = z.looseObject({
 export const columnSchema = z.looseObject({
   source: optional(text),
   constant: optional(fixedValue),
+  clear: optional(z.boolean()),
   target: logicalName,
   kind: z.enum(KINDS),
   treatEmptyAsNull: withDefault(z.boolean(), true),

@@ -1,4 +1,5 @@
 import type { MappingProblem } from '../refusal.ts';
+import { isBlank } from '../source/source.ts';
 import { checkFormat } from '../values/dates/date-format.ts';
 import { parseGuid } from '../values/guid.ts';
 import { quote } from '../wording.ts';
@@ -10,6 +11,7 @@ import {
   type ColumnMapping,
   type Mapping,
 } from './mapping.ts';
+import { updatesRecords } from './modes.ts';
 import { unknownFields, type UnknownField } from './unknown-fields.ts';
 
 /** What is wrong with one column, judged on its own. */
@@ -18,12 +20,26 @@ export function columnProblems(column: ColumnMapping): string[] {
   if ((column.source === undefined) === (column.constant === undefined)) {
     problems.push('Give exactly one of "source" (a header) and "constant" (a fixed value).');
   }
+  if (column.clear && !(hasEmptyConstant(column) && column.treatEmptyAsNull)) {
+    problems.push('"clear" needs "constant": "", and "treatEmptyAsNull" must not be false.');
+  }
   if (column.format !== undefined && isDateKind(column)) {
     const fault = checkFormat(column.format);
     if (fault) problems.push(`The format ${quote(column.format)} cannot be used: ${fault}`);
   }
   if (column.kind === 'lookup') problems.push(...lookupProblems(column));
   return problems;
+}
+
+function hasEmptyConstant({ source, constant }: ColumnMapping): boolean {
+  return source === undefined && constant !== undefined && isBlank(constant);
+}
+
+/** An empty constant is more often a value that nobody filled in than a wish to empty a column. */
+function clearsUnasked(column: ColumnMapping, { conflictMode }: Mapping): boolean {
+  const reachesValues =
+    updatesRecords(conflictMode) && column.treatEmptyAsNull && !column.createOnly;
+  return hasEmptyConstant(column) && reachesValues && !column.clear;
 }
 
 export function isDateKind(column: ColumnMapping): boolean {
@@ -47,7 +63,7 @@ function* lookupProblems(column: ColumnMapping): Generator<string> {
   if (lookupResolution !== 'text' && column.createIfMissing) {
     yield '"createIfMissing" needs "lookupResolution": "text".';
   }
-  if (lookupResolution === 'guid' && constant !== undefined) {
+  if (lookupResolution === 'guid' && constant !== undefined && !column.clear) {
     const id = String(constant);
     if (!parseGuid(id)) yield `The constant ${quote(id)} is not a valid GUID. Give the whole id.`;
   }
@@ -72,7 +88,13 @@ export function structureProblems(mapping: Mapping): MappingProblem[] {
   );
   const firstUse = new Map<string, number>();
   mapping.columns.forEach((column, position) => {
-    for (const message of columnProblems(column)) problems.push({ column: position, message });
+    const own = columnProblems(column);
+    for (const message of own) problems.push({ column: position, message });
+    if (own.length === 0 && clearsUnasked(column, mapping)) {
+      const message =
+        'The constant is empty, which would clear this column in every matched record. Give a value, or add "clear": true.';
+      problems.push({ column: position, message });
+    }
     const earlier = firstUse.get(column.target);
     if (earlier === undefined) firstUse.set(column.target, position);
     else {

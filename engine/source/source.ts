@@ -35,6 +35,9 @@ export interface SourceLayout {
   readonly encoding?: string;
 }
 
+/** A table, or without one a sheet. Delimited text has neither. */
+export type SourcePlace = Pick<SourceLayout, 'table' | 'sheet'>;
+
 /** Present on a file of failed rows that dvload wrote. Loading such a file removes no record. */
 export interface FailedRowsMark {
   /** What the whole source proved about each header's numbers or dates; read by `values/`. */
@@ -98,6 +101,10 @@ export interface SourceFile {
   readonly tables: readonly { readonly name: string; readonly sheet: string }[];
   /** Worksheets, in the workbook's order. Delimited text has none. */
   readonly sheets: readonly string[];
+  /** Those of `sheets` that Excel does not show. They are read only when they are named. */
+  readonly hiddenSheets?: readonly string[];
+  /** Where `open` would read, even if it would then refuse the rows. Only a workbook has it. */
+  locate?(request: SourceRequest): Promise<SourcePlace>;
   open(request: SourceRequest): Promise<Source>;
 }
 

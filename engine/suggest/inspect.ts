@@ -15,6 +15,7 @@ const ROWS_AT_ONCE = 500;
 export interface Inspection {
   readonly tables: SourceFile['tables'];
   readonly sheets: SourceFile['sheets'];
+  readonly hiddenSheets?: SourceFile['hiddenSheets'];
   readonly layout: SourceLayout;
   readonly exportNote?: ExportNote;
   readonly headers: readonly string[];
@@ -53,11 +54,12 @@ export async function inspectSource(
     if (firstRowsOnly) break;
   }
   const columns = profiles.map((profile) => profile.conclude());
-  const { tables, sheets } = file;
+  const { tables, sheets, hiddenSheets } = file;
   const [rows, rowNumbers] = [first.map(({ cells }) => cells), first.map(({ number }) => number)];
   return {
     tables,
     sheets,
+    hiddenSheets,
     layout,
     exportNote,
     headers,

@@ -3,6 +3,7 @@ import type { Catalog } from '../dataverse/metadata/catalog.ts';
 import type { Table } from '../dataverse/metadata/table.ts';
 import { newMapping } from '../mapping/edit-mapping.ts';
 import type { ColumnMapping, Mapping } from '../mapping/mapping.ts';
+import { placeToName } from '../source/place.ts';
 import type { Inspection } from './inspect.ts';
 
 export interface SuggestInput {
@@ -27,5 +28,5 @@ export function suggestedMapping(
   columns: ColumnMapping[],
 ): Mapping {
   const place = { environmentUrl, targetEntitySet: table.entitySet };
-  return newMapping(place, inspection.layout, upsertKey, columns);
+  return newMapping(place, placeToName(inspection, inspection.layout), upsertKey, columns);
 }

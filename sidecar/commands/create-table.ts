@@ -3,6 +3,7 @@ import { connectClient } from '../../engine/dataverse/client.ts';
 import { explainFault } from '../../engine/dataverse/explain-fault.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { findHeader } from '../../engine/source/headers.ts';
+import { placeToName } from '../../engine/source/place.ts';
 import type { SourceRequest } from '../../engine/source/source.ts';
 import { createTable, CreationStopped } from '../../engine/tables/create-table.ts';
 import type { ColumnChoices, TableChoices } from '../../engine/tables/design.ts';
@@ -117,7 +118,8 @@ function choicesOf(options: CreateTableOptions, headers: readonly string[]): Tab
 
 async function create(options: CreateTableOptions): Promise<void> {
   const { workbook, headerRow, encoding, delimiter } = options;
-  const source = await (await openSourceAt(workbook)).open(options);
+  const file = await openSourceAt(workbook);
+  const source = await file.open(options);
   const choices = choicesOf(options, source.headers);
   const environment = await chosenEnvironment(options);
   const client = connectClient(environment);
@@ -139,7 +141,7 @@ async function create(options: CreateTableOptions): Promise<void> {
       onProgress: ({ done, total, doing }) => note(`[${done + 1}/${total}] ${doing}`, 'dim'),
     });
     const target = { environmentUrl: environment.url, targetEntitySet };
-    const mapping = mappingFor(design, source.layout, target);
+    const mapping = mappingFor(design, placeToName(file, source.layout), target);
     await saveNewMapping(output, { ...mapping, headerRow, encoding, delimiter }).catch(
       (cause: unknown) => Promise.reject(new CreationStopped(explainFault(cause), { cause })),
     );

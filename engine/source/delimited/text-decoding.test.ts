@@ -50,3 +50,23 @@ test('a broken mark, zero bytes and an unknown encoding are each named', async (
   await assertRefused(read(`${TEXT}\0\0\0\0`), /holds zero bytes/);
   await assertRefused(read(TEXT, { encoding: 'ansi' }), /"ansi", which is no known encoding/);
 });
+
+test('valid UTF-8 is read as that, however late its first special character comes', async () => {
+  const long = `a,b\n${'some,text\n'.repeat(8000)}x,café\n`;
+  for (const encoding of ['windows-1252', 'windows-1251', 'shift_jis']) {
+    const { cells, layout } = await read(long, { encoding });
+    assert.deepEqual([cells.at(-1), layout.encoding], [['x', 'café'], 'utf-8']);
+  }
+  assert.deepEqual((await read('a\n日本\n', { encoding: 'shift_jis' })).cells, [['日本']]);
+  const cut = Buffer.from('a\nMüller\nü').subarray(0, -1);
+  await assertRefused(read(cut, { encoding: 'windows-1252' }), /is not valid utf-8 text/);
+});
+
+test('the encoding holds for text that looks like UTF-8 only in part, or by chance', async () => {
+  const cellsOf = async (text: string, encoding: string) =>
+    (await read(Buffer.from(text, 'latin1'), { encoding })).cells.flat();
+  const late = `a\nFu\xDF\x85\n${'text\n'.repeat(16_000)}M\xFCller\n`;
+  assert.equal((await cellsOf(late, 'windows-1252'))[0], 'Fuß…');
+  assert.deepEqual(await cellsOf('a\ncaf\xE9', 'windows-1252'), ['café']);
+  assert.deepEqual(await cellsOf('a\n\xC5\xAE\n', 'gb18030'), ['女']);
+});

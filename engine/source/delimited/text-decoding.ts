@@ -12,7 +12,34 @@ export interface EncodedText {
 
 const PIECE_BYTES = 64 * 1024;
 
-/** The byte-order mark decides, else the request, else it is UTF-8. Nothing is guessed. */
+/** A few of their characters are valid UTF-8 by chance, so it takes more to overrule these. */
+const EAST_ASIAN = /^(gb|big5|euc|shift)/;
+const EAST_ASIAN_PROOF = /[\u0800-\uffff]|[a-z][\xc0-\xff]/i;
+const BEYOND_ASCII = /[\x80-\uffff]/;
+
+/**
+ * Whether text that is said to be in an older encoding is UTF-8. Such an encoding takes any bytes,
+ * so it would garble the text with no error. Its own special characters are not valid UTF-8.
+ */
+async function provesUtf8(file: FileBytes, encoding: string): Promise<boolean> {
+  if (encoding.startsWith('utf-')) return false;
+  const proof = EAST_ASIAN.test(encoding) ? EAST_ASIAN_PROOF : BEYOND_ASCII;
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  let isProved = false;
+  for await (const bytes of file.pieces(0, file.size, PIECE_BYTES)) {
+    try {
+      // Never flushed: UTF-8 that is cut off inside a character is still UTF-8, and is refused.
+      const text = decoder.decode(bytes, { stream: true });
+      isProved ||= proof.test(text);
+    } catch {
+      return false;
+    }
+    await yieldToEventLoop();
+  }
+  return isProved;
+}
+
+/** The byte-order mark decides, else bytes that prove UTF-8, else the request. */
 export async function openText(file: FileBytes, requested = 'utf-8'): Promise<EncodedText> {
   const marked = markedEncoding(await file.read(0, 3));
   let encoding: string;
@@ -24,6 +51,7 @@ export async function openText(file: FileBytes, requested = 'utf-8'): Promise<En
       error,
     );
   }
+  if (await provesUtf8(file, encoding)) encoding = 'utf-8';
 
   const invalid = (cause: unknown): Error =>
     file.refusal(

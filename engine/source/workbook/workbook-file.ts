@@ -20,9 +20,15 @@ export async function openWorkbookFile(file: FileBytes): Promise<SourceFile> {
   const noteSheet = workbook.sheets.find(({ name }) => name === EXPORT_SHEET);
   const exportNote = noteSheet && (await readExportNote(workbook, noteSheet));
   const ownSheets = [markSheet, exportNote && noteSheet];
+  const sheets = workbook.sheets.filter((sheet) => !ownSheets.includes(sheet));
   return {
     tables: workbook.tables.map(({ name, sheet }) => ({ name, sheet: sheet.name })),
-    sheets: workbook.sheets.filter((sheet) => !ownSheets.includes(sheet)).map(({ name }) => name),
+    sheets: sheets.map(({ name }) => name),
+    hiddenSheets: sheets.filter(({ hidden }) => hidden).map(({ name }) => name),
+    async locate(request) {
+      const found = await findRows(workbook, request);
+      return { table: 'area' in found ? found.name : undefined, sheet: found.sheet.name };
+    },
     async open(request) {
       if (markSheet) return openFailedRows(workbook, markSheet, request);
       const source = await openRows(workbook, request);
@@ -61,6 +67,11 @@ async function openFailedRows(
 }
 
 async function openRows(workbook: Workbook, request: SourceRequest): Promise<Source> {
+  const found = await findRows(workbook, request);
+  return 'area' in found ? openTable(workbook, found) : openSheet(workbook, found, request);
+}
+
+async function findRows(workbook: Workbook, request: SourceRequest): Promise<Table | SampledSheet> {
   const { file } = workbook.parts;
   const sheet = request.sheet === undefined ? undefined : byName(workbook.sheets, request.sheet);
   if (request.sheet !== undefined && !sheet) {
@@ -68,8 +79,11 @@ async function openRows(workbook: Workbook, request: SourceRequest): Promise<Sou
   }
 
   const tables = workbook.tables.filter((table) => !sheet || table.sheet === sheet);
-  const table = request.table === undefined ? tables[0] : byName(tables, request.table);
-  if (table) return openTable(workbook, table);
+  const table =
+    request.table === undefined
+      ? tables.find((one) => one.sheet === sheet || !one.sheet.hidden)
+      : byName(tables, request.table);
+  if (table) return table;
   if (request.table !== undefined) {
     const where = sheet ? ` on sheet ${quote(sheet.name)}` : '';
     throw file.refusal(`has no table ${quote(request.table)}${where}. ${listTables(workbook)}`);
@@ -77,7 +91,7 @@ async function openRows(workbook: Workbook, request: SourceRequest): Promise<Sou
 
   const candidates = sheet ? [sheet] : workbook.sheets.filter(({ hidden }) => !hidden);
   const found = await findSheet(workbook, candidates, request);
-  if (found) return openSheet(workbook, found, request);
+  if (found) return found;
   const where = sheet ? `sheet ${quote(sheet.name)}` : 'any visible sheet';
   throw file.refusal(`has no rows on ${where}. ${listSheets(workbook)}`);
 }
@@ -87,7 +101,10 @@ interface SampledSheet {
   readonly sample: readonly GridRow[];
 }
 
-/** The first that is not empty. One with none of the mapped headers, a cover, is passed over. */
+/**
+ * The first that is not empty. A cover is passed over: a sheet with none of the mapped headers, or
+ * with no mapping to go by, a sheet of one row.
+ */
 async function findSheet(
   workbook: Workbook,
   sheets: readonly Sheet[],
@@ -100,7 +117,8 @@ async function findSheet(
     const held = sample.map((row) => countHeld(row, expectedHeaders));
     // A later sheet is taken only on full evidence, since the wrong one would load without a sign.
     const enough = first ? expectedHeaders.length : Math.min(expectedHeaders.length, 1);
-    if (Math.max(...held) >= enough) return { sheet, sample };
+    const hasRows = expectedHeaders.length > 0 || sample.length > 1;
+    if (hasRows && Math.max(...held) >= enough) return { sheet, sample };
     first ??= { sheet, sample };
   }
   return first;
