@@ -65,11 +65,24 @@ function sandboxes() {
   };
 }
 
+/** Makes workbooks for a test, with the builder that the engine's tests use. It needs Node. */
+function workbooks() {
+  let builder;
+  return {
+    name: 'workbooks',
+    async executeCommand({ command, payload }) {
+      if (command !== 'make-workbook') return undefined;
+      builder ??= tsImport('./engine/source/workbook/workbook.testing.ts', import.meta.url);
+      return [...(await builder).workbook(...payload)];
+    },
+  };
+}
+
 export default {
   rootDir: root,
   files: joined(),
   hostname: '127.0.0.1',
-  plugins: [bundles(), sandboxes()],
+  plugins: [bundles(), sandboxes(), workbooks()],
   // No test listens to the network, and the launcher would be told of every request.
   browsers: [
     chromeLauncher({

@@ -120,6 +120,7 @@ class Sheet {
   /** As Excel numbers them. */
   hiddenRows = [];
   selected;
+  Visibility = 'Visible';
   Tables = new Collection([]);
 
   constructor(name) {

@@ -8,6 +8,30 @@ import { WindowSession } from './state/session.ts';
 
 export const textFile = (name, text) => ({ name, blob: new Blob([text]) });
 
+export const latin1File = (name, text) =>
+  textFile(
+    name,
+    Uint8Array.from(text, (character) => character.charCodeAt(0)),
+  );
+
+/** A workbook of the sheets that `workbook.testing.ts` takes. */
+export const workbookFile = async (name, ...sheets) =>
+  textFile(name, Uint8Array.from(await executeServerCommand('make-workbook', sheets)));
+
+export const CODE = { source: 'Code', target: 'dv_code', kind: 'string' };
+export const NAME = { source: 'Name', target: 'dv_name', kind: 'string' };
+
+/** An upsert of `Code` and `Name` into Item, but for `fields`. */
+export const itemMapping = (host, fields = {}) =>
+  textFile(
+    'items.dvmap.json',
+    JSON.stringify({
+      ...{ schemaVersion: 1, name: 'Mine', environmentUrl: host.environment.url },
+      ...{ targetEntitySet: 'dv_items', conflictMode: 'upsert', upsertKey: ['dv_code'] },
+      ...{ columns: [CODE, NAME], ...fields },
+    }),
+  );
+
 function memoryStore() {
   const values = new Map();
   return {
@@ -55,6 +79,7 @@ export class FakeHost extends EventTarget implements Host {
   onRequest = (async () => {}) as (url: string, init: RequestInit) => unknown;
   #connection;
   #journals = new Map();
+  #token;
 
   /** @param records What the sandbox holds, by entity set. */
   static async start(records = {}) {
@@ -68,6 +93,7 @@ export class FakeHost extends EventTarget implements Host {
       return fetch(address, init);
     };
     this.environment = { name: 'Sandbox', url };
+    this.#token = token;
     this.#connection = {
       url,
       pacer: new Pacer(),
@@ -80,6 +106,15 @@ export class FakeHost extends EventTarget implements Host {
   become(fields) {
     Object.assign(this, fields);
     this.dispatchEvent(new Event('change'));
+  }
+
+  /** The named columns of a table's records, as rows sorted by the first. */
+  async held(entitySet, ...names) {
+    const query = `${entitySet}?$select=${names.join()}&$orderby=${names[0]}`;
+    const reply = await fetch(`${this.environment.url}/api/data/v9.2/${query}`, {
+      headers: { Authorization: `Bearer ${this.#token}` },
+    });
+    return (await reply.json()).value.map((record) => names.map((name) => record[name]));
   }
 
   journalKeys = async () => [...this.#journals.keys()];
@@ -98,18 +133,26 @@ export class FakeHost extends EventTarget implements Host {
   openLink() {}
 }
 
-export async function startSession(hostFields = {}) {
-  const host = Object.assign(await FakeHost.start(), hostFields);
+export async function startSession(hostFields = {}, records = {}) {
+  const host = Object.assign(await FakeHost.start(records), hostFields);
   const session = new WindowSession(host);
   await session.start();
   return { host, session };
 }
 
 /** A session in which a CSV file has been mapped to Item as dvload suggests. */
-export async function mappedSession(csv, hostFields = {}) {
-  const { host, session } = await startSession(hostFields);
+export async function mappedSession(csv, hostFields = {}, records = {}) {
+  const { host, session } = await startSession(hostFields, records);
   await session.addFiles([textFile('items.csv', csv)]);
   await session.target.chooseTable('dv_items');
   await until(() => session.draft.diagnosis, 'a mapping');
   return { host, session };
+}
+
+/** Goes to Review, and runs what it shows. */
+export async function runImport(session) {
+  await until(() => session.canOpen('review'), 'the way to Review');
+  session.open('review');
+  await until(() => session.review.attempt.state === 'done', 'the review');
+  await session.confirm();
 }

@@ -17,9 +17,15 @@ export interface SheetResult {
 /** The headers of the columns that results go into. None of them marks a file as failed rows. */
 export const RESULT_HEADERS = ['dvload status', 'dvload id', 'dvload message'] as const;
 
+export interface WorkbookListing extends Pick<SourceFile, 'tables' | 'sheets' | 'hiddenSheets'> {
+  readonly name: string;
+  /** By sheet, how many rows lie from its first value to its last. */
+  readonly heights: ReadonlyMap<string, number>;
+}
+
 /** The workbook that a host has open beside dvload, and that the user can edit at any moment. */
 export interface OpenWorkbook {
-  list(): Promise<Pick<SourceFile, 'tables' | 'sheets'> & { readonly name: string }>;
+  list(): Promise<WorkbookListing>;
   /** The cells as they are now, at their own addresses, in a workbook of their own. */
   copy(place: Place): Promise<Blob>;
   /** `position` counts a table's own columns, or a sheet's from A, from 0. */

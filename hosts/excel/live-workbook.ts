@@ -6,23 +6,43 @@ import { copyPlace } from './read-place.ts';
 import { exportNoteText, inExcel } from './workbook-context.ts';
 import { addSheet, writeResults } from './write-place.ts';
 
+/** The used range of an empty sheet is its first cell, so a range of one cell is looked into. */
+async function heightsOf(
+  context: Excel.RequestContext,
+  sheets: readonly Excel.Worksheet[],
+): Promise<Map<string, number>> {
+  const used = sheets.map((sheet) => ({
+    name: sheet.name,
+    range: sheet.getUsedRange(true).load('rowCount,columnCount'),
+  }));
+  await context.sync();
+  const heights = new Map(used.map(({ name, range }) => [name, range.rowCount]));
+  const lone = used.filter(({ range }) => range.rowCount * range.columnCount === 1);
+  for (const { range } of lone) range.load('values');
+  await context.sync();
+  for (const { name, range } of lone) if (range.values[0]?.[0] === '') heights.set(name, 0);
+  return heights;
+}
+
 /** The workbook that the pane is open in. */
 export const liveWorkbook: OpenWorkbook = {
   list: () =>
     inExcel(async (context) => {
       const ownSheets = [MARK_SHEET, (await exportNoteText(context)) && EXPORT_SHEET];
       const workbook = context.workbook.load('name');
-      const all = workbook.worksheets.load('items/name');
+      const all = workbook.worksheets.load('items/name,items/visibility');
       await context.sync();
       const sheets = all.items.filter(({ name }) => !ownSheets.includes(name));
       const tablesOf = sheets.map((sheet) => ({
         sheet: sheet.name,
         tables: sheet.tables.load('items/name'),
       }));
-      await context.sync();
+      const heights = await heightsOf(context, sheets);
       return {
         name: workbook.name,
         sheets: sheets.map(({ name }) => name),
+        hiddenSheets: sheets.filter((it) => it.visibility !== 'Visible').map(({ name }) => name),
+        heights,
         tables: tablesOf.flatMap(({ sheet, tables }) =>
           tables.items.map(({ name }) => ({ name, sheet })),
         ),

@@ -29,6 +29,8 @@ const SCREEN_NAMES: Readonly<Record<string, string>> = {
   valueMap: 'Replacements',
 };
 const FIELD_NAME = new RegExp(`"?\\b(${Object.keys(SCREEN_NAMES).join('|')})\\b"?`, 'g');
+const NO_FIXED_VALUE =
+  /^(Give exactly one of "source"|The constant is empty|The constant "" is not).*/;
 const MOST_WARNINGS_OPEN = 3;
 
 export function inScreenWords(text: string): string {
@@ -39,7 +41,7 @@ export function inScreenWords(text: string): string {
       'Under “Match on”, tick the columns that identify a record.',
     )
     .replace(/^upsertKey attribute (\S+) is blank in source row/, 'The key $1 is blank')
-    .replace(/^The constant "" is not a valid GUID.*/, 'Pick the record.')
+    .replace(NO_FIXED_VALUE, 'Give the fixed value, or tick “Clear this column”.')
     .replace(
       /Set "format".*"locale".*|Set "locale"(,| in the mapping).*/,
       'Say which, in the details of this column.',

@@ -11,6 +11,7 @@ import { checkField, selectField, textField } from '../controls/fields.ts';
 import { DATE_ORDERS, DECIMAL_MARKS, timeZoneField } from '../controls/regional-fields.ts';
 import { valueField } from '../controls/value-field.ts';
 import { icon } from '../look/icons.ts';
+import type { LateEdit } from '../state/map/draft.ts';
 import { kindName } from './column-options.ts';
 import './lookup-settings.ts';
 
@@ -40,6 +41,9 @@ export class ColumnDetails extends SessionElement {
   readonly #edit = (fields: Partial<ColumnMapping>): void =>
     this.session.draft.editColumn(this.position, fields);
 
+  readonly #editLater = ({ detail }: CustomEvent<LateEdit>): void =>
+    void this.session.attend(() => this.session.draft.editColumnLater(this.position, detail));
+
   override render(): Content {
     const { mapped, column, session } = this;
     const isConstant = mapped.source === undefined;
@@ -67,6 +71,7 @@ export class ColumnDetails extends SessionElement {
               .mapped=${mapped}
               .targets=${column.targets}
               @dv-edit=${({ detail }: CustomEvent<Partial<ColumnMapping>>) => this.#edit(detail)}
+              @dv-edit-later=${this.#editLater}
             ></dv-lookup-settings>`
           : nothing
       }
@@ -132,7 +137,7 @@ export class ColumnDetails extends SessionElement {
   #replacements(): Content {
     const entries = Object.entries(this.mapped.valueMap ?? {});
     const save = (changed: (readonly [string, FixedValue | null])[]): void =>
-      this.#edit({ valueMap: changed.length > 0 ? Object.fromEntries(changed) : undefined });
+      this.#edit({ valueMap: Object.fromEntries(changed) });
     const pair = ([text, value]: (typeof entries)[number], at: number): Content =>
       html`<div class="pair">
         <span class="clip" title=${text}>${text || '(blank)'}</span>
@@ -148,7 +153,7 @@ export class ColumnDetails extends SessionElement {
         <button
           class="quiet"
           aria-label="Remove the replacement for ${text}"
-          @click=${() => save(entries.toSpliced(at, 1))}
+          @click=${() => this.session.draft.removeReplacement(this.position, text)}
         >
           ${icon('close')}
         </button>

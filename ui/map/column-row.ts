@@ -9,10 +9,11 @@ import {
 import { problemMessage } from '../../engine/changes/problem.ts';
 import { placeOf, type ProblemGroup } from '../../engine/report/problem-groups.ts';
 import { targetColumn } from '../../engine/mapping/bind-mapping.ts';
+import { fixedValueFields, type FixedValue } from '../../engine/mapping/edit-mapping.ts';
 import { lookupSets, type ColumnMapping } from '../../engine/mapping/mapping.ts';
 import { whyUnwritable } from '../../engine/suggest/match-headers.ts';
 import { SessionElement, sharedStyles, type Content } from '../controls/element.ts';
-import { selectField } from '../controls/fields.ts';
+import { checkField, selectField } from '../controls/fields.ts';
 import { message, withoutAdvice } from '../controls/messages.ts';
 import '../controls/picker.ts';
 import type { PickEvent } from '../controls/picker.ts';
@@ -159,17 +160,25 @@ export class ColumnRow extends SessionElement {
   #constant(column: Column | undefined): Content {
     const { mapped, position = -1 } = this.line;
     if (!mapped) return nothing;
+    const edit = (value: FixedValue | null, notes = mapped.notes): void =>
+      this.session.draft.editColumn(position, { ...fixedValueFields(value), notes });
+    const isLookup = column?.type === 'lookup';
+    const field = valueField({
+      label: `Fixed value for ${column?.displayName ?? mapped.target}`,
+      mapped,
+      column,
+      connection: this.session.target.connection,
+      // An id says nothing to a person, so the record's name is kept beside it.
+      shown: String((isLookup && mapped.constant && mapped.notes) || (mapped.constant ?? '')),
+      onChange: edit,
+    });
     return html`<div class="field">
       <span class="muted small">Fixed value</span>
-      ${valueField({
-        label: `Fixed value for ${column?.displayName ?? mapped.target}`,
-        mapped,
-        column,
-        connection: this.session.target.connection,
-        // An id says nothing to a person, so the record's name is kept beside it.
-        shown: (column?.type === 'lookup' && mapped.notes) || String(mapped.constant),
-        onChange: (constant, notes = mapped.notes) =>
-          this.session.draft.editColumn(position, { constant, notes }),
+      ${mapped.clear ? nothing : field}
+      ${checkField({
+        label: 'Clear this column',
+        value: mapped.clear,
+        onChange: (clears) => edit(clears ? null : ''),
       })}
     </div>`;
   }
@@ -214,11 +223,8 @@ export class ColumnRow extends SessionElement {
   #mapTo(name: string, position: number | undefined): void {
     const { session, table, line } = this;
     const column = findColumn(table, name);
-    const isAsItWas =
-      position !== undefined && column === targetColumn(table, line.mapped?.target ?? '');
     if (!column) session.draft.editColumn(position ?? -1, undefined);
-    else if (!isAsItWas)
-      void session.attend(() => session.draft.mapTo(column, line.header, position));
+    else void session.attend(() => session.draft.mapTo(column, line.header, position));
   }
 }
 

@@ -8,10 +8,10 @@ import { sharedStyles, type Content } from '../controls/element.ts';
 import { checkField, selectField, type Choices } from '../controls/fields.ts';
 import { failure } from '../controls/messages.ts';
 import { Attempt } from '../state/attempt.ts';
+import type { LateEdit } from '../state/map/draft.ts';
 import type { Connection } from '../state/target/connection.ts';
 
 type Resolution = NonNullable<ColumnMapping['lookupResolution']>;
-type Side = NonNullable<ColumnMapping['alsoBindTo']>[number];
 
 interface Tables {
   readonly names: ListedTable[];
@@ -23,6 +23,7 @@ interface Tables {
  * How a lookup's cells find their records.
  *
  * @fires dv-edit - `detail` holds the fields of the column that the user changed.
+ * @fires dv-edit-later - The same for a change that needs metadata first. `detail` is a `LateEdit`.
  */
 @customElement('dv-lookup-settings')
 export class LookupSettings extends LitElement {
@@ -54,7 +55,7 @@ export class LookupSettings extends LitElement {
       hint: `Written through ${target}.`,
       value: bindEntitySet,
       choices: reachable.map(({ entitySet, displayName }) => [entitySet, displayName]),
-      onChange: (entitySet) => void this.#bind(entitySet),
+      onChange: (entitySet = '') => this.#editLater(this.#bind(entitySet)),
     });
     const matchBy = selectField<Resolution>({
       label: 'Match by',
@@ -96,7 +97,7 @@ export class LookupSettings extends LitElement {
       label: `Also look in ${displayName}`,
       hint: 'A value that both tables have fails its row.',
       value: side !== undefined,
-      onChange: (isOn) => (isOn ? void this.#tryToo(entitySet, replace) : replace()),
+      onChange: (isOn) => (isOn ? this.#editLater(this.#tryToo(entitySet)) : replace()),
     });
     const keyField = selectField({
       label: `Key field of ${displayName}`,
@@ -109,10 +110,12 @@ export class LookupSettings extends LitElement {
     </div>`;
   }
 
-  async #tryToo(bindEntitySet: string, add: (side: Side) => void): Promise<void> {
+  async #tryToo(bindEntitySet: string): LateEdit {
     const table = await this.connection?.table(bindEntitySet).catch(() => undefined);
-    const byId = this.mapped.lookupResolution === 'guid';
-    add({ bindEntitySet, keyAttribute: byId ? undefined : table?.primaryName });
+    return ({ lookupResolution, alsoBindTo = [] }) => {
+      const keyAttribute = lookupResolution === 'guid' ? undefined : table?.primaryName;
+      return { alsoBindTo: [...alsoBindTo, { bindEntitySet, keyAttribute }] };
+    };
   }
 
   #whenUnclear(): Content[] {
@@ -135,9 +138,9 @@ export class LookupSettings extends LitElement {
     ];
   }
 
-  async #read(entitySet: string | undefined): Promise<Table | undefined> {
+  async #read(entitySet: string | undefined): Promise<void> {
     const { connection } = this;
-    if (!connection) return undefined;
+    if (!connection) return;
     const read = async (): Promise<Tables> => ({
       names: await connection.tableNames(),
       table: entitySet ? await connection.table(entitySet) : undefined,
@@ -149,18 +152,20 @@ export class LookupSettings extends LitElement {
         )
       ).flatMap((other) => other ?? []),
     });
-    return (await this.#bound.run(read, { keep: true }))?.table;
+    await this.#bound.run(read, { keep: true });
   }
 
   /** Each table has its own navigation property, which the user need never know of. */
-  async #bind(entitySet: string | undefined): Promise<void> {
-    const table = await this.#read(entitySet);
-    const through = this.targets.find((to) => to.table === table?.logicalName);
-    if (!table || !through) return;
-    const byId = this.mapped.lookupResolution === 'guid';
-    const [way] = waysToMatch(table, through.navigationProperty, byId);
-    const constant = this.mapped.source === undefined && { constant: '', notes: undefined };
-    this.#edit({ ...way, alsoBindTo: undefined, createIfMissing: undefined, ...constant });
+  async #bind(entitySet: string): LateEdit {
+    const { connection, targets } = this;
+    const table = await connection?.table(entitySet);
+    const through = targets.find((to) => to.table === table?.logicalName);
+    return ({ lookupResolution, source, clear }) => {
+      if (!table || !through) return {};
+      const [way] = waysToMatch(table, through.navigationProperty, lookupResolution === 'guid');
+      const record = source === undefined && !clear && { constant: undefined, notes: undefined };
+      return { ...way, alsoBindTo: undefined, createIfMissing: undefined, ...record };
+    };
   }
 
   #matchBy(lookupResolution: Resolution | undefined): void {
@@ -174,6 +179,11 @@ export class LookupSettings extends LitElement {
 
   #edit(fields: Partial<ColumnMapping>): void {
     this.dispatchEvent(new CustomEvent('dv-edit', { detail: fields }));
+  }
+
+  /** By the time of the answer this element may be gone, or show another column. */
+  #editLater(detail: LateEdit): void {
+    this.dispatchEvent(new CustomEvent('dv-edit-later', { detail }));
   }
 }
 

@@ -49,6 +49,7 @@ export class MapStep extends StepElement {
   #hint(): string | undefined {
     const { draft, sources } = this.session;
     const { problems = [], failures = [] } = draft.diagnosis ?? {};
+    if (draft.pending) return 'Matching columns…';
     if (problems.length > 0) return `${count(problems.length, 'problem')} to mend first`;
     if (!sources.inspection || sources.error) return 'Choose the rows to load first';
     if (draft.cellCheck.pending) return 'Checking every cell…';

@@ -106,7 +106,7 @@ export class NewTable {
         targetEntitySet = await createTable(environment, design, { signal, onProgress });
       });
       const target = { environmentUrl, targetEntitySet };
-      const mapping = mappingFor(design, designer.source.layout, target);
+      const mapping = mappingFor(design, session.sources.selected?.toName ?? {}, target);
       await this.#goOnWith(mapping);
       return mapping;
     });

@@ -28,6 +28,7 @@ import {
 import { loadSummary } from './load-summary.ts';
 import './plan-view.ts';
 import './problem-list.ts';
+import { replacementsInReview } from './replacement-list.ts';
 
 /** Step 4: the dry run, and the button that makes it real. */
 @customElement('dv-review-step')
@@ -61,7 +62,7 @@ export class ReviewStep extends StepElement {
           ${label || (reviewed ? 'Nothing to write' : 'Run')}
         </button>`,
       },
-      [productionNotice(target), this.#content()],
+      [productionNotice(target), replacementsInReview(session), this.#content()],
     );
   }
 

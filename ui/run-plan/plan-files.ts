@@ -1,9 +1,14 @@
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { Refusal } from '../../engine/refusal.ts';
+import { stemOf } from '../../engine/report/file-names.ts';
 import type { PlanStep } from '../../engine/run-plan/plan-file.ts';
 import type { WindowSession } from '../state/session.ts';
 import { copyDocument, type SourceDocument } from '../state/source/documents.ts';
-import type { SourceHolder } from '../state/source/sources.ts';
+import { entriesOf, entryFor, namedEntry, type SourceHolder } from '../state/source/entries.ts';
+
+export type FileField = 'mapping' | 'workbook';
+
+const COMPARED_AT_ONCE = 1 << 22;
 
 export function fileName(path: string): string {
   return path.split(/[\\/]/).at(-1) ?? path;
@@ -11,6 +16,30 @@ export function fileName(path: string): string {
 
 export function isNamed(path: string, name: string): boolean {
   return fileName(path).toLowerCase() === name.toLowerCase();
+}
+
+/**
+ * `wanted`, or a path like it that no step has. A page is not told a file's folder, so a source
+ * keeps its name in a made-up one, which the user can correct.
+ */
+export function freePath(field: FileField, wanted: string, steps: readonly PlanStep[]): string {
+  const name = fileName(wanted);
+  let path = wanted;
+  for (let copy = 2; steps.some((it) => it[field].toLowerCase() === path.toLowerCase()); copy++) {
+    path = field === 'mapping' ? `${stemOf(name)}-${copy}.dvmap.json` : `folder-${copy}/${name}`;
+  }
+  return path;
+}
+
+async function sameBytes(one: Blob, other: Blob): Promise<boolean> {
+  if (one.size !== other.size) return false;
+  for (let start = 0; start < one.size; start += COMPARED_AT_ONCE) {
+    const read = async (blob: Blob): Promise<Uint8Array> =>
+      new Uint8Array(await blob.slice(start, start + COMPARED_AT_ONCE).arrayBuffer());
+    const [some, others] = await Promise.all([read(one), read(other)]);
+    if (some.some((byte, at) => byte !== others[at])) return false;
+  }
+  return true;
 }
 
 /** A page cannot follow a plan's paths, so the user hands it the file for each. */
@@ -30,6 +59,18 @@ export class PlanFiles {
     return this.sources.get(path) ?? holders.find((it) => !it.document && isNamed(path, it.name));
   }
 
+  /** The paths whose file is this very one. A name does not tell, as exports often share one. */
+  async pathsOf(source: SourceHolder, steps: readonly PlanStep[]): Promise<Set<string>> {
+    const paths = new Set<string>();
+    for (const path of new Set(steps.map(({ workbook }) => workbook))) {
+      const held = this.sourceAt(path);
+      const [one, other] = [held?.document?.blob, source.document?.blob];
+      const isSame = one && other ? await sameBytes(one, other) : one === other;
+      if (held && isSame && isNamed(path, source.name)) paths.add(path);
+    }
+    return paths;
+  }
+
   /** The paths of a step that have no file yet. */
   missing({ mapping, workbook }: PlanStep): string[] {
     return [
@@ -39,18 +80,18 @@ export class PlanFiles {
   }
 
   /** The rows of a step, as they are at this moment. */
-  async documentOf(path: string, { sourceTable, sourceSheet }: Mapping): Promise<SourceDocument> {
+  async documentOf(path: string, mapping: Mapping): Promise<SourceDocument> {
     const { workbook } = this.#session.host;
     const holder = this.sourceAt(path);
     if (holder?.document) return holder.document;
     if (!holder || !workbook) throw new Refusal('SOURCE', `Choose the file ${path}.`);
-    const { tables, sheets } = await workbook.list();
-    const wanted = (sourceTable ?? sourceSheet)?.toLowerCase();
-    const is = (name: string): boolean => wanted === undefined || name.toLowerCase() === wanted;
-    const table = tables.find(({ name, sheet }) => is(sourceTable ? name : sheet));
-    const sheet = table?.sheet ?? (sourceTable ? undefined : sheets.find(is));
-    if (sheet !== undefined)
-      return copyDocument(workbook, holder.name, { table: table?.name, sheet });
+    const { sourceTable, sourceSheet } = mapping;
+    const entries = entriesOf(holder, await workbook.list());
+    const { table, sheet } =
+      ((sourceTable ?? sourceSheet)
+        ? namedEntry(entries, mapping)
+        : await entryFor(entries, mapping)) ?? {};
+    if (sheet !== undefined) return copyDocument(workbook, holder.name, { table, sheet });
     const what = sourceTable ? `table "${sourceTable}"` : `sheet "${sourceSheet}"`;
     throw new Refusal('SOURCE', `${holder.name} has no ${what}, which the step's mapping names.`);
   }

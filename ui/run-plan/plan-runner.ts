@@ -36,8 +36,7 @@ export class PlanRunner {
     this.#draft = session.part(PlanDraft);
     this.attempt = new Attempt(session.changed);
     session.addEventListener('change', () => {
-      const isStale = this.#currentBasis().some((it, at) => it !== this.#basis[at]);
-      if (!this.pass?.dryRun || !isStale) return;
+      if (!this.pass?.dryRun || !this.#isStale) return;
       // A saved change set follows the user to its own environment.
       if (this.pass.fixed.changeSet && !session.writing) void this.#preview();
       else this.backToEditing();
@@ -46,6 +45,7 @@ export class PlanRunner {
 
   backToEditing(): void {
     this.pass = undefined;
+    this.#basis = [];
     this.#allowances.clear();
     this.attempt.reset();
   }
@@ -98,8 +98,10 @@ export class PlanRunner {
   }
 
   async #preview(): Promise<void> {
-    this.#basis = this.#currentBasis();
+    const basis = (this.#basis = this.#currentBasis());
     const fixed = await this.#fix();
+    // Copying an open workbook takes time, in which the plan or the environment may have changed.
+    if (basis !== this.#basis || (this.#isStale && !fixed.changeSet)) return;
     const loads = new Map(
       [...fixed.loads].map(([id, load]) => [id, { ...load, ...this.#allowances.get(id) }]),
     );
@@ -112,6 +114,10 @@ export class PlanRunner {
 
   get #environmentUrl(): string {
     return this.#session.target.environment?.url ?? '';
+  }
+
+  get #isStale(): boolean {
+    return this.#currentBasis().some((it, at) => it !== this.#basis[at]);
   }
 
   #currentBasis(): unknown[] {

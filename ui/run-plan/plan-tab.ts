@@ -81,10 +81,10 @@ export class PlanTab extends StepElement {
       session.writing && 'Another run is under way',
       session.target.obstacle,
     ].find((text) => typeof text === 'string');
-    const pick = async (): Promise<void> => {
+    const pick = async (): Promise<string | undefined> => {
       const files = await session.host.pickFiles(['json', ...SOURCE_EXTENSIONS, 'dvchanges'], true);
       const isSaved = await showSavedChanges(session, files, (saved) => openSaved(session, saved));
-      if (!isSaved) await draft.addFiles(files);
+      return isSaved ? undefined : draft.addFiles(files);
     };
     const canAddImport = session.canOpen('review');
     return this.frame(
@@ -127,7 +127,7 @@ export class PlanTab extends StepElement {
                 <button @click=${() => session.attend(pick)}>${icon('add')} Add mappings</button>
                 <button
                   ?disabled=${!canAddImport}
-                  @click=${() => session.attend(() => Promise.resolve(draft.addImport()))}
+                  @click=${() => session.attend(() => draft.addImport())}
                 >
                   ${icon('add')} Add the current import
                 </button>
@@ -274,7 +274,10 @@ export class PlanTab extends StepElement {
   }
 }
 
-export function addFiles(session: WindowSession, files: readonly NamedBlob[]): Promise<void> {
+export function addFiles(
+  session: WindowSession,
+  files: readonly NamedBlob[],
+): Promise<string | undefined> {
   session.part(PlanRunner).backToEditing();
   return session.part(PlanDraft).addFiles(files);
 }

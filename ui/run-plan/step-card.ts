@@ -10,7 +10,7 @@ import { webhookNote } from '../state/run/load.ts';
 import type { WindowSession } from '../state/session.ts';
 import { SOURCE_EXTENSIONS } from '../state/source/sources.ts';
 import { PlanDraft } from './plan-draft.ts';
-import { fileName } from './plan-files.ts';
+import { fileName, isNamed, type FileField } from './plan-files.ts';
 
 /** One step of the plan that is being made. */
 export function stepCard(session: WindowSession, step: PlanStep): Content {
@@ -70,11 +70,15 @@ export function stepCard(session: WindowSession, step: PlanStep): Content {
   </section>`;
 }
 
-function fileField(session: WindowSession, step: PlanStep, field: 'mapping' | 'workbook'): Content {
+function fileField(session: WindowSession, step: PlanStep, field: FileField): Content {
   const draft = session.part(PlanDraft);
   const [label, extensions] =
     field === 'mapping' ? ['Mapping', ['json']] : ['Source', SOURCE_EXTENSIONS];
   const isMissing = draft.files.missing(step).includes(step[field]);
+  const name = fileName(step[field]);
+  const hasTwin = draft.plan.steps.some(
+    (other) => other[field] !== step[field] && isNamed(other[field], name),
+  );
   const choose = async (): Promise<void> => {
     const [file] = await session.host.pickFiles(extensions, false);
     if (file) await draft.choose(step, field, file);
@@ -88,8 +92,13 @@ function fileField(session: WindowSession, step: PlanStep, field: 'mapping' | 'w
     >
       ${icon(isMissing ? 'warning' : 'file')}
       <span class="unseen">${label}:</span>
-      <span class="clip">${isMissing ? 'Choose ' : ''}${fileName(step[field]) || 'a file'}</span>
+      <span class="clip"
+        >${isMissing ? 'Choose ' : ''}${(hasTwin ? step[field] : name) || 'a file'}</span
+      >
     </button>
+    <span class="muted small" ?hidden=${!hasTwin}>
+      Another step has a different file of this name. For dvload run-all, check the path under More.
+    </span>
   </div>`;
 }
 

@@ -12,9 +12,11 @@ import { removalNotice } from '../review/guards.ts';
 import { loadSummary } from '../review/load-summary.ts';
 import '../review/plan-view.ts';
 import '../review/problem-list.ts';
+import { replacementList } from '../review/replacement-list.ts';
 import { changesFile, failedRowsFile, logFile } from '../state/run/downloads.ts';
 import { mappingKey } from '../state/run/load.ts';
 import type { WindowSession } from '../state/session.ts';
+import { PlanDraft } from './plan-draft.ts';
 import type { PlanPass, StepView } from './plan-pass.ts';
 import { PlanRunner } from './plan-runner.ts';
 import type { StepMark } from './step-order.ts';
@@ -55,9 +57,21 @@ export function stepResult(session: WindowSession, pass: PlanPass, id: string): 
     ${counts ? html`<p><strong>${counts}.</strong> ${report.earlier ? 'It had finished before the plan was resumed.' : ''}</p>` : nothing}
     ${reviewed && pass.dryRun ? removalNotice(reviewed) : nothing} ${trouble(view)}
     ${shown ? loadSummary(shown) : nothing}
+    ${pass.dryRun ? replacements(session, pass, id) : nothing}
     ${ended ? driftList(driftedIn(ended.state, ended.layout), runner.attempt.pending || ended.result.stopped ? undefined : reviewAgain) : nothing}
     ${rows(session, view)}
   </section>`;
+}
+
+/** Only a mapping of the plan that is being made can be changed. */
+function replacements(session: WindowSession, { fixed }: PlanPass, id: string): Content {
+  const { mapping, document } = fixed.loads.get(id) ?? {};
+  const path = fixed.plan.steps.find((step) => step.id === id)?.mapping ?? '';
+  const remove = (position: number, text: string): void => {
+    session.part(PlanDraft).removeReplacement(path, position, text);
+    void session.attend(() => session.part(PlanRunner).preview());
+  };
+  return replacementList({ mapping, onRemove: document && remove });
 }
 
 function trouble({ report, error }: StepView): Content {

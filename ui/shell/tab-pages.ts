@@ -49,9 +49,9 @@ export function tabPage(tab: keyof typeof PAGES, session: WindowSession): Conten
 export async function addToPlan(
   session: WindowSession,
   files: readonly NamedBlob[],
-): Promise<void> {
+): Promise<string | undefined> {
   session.tab = 'plan';
-  await (await import('../run-plan/plan-tab.ts')).addFiles(session, files);
+  return (await import('../run-plan/plan-tab.ts')).addFiles(session, files);
 }
 
 export async function openQueries(session: WindowSession, file: NamedBlob): Promise<void> {

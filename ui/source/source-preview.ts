@@ -9,7 +9,8 @@ import { numberField, selectField, type Choices } from '../controls/fields.ts';
 import '../controls/grid.ts';
 import type { GridCell } from '../controls/grid.ts';
 import { failure, message, waiting } from '../controls/messages.ts';
-import type { ReadingSettings, SourceEntry } from '../state/source/sources.ts';
+import type { SourceEntry } from '../state/source/entries.ts';
+import { isOverruled, type ReadingSettings } from '../state/source/reading-settings.ts';
 import { readAgainButton } from './live-rows.ts';
 
 const DELIMITERS: Choices = [
@@ -69,9 +70,13 @@ export class SourcePreview extends SessionElement {
     const found = settings.delimiter
       ? undefined
       : DELIMITERS.find(([d]) => d === inspection?.layout.delimiter);
+    const used = inspection?.layout.encoding;
     const ofText = [
       selectField({
         label: 'Encoding',
+        hint: isOverruled(settings.encoding, used)
+          ? `This file is ${used}, and is read as that.`
+          : undefined,
         value: settings.encoding,
         choices: ENCODINGS,
         onChange: (encoding) => correct({ encoding }),

@@ -7,7 +7,8 @@ import { message, waiting } from '../controls/messages.ts';
 import { StepElement } from '../controls/step-element.ts';
 import { icon } from '../look/icons.ts';
 import { openSavedChanges } from '../shell/tab-pages.ts';
-import { SOURCE_EXTENSIONS, type SourceEntry, type SourceHolder } from '../state/source/sources.ts';
+import type { SourceEntry, SourceHolder } from '../state/source/entries.ts';
+import { SOURCE_EXTENSIONS } from '../state/source/sources.ts';
 import { exportNotice } from './export-notice.ts';
 import './source-preview.ts';
 
@@ -91,12 +92,13 @@ export class SourceStep extends StepElement {
   #holder(holder: SourceHolder, entries: readonly SourceEntry[]): Content {
     const { sources } = this.session;
     const card = (entry: SourceEntry): Content => {
-      const { table, sheet } = entry;
+      const { table, sheet, isHidden } = entry;
+      const kind = isHidden ? (table ? 'Hidden table' : 'Hidden sheet') : table ? 'Table' : 'Sheet';
       return choiceCard({
         group: 'source',
         title: table ?? sheet ?? holder.name,
         detail: sheet
-          ? `${table ? 'Table' : 'Sheet'} in ${holder.document ? holder.name : 'this workbook'}`
+          ? `${kind} in ${holder.document ? holder.name : 'this workbook'}`
           : 'Delimited text',
         checked: entry === sources.selected,
         onChoose: () => void sources.select(entry),

@@ -2,7 +2,7 @@ import { expect } from '@open-wc/testing';
 import { html } from 'lit';
 import { findColumn } from '../../engine/dataverse/metadata/table.ts';
 import { control, press, sees, show, until } from '../elements.testing.ts';
-import { mappedSession, startSession, textFile } from '../host.testing.ts';
+import { latin1File, mappedSession, startSession, textFile } from '../host.testing.ts';
 import '../shell/app.ts';
 import { WindowSession } from './session.ts';
 
@@ -17,8 +17,7 @@ describe('WindowSession', () => {
     await sources.select(sources.selected, { encoding: 'windows-1252' });
     await until(() => !draft.suggesting.pending, 'the suggestion');
     draft.edit({ description: 'Mine' });
-    const bytes = Uint8Array.from('Code,Name\nB2,Gr\xf6\xdfe\n', (it) => it.charCodeAt(0));
-    await session.addFiles([{ name: 'next.csv', blob: new Blob([bytes]) }]);
+    await session.addFiles([latin1File('next.csv', 'Code,Name\nB2,Größe\n')]);
     expect(sources.inspection.rows).to.eql([['B2', 'Größe']]);
   });
 

@@ -1,17 +1,19 @@
 import * as z from 'zod';
+import { headersRead, type Mapping } from '../../engine/mapping/mapping.ts';
 import type { NamedAddress } from '../../engine/sidecar-api.ts';
 import type { Host, NamedBlob } from '../host.ts';
 import { Attempt } from './attempt.ts';
 import { Cancellation } from './cancellation.ts';
 import { Draft } from './map/draft.ts';
 import { exportFollower } from './map/exported-table.ts';
-import { LastMapping } from './map/last-mapping.ts';
+import { LastMapping, type Remembered } from './map/last-mapping.ts';
 import { mappingFile } from './run/downloads.ts';
 import type { Load } from './run/load.ts';
 import { Review, type OtherReview } from './run/review.ts';
 import { Run } from './run/run.ts';
 import { UnfinishedRuns, type UnfinishedRun } from './run/unfinished-runs.ts';
 import { readMapping } from './source/documents.ts';
+import { namedEntry } from './source/entries.ts';
 import { Sources } from './source/sources.ts';
 import type { Tab, Writing } from './tabs.ts';
 import { Environments, unnamed } from './target/environments.ts';
@@ -64,7 +66,7 @@ export class WindowSession extends EventTarget {
     this.#lastMapping = new LastMapping(host.settings);
     this.action = new Attempt(changed);
     this.environments = host.accounts && new Environments(host.accounts, changed);
-    this.sources = new Sources(changed, chosen, () => this.draft.own, host.workbook);
+    this.sources = new Sources(changed, chosen, () => this.draft, host.workbook);
     this.target = new Target(host, changed, chosen);
     this.draft = new Draft(this.sources, this.target, changed, () => this.#edited());
     const current = (): Load | undefined => {
@@ -85,29 +87,45 @@ export class WindowSession extends EventTarget {
   /** Picks up where the user left off. */
   async start(): Promise<void> {
     const { host, target } = this;
-    const mapping = await this.#lastMapping.recall();
+    const remembered = await this.#lastMapping.recall();
     const last = await host.settings
       .get(LAST_ENVIRONMENT)
       .then((text) => environmentSchema.parse(JSON.parse(text ?? '')))
       .catch(() => undefined);
-    // A workbook's mapping was made for that workbook, and no suggestion may take its place.
-    if (mapping) this.draft.keep(mapping, host.workbook ? 'own' : 'remembered');
-    const named = host.workbook && mapping && unnamed(mapping.environmentUrl);
-    if (named) this.opened = { entitySet: mapping.targetEntitySet, url: named.url };
-    target.entitySet = mapping?.targetEntitySet;
+    // The page is on show already, and the user may have been quicker.
+    const named = remembered && !target.entitySet ? this.#recall(remembered) : undefined;
     const environment = host.environment ?? last ?? named;
     this.#outage = host.outage(environment?.url);
     await Promise.all([
-      this.attend(async () => {
-        const chooseRows = async (): Promise<void> => {
-          await this.sources.listWorkbook();
-          if (host.workbook && !this.sources.selected) await this.sources.selectFor(mapping);
-        };
-        await Promise.all([this.unfinished.refresh(), chooseRows()]);
-      }),
-      environment && target.choose(environment),
+      this.attend(() => Promise.all([this.unfinished.refresh(), this.#chooseRows(remembered)])),
+      environment && !target.environment && target.choose(environment),
       host.outage() ? undefined : this.environments?.load(),
     ]);
+  }
+
+  /** Gives the environment that a workbook's own mapping names. */
+  #recall({ mapping, headers }: Remembered): NamedAddress | undefined {
+    const { targetEntitySet: entitySet, environmentUrl } = mapping;
+    const known = headers ?? headersRead(mapping);
+    this.target.entitySet = entitySet;
+    this.sources.readings.note(known, mapping);
+    if (!this.host.workbook) return void this.draft.keep(mapping, 'remembered', known);
+    // A workbook's mapping was made for that workbook, and no suggestion may take its place.
+    this.draft.keep(mapping, 'own');
+    const named = unnamed(environmentUrl);
+    this.opened = { entitySet, url: named.url };
+    return named;
+  }
+
+  async #chooseRows(remembered: Remembered | undefined): Promise<void> {
+    const { sources, draft } = this;
+    if (!this.host.workbook) return;
+    await sources.listWorkbook();
+    const { mapping, headers } = remembered ?? {};
+    // Its sheet is gone, or it was for an added file, so only its headers can say what it is for.
+    if (mapping && mapping === draft.waiting && !namedEntry(sources.entries, mapping))
+      draft.keep(mapping, 'own', headers);
+    await sources.selectFor(mapping);
   }
 
   /** The state of a part whose code is fetched on first use. It lasts as long as the window. */
@@ -164,7 +182,7 @@ export class WindowSession extends EventTarget {
         return (
           hasRows &&
           !this.target.table.error &&
-          !draft.suggesting.pending &&
+          !draft.pending &&
           draft.diagnosis?.problems.length === 0
         );
       case 'run':
@@ -210,14 +228,25 @@ export class WindowSession extends EventTarget {
     await this.target.choose({ name, url });
   }
 
-  /** A mapping never moves the user to another environment by itself: that may be production. */
-  async openMapping({ name, blob }: NamedBlob): Promise<void> {
-    const mapping = await readMapping({ name, blob });
-    const url = new URL(mapping.environmentUrl).origin;
-    this.opened = { name, entitySet: mapping.targetEntitySet, url };
+  async openMapping(file: NamedBlob): Promise<void> {
+    await this.useMapping(await readMapping(file), { name: file.name });
+  }
+
+  /**
+   * Makes a mapping the user's own: for `files`, which are added, or else for the chosen rows. It
+   * never moves the user to another environment by itself: that may be production.
+   *
+   * @param name What messages call it, and the name that it is saved under.
+   */
+  async useMapping(
+    mapping: Mapping,
+    { name, files = [] }: { readonly name: string; readonly files?: readonly NamedBlob[] },
+  ): Promise<void> {
+    const { targetEntitySet: entitySet, environmentUrl } = mapping;
+    const entry = await this.sources.open(files, mapping);
+    this.opened = { name, entitySet, url: new URL(environmentUrl).origin };
     this.draft.replaceWith(mapping, 'own');
-    await this.target.chooseTable(mapping.targetEntitySet);
-    await this.sources.selectFor(mapping);
+    await Promise.all([this.target.chooseTable(entitySet), this.sources.readFor(mapping, entry)]);
     if (!this.target.environment) await this.goToMappingsEnvironment();
     this.#edited();
   }
@@ -241,21 +270,21 @@ export class WindowSession extends EventTarget {
   async addFiles(files: readonly NamedBlob[]): Promise<void> {
     if (this.review.other) this.open('source');
     const isMapping = ({ name }: NamedBlob): boolean => /\.json$/i.test(name);
-    const mapping = files.findLast(isMapping);
-    try {
-      if (mapping) await this.openMapping(mapping);
-    } finally {
-      await this.sources.add(files.filter((file) => !isMapping(file)));
-    }
+    const [file, sources] = [files.findLast(isMapping), files.filter((it) => !isMapping(it))];
+    if (!file) return this.sources.add(sources);
+    const mapping = await readMapping(file).catch(async (error: unknown) => {
+      await this.sources.add(sources);
+      throw error;
+    });
+    await this.useMapping(mapping, { name: file.name, files: sources });
   }
 
   async openExample(): Promise<void> {
     const example = await this.host.example?.();
     if (!example || !this.host.environment) return;
     await this.target.choose(this.host.environment);
-    await this.openMapping(example.mapping);
+    await this.addFiles([example.mapping, ...example.files]);
     this.opened = undefined;
-    await this.sources.add(example.files);
     await this.sources.select(
       this.sources.entries.find((e) => e.holder.name === example.files[0]?.name),
     );
@@ -307,8 +336,8 @@ export class WindowSession extends EventTarget {
   }
 
   #remember(): void {
-    const { toSave, origin } = this.draft;
-    if (toSave) this.#lastMapping.store(toSave, origin !== 'suggested');
+    const { toRemember, origin } = this.draft;
+    if (toRemember) this.#lastMapping.store(toRemember, origin !== 'suggested');
   }
 
   #edited(): void {

@@ -5,29 +5,26 @@ import { targetColumn } from '../../../engine/mapping/bind-mapping.ts';
 import {
   withColumn,
   withMode,
+  withoutReplacement,
   withoutTarget,
   withReplacement,
   type FixedValue,
-  type ModeSettings,
 } from '../../../engine/mapping/edit-mapping.ts';
-import { headersRead, type ColumnMapping, type Mapping } from '../../../engine/mapping/mapping.ts';
-import { findHeader } from '../../../engine/source/headers.ts';
+import type { ColumnMapping, Mapping } from '../../../engine/mapping/mapping.ts';
 import { samplesOf, suggestColumn, suggestMapping } from '../../../engine/suggest/suggest.ts';
 import type { Suggestion } from '../../../engine/suggest/suggestion.ts';
 import { Attempt } from '../attempt.ts';
 import type { Sources } from '../source/sources.ts';
 import type { Target } from '../target/target.ts';
-
-/** A mapping of the user's own is never replaced unasked. One from last time is, if it does not fit. */
-export type Origin = 'suggested' | 'remembered' | 'own';
-
-interface Kept {
-  readonly mapping: Mapping;
-  readonly origin: Origin;
-}
+import type { Remembered } from './last-mapping.ts';
+import { SlowEdits } from './slow-edits.ts';
+import { fits, holdsFor, TableDrafts, type Kept, type Origin, type Rows } from './table-drafts.ts';
 
 /** Lets a run of edits go by before every row is checked again. */
 const CELL_CHECK_DELAY_MS = 250;
+
+/** The fields to change in a column, given the column as it is when they are known. */
+export type LateEdit = Promise<(column: ColumnMapping) => Partial<ColumnMapping>>;
 
 /** The mapping that is being made, and what is wrong with it. */
 export class Draft {
@@ -36,11 +33,8 @@ export class Draft {
   readonly quickCheck: Attempt<Diagnosis>;
   readonly cellCheck: Attempt<Diagnosis>;
   /** By entity set, so that looking at another table loses no work. */
-  readonly #drafts = new Map<string, Kept>();
-  /** What a suggestion or an opened file took the place of, by entity set. */
-  readonly #earlier = new Map<string, Kept>();
-  /** What a change of mode has dropped, by entity set, for when that mode is chosen again. */
-  readonly #dropped = new Map<string, ModeSettings>();
+  readonly #tables = new Map<string, TableDrafts>();
+  readonly #slowEdits: SlowEdits;
   readonly #sources: Sources;
   readonly #target: Target;
   readonly #edited: () => void;
@@ -52,6 +46,7 @@ export class Draft {
     this.suggesting = new Attempt(changed);
     this.quickCheck = new Attempt(changed);
     this.cellCheck = new Attempt(changed);
+    this.#slowEdits = new SlowEdits(changed);
   }
 
   /** As the user opened or left it. */
@@ -59,12 +54,34 @@ export class Draft {
     return this.#current?.origin === 'own' ? this.#current.mapping : undefined;
   }
 
+  /** The same, while it has met no rows that fit it. */
+  get waiting(): Mapping | undefined {
+    return this.#current?.rows ? undefined : this.own;
+  }
+
   get origin(): Origin | undefined {
     return this.#current?.origin;
   }
 
   get hasEarlier(): boolean {
-    return this.#earlier.has(this.#target.entitySet ?? '');
+    return this.#drafts().hasEarlier;
+  }
+
+  /** The mapping that was put aside because the chosen rows have other headers. */
+  get leftBehind(): Mapping | undefined {
+    const rows = this.#rows;
+    return rows && this.#drafts().leftBehind(rows);
+  }
+
+  /** Whether the user's own mapping is for the chosen rows. */
+  get isSpokenFor(): boolean {
+    const [kept, rows] = [this.#current, this.#rows];
+    return kept?.origin === 'own' && !!rows && holdsFor(kept, rows) && fits(kept.mapping, rows);
+  }
+
+  /** Whether an answer from Dataverse is about to change the mapping. */
+  get pending(): boolean {
+    return this.suggesting.pending || this.#slowEdits.pending;
   }
 
   /** As it would be run: in the chosen environment, on the chosen rows. */
@@ -78,72 +95,82 @@ export class Draft {
   get toSave(): Mapping | undefined {
     const [kept, mapping] = [this.#current?.mapping, this.mapping];
     if (!kept || !mapping) return undefined;
-    return { ...kept, ...this.#sources.lastingFields, environmentUrl: mapping.environmentUrl };
+    return { ...kept, ...this.#sources.lasting.fields, environmentUrl: mapping.environmentUrl };
+  }
+
+  /** In the open workbook it names even an only sheet, since the user may add others. */
+  get toRemember(): Remembered | undefined {
+    const [mapping, { entry }] = [this.toSave, this.#sources.lasting];
+    const isLiveSheet = entry && !entry.holder.document && !entry.table;
+    const place = isLiveSheet && { sourceSheet: entry.sheet };
+    return mapping && { mapping: { ...mapping, ...place }, headers: this.#current?.rows?.headers };
   }
 
   get diagnosis(): Diagnosis | undefined {
     return this.cellCheck.value ?? this.quickCheck.value;
   }
 
-  get #current(): Kept | undefined {
-    return this.#drafts.get(this.#target.entitySet ?? '');
+  #drafts(entitySet = this.#target.entitySet ?? ''): TableDrafts {
+    const drafts = this.#tables.get(entitySet) ?? new TableDrafts();
+    this.#tables.set(entitySet, drafts);
+    return drafts;
   }
 
-  /** Takes effect once its table is the chosen one. */
-  keep(mapping: Mapping, origin: Origin): void {
-    this.#drafts.set(mapping.targetEntitySet, { mapping, origin });
+  get #current(): Kept | undefined {
+    return this.#drafts().current;
+  }
+
+  get #rows(): Rows | undefined {
+    const { inspection, selected: entry } = this.#sources;
+    if (!inspection) return undefined;
+    const { headers, exportNote } = inspection;
+    const isExport = exportNote && exportNote.table === this.#target.table.value?.logicalName;
+    return { headers, entry, isExport };
+  }
+
+  /** Takes effect once its table is the chosen one. With `headers`, only for rows that have them. */
+  keep(mapping: Mapping, origin: Origin, headers?: readonly string[]): void {
+    this.#drafts(mapping.targetEntitySet).current = {
+      mapping,
+      origin,
+      rows: headers && { headers },
+    };
   }
 
   /** Like `keep`, for a mapping that is no edit of the present one, which can be had back. */
   replaceWith(mapping: Mapping, origin: Origin): void {
-    const entitySet = mapping.targetEntitySet;
-    const present = this.#drafts.get(entitySet);
-    if (present && present.origin !== 'suggested') this.#earlier.set(entitySet, present);
-    this.#dropped.delete(entitySet);
-    this.keep(mapping, origin);
+    this.#dropLateAnswers();
+    this.#drafts(mapping.targetEntitySet).replace({ mapping, origin });
   }
 
   /** A suggestion that is run stays, as its failed rows alone would suggest other lookups. */
   settle(): void {
-    if (this.#current?.origin === 'suggested') this.keep(this.#current.mapping, 'remembered');
+    const kept = this.#current;
+    if (kept?.origin === 'suggested') this.#drafts().current = { ...kept, origin: 'remembered' };
   }
 
   startAgain(): Promise<void> {
-    // As the user's own, it comes back only when they ask for it.
-    if (this.#current) this.keep(this.#current.mapping, 'own');
     return this.#suggest();
   }
 
   goBack(): void {
-    const mapping = this.#takeEarlier()?.mapping;
-    if (!mapping) return;
-    this.replaceWith(mapping, 'own');
+    this.#dropLateAnswers();
+    this.#drafts().goBack();
     this.#afterChange();
-  }
-
-  /** Whether the chosen rows have every header that a mapping reads. */
-  fits(mapping: Mapping): boolean {
-    const headers = this.#sources.inspection?.headers;
-    return headersRead(mapping).every(
-      (read) => !headers || findHeader(headers, read).kind === 'found',
-    );
   }
 
   /** Follows a new choice of rows or of table. */
   async follow(): Promise<void> {
-    const { headers, exportNote } = this.#sources.inspection ?? {};
-    // An export says how it is loaded, and last time's mapping may lack some of its columns.
-    const isExport = exportNote && exportNote.table === this.#target.table.value?.logicalName;
-    const applies = (kept: Kept | undefined): kept is Kept =>
-      kept?.origin === 'remembered' && !isExport && this.fits(kept.mapping);
-    const earlier = this.#earlier.get(this.#target.entitySet ?? '');
-    if (headers && this.origin === 'suggested' && applies(earlier)) {
-      this.#takeEarlier();
-      this.keep(earlier.mapping, earlier.origin);
-    }
-    if (this.origin === 'own' || applies(this.#current)) this.suggesting.reset();
-    else await this.#suggest();
+    const rows = this.#rows;
+    this.#dropLateAnswers();
+    if (rows) this.#drafts().follow(rows);
+    if ((this.origin ?? 'suggested') === 'suggested') await this.#suggest();
     this.#check();
+  }
+
+  #dropLateAnswers(): void {
+    this.#slowEdits.dropAll();
+    this.suggesting.reset();
   }
 
   async #suggest(): Promise<void> {
@@ -154,21 +181,26 @@ export class Draft {
     const input = { inspection, table, environmentUrl, catalog: connection, client };
     const suggestion = await this.suggesting.run(() => suggestMapping(input));
     if (!suggestion) return;
-    this.replaceWith(withOwnZone(suggestion.mapping, table), 'suggested');
+    this.#slowEdits.dropAll();
+    const mapping = withOwnZone(suggestion.mapping, table);
+    this.#drafts(table.entitySet).replace({ mapping, origin: 'suggested' });
     this.#afterChange();
   }
 
   edit(fields: Partial<Mapping>): void {
-    if (!this.#current) return;
-    this.keep({ ...this.#current.mapping, ...fields }, 'own');
+    const kept = this.#current;
+    if (!kept) return;
+    const mapping = { ...kept.mapping, ...fields };
+    this.#slowEdits.follow(kept.mapping.columns, mapping.columns);
+    this.#drafts().current = { ...kept, mapping, origin: 'own' };
     this.#afterChange();
   }
 
   chooseMode(mode: Mapping['conflictMode']): void {
     const [mapping, table] = [this.#current?.mapping, this.#target.table.value];
     if (!mapping || !table) return;
-    const changed = withMode(mapping, table, mode, this.#dropped.get(mapping.targetEntitySet));
-    this.#dropped.set(mapping.targetEntitySet, changed.settings);
+    const changed = withMode(mapping, table, mode, this.#drafts().dropped);
+    this.#drafts().dropped = changed.settings;
     this.edit(changed.mapping);
   }
 
@@ -179,46 +211,64 @@ export class Draft {
     if (column) this.edit(withColumn(mapping, position, fields && { ...column, ...fields }));
   }
 
+  /** Like `editColumn`, for fields that Dataverse has to be asked about first. */
+  async editColumnLater(position: number, late: LateEdit): Promise<void> {
+    await this.#slowEdits.run(this.#columns[position], late, (fieldsFor, column) => {
+      if (column) this.editColumn(this.#columns.indexOf(column), fieldsFor(column));
+    });
+  }
+
   /** Points a header, or with none a fixed value, at a column. `position` is the one to replace. */
   async mapTo(column: Column, source: string | undefined, position?: number): Promise<void> {
     const [{ connection }, table] = [this.#target, this.#target.table.value];
     const { inspection } = this.#sources;
     if (!connection || !table) return;
+    const replaced = this.#columns[position ?? -1];
+    if (replaced && targetColumn(table, replaced.target) === column)
+      return this.#slowEdits.drop(replaced);
+    const isMapped = this.#columns.some((other) => other.source === source);
     const at = source === undefined ? -1 : (inspection?.headers.indexOf(source) ?? -1);
     const samples = inspection ? samplesOf(inspection, at) : [];
     const input = { catalog: connection, client: connection.client };
-    const { mapped } = await suggestColumn(column, samples, input);
-    const byId =
-      mapped.kind === 'lookup' && ({ lookupResolution: 'guid', keyAttribute: undefined } as const);
-    const made =
-      source === undefined ? { constant: '', ...mapped, ...byId } : { source, ...mapped };
-    const mapping = this.#current?.mapping;
-    if (!mapping || table !== this.#target.table.value) return;
-    const before = mapping.columns[position ?? -1];
-    const columns = mapping.columns.toSpliced(position ?? Infinity, 1, {
-      ...made,
-      ...(before && withoutTarget(before)),
+    const line = replaced ?? (isMapped ? undefined : source);
+    await this.#slowEdits.run(line, suggestColumn(column, samples, input), ({ mapped }, before) => {
+      const mapping = this.#current?.mapping;
+      if (!mapping || table !== this.#target.table.value) return;
+      const header = before?.source ?? source;
+      const byId =
+        mapped.kind === 'lookup' &&
+        ({ lookupResolution: 'guid', keyAttribute: undefined } as const);
+      // A fixed value starts with no constant at all, which is a problem until the user gives one.
+      const made = header === undefined ? { ...mapped, ...byId } : { source: header, ...mapped };
+      const place = before ? mapping.columns.indexOf(before) : Infinity;
+      const columns = mapping.columns.toSpliced(place, 1, {
+        ...made,
+        ...(before && withoutTarget(before)),
+      });
+      // Times that are mapped already would shift if a zone came with some other column.
+      const edited = { ...mapping, columns };
+      this.edit(hasInstants(mapping, table) ? edited : withOwnZone(edited, table));
     });
-    // Times that are mapped already would shift if a zone came with some other column.
-    const edited = { ...mapping, columns };
-    this.edit(hasInstants(mapping, table) ? edited : withOwnZone(edited, table));
   }
 
   replace(target: string, text: string, replacement: FixedValue | null): void {
-    const columns = this.#current?.mapping.columns ?? [];
-    const position = columns.findIndex((column) => column.target === target);
-    const column = columns[position];
+    const position = this.#columns.findIndex((column) => column.target === target);
+    const column = this.#columns[position];
     if (column) this.editColumn(position, withReplacement(column, text, replacement));
   }
 
-  #takeEarlier(): Kept | undefined {
-    const entitySet = this.#target.entitySet ?? '';
-    const earlier = this.#earlier.get(entitySet);
-    this.#earlier.delete(entitySet);
-    return earlier;
+  removeReplacement(position: number, text: string): void {
+    const mapping = this.#current?.mapping;
+    if (mapping) this.edit(withoutReplacement(mapping, position, text));
+  }
+
+  get #columns(): readonly ColumnMapping[] {
+    return this.#current?.mapping.columns ?? [];
   }
 
   #afterChange(): void {
+    const rows = this.#rows;
+    if (rows) this.#drafts().bind(rows);
     this.#check();
     this.#edited();
   }

@@ -25,7 +25,6 @@ export function exportFollower(sources: Sources, target: Target, draft: Draft): 
     if (entitySet === undefined || name === followed) return;
     followed = name;
     // The user's own mapping may be meant to take these rows elsewhere.
-    const isSpokenFor = draft.own !== undefined && draft.fits(draft.own);
-    if (entitySet !== target.entitySet && !isSpokenFor) void target.chooseTable(entitySet);
+    if (entitySet !== target.entitySet && !draft.isSpokenFor) void target.chooseTable(entitySet);
   };
 }

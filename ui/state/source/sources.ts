@@ -1,31 +1,31 @@
-import type { Mapping } from '../../../engine/mapping/mapping.ts';
+import { headersRead, type Mapping } from '../../../engine/mapping/mapping.ts';
 import { Refusal } from '../../../engine/refusal.ts';
 import { FAILED_ROWS_SHEET } from '../../../engine/source/failed-rows-mark.ts';
-import type { SourceFile, SourceRequest } from '../../../engine/source/source.ts';
 import { inspectSource, type Inspection } from '../../../engine/suggest/inspect.ts';
 import type { NamedBlob } from '../../host.ts';
 import type { OpenWorkbook } from '../../workbook.ts';
 import { Attempt } from '../attempt.ts';
 import { copyDocument, openDocument, type SourceDocument } from './documents.ts';
-
-/** A file that was added or, with no `document`, the workbook that the host has open. */
-export interface SourceHolder {
-  readonly name: string;
-  readonly document?: SourceDocument;
-}
-
-/** A table, a sheet or a text file that can be loaded. */
-export interface SourceEntry {
-  readonly holder: SourceHolder;
-  readonly table?: string;
-  readonly sheet?: string;
-}
-
-/** What the user has corrected about how the rows are read. */
-export type ReadingSettings = Pick<Mapping, 'encoding' | 'delimiter' | 'headerRow'>;
+import {
+  alike,
+  entriesOf,
+  entryFor,
+  isSame,
+  namedEntry,
+  type SourceEntry,
+  type SourceHolder,
+} from './entries.ts';
+import { holdsMostOf, Readings, type ReadingSettings } from './reading-settings.ts';
 
 export const SOURCE_EXTENSIONS = ['xlsx', 'xlsm', 'csv', 'tsv', 'txt'];
 const FIRST_ROWS = 50;
+
+/** The user's own mapping, which says what to choose in a file. */
+export interface OwnMapping {
+  readonly own: Mapping | undefined;
+  /** The same, while it has been opened and has met no rows that fit it. */
+  readonly waiting: Mapping | undefined;
+}
 
 /** The files that the user has added, and the rows that they have chosen. */
 export class Sources {
@@ -39,18 +39,22 @@ export class Sources {
   readonly firstRows: Attempt<Inspection>;
   /** Comes later, as it reads every row. */
   readonly allRows: Attempt<Inspection>;
-  /** `mappingFields` of the latest choice that was not a run's failed rows. */
-  lastingFields: Partial<Mapping> = {};
-  readonly #corrections = new WeakMap<SourceEntry, ReadingSettings>();
-  readonly #mapping: () => Mapping | undefined;
+  readonly readings = new Readings();
+  /** The latest choice that was not a run's failed rows, and its `mappingFields`. */
+  lasting: { readonly entry?: SourceEntry; readonly fields?: Partial<Mapping> } = {};
+  /** What the user last chose by hand. A new object each time, so that slow work can tell. */
+  #pick: { readonly entry?: SourceEntry } = {};
+  /** The mapping that was opened over the chosen rows. */
+  #opened: Mapping | undefined;
+  #opening: Promise<unknown> = Promise.resolve();
+  readonly #mapping: () => OwnMapping;
   readonly #chosen: () => void;
   readonly #workbook: OpenWorkbook | undefined;
 
-  /** @param mapping The user's own mapping, which says what to choose in a file. */
   constructor(
     changed: () => void,
     chosen: () => void,
-    mapping: () => Mapping | undefined,
+    mapping: () => OwnMapping,
     workbook?: OpenWorkbook,
   ) {
     this.#workbook = workbook;
@@ -70,9 +74,111 @@ export class Sources {
     return this.firstRows.error ?? this.allRows.error;
   }
 
-  /** A file replaces one of the same name, as that is how a corrected file comes back. */
+  /** Other rows of the chosen file, which an opened mapping names. */
+  get passedOver(): SourceEntry | undefined {
+    const { selected } = this;
+    if (selected && namedEntry([selected], this.#opened)) return undefined;
+    return namedEntry(this.#besideSelected, this.#opened);
+  }
+
   async add(files: readonly NamedBlob[]): Promise<void> {
-    if (files.length === 0) return;
+    const { own, waiting } = this.#mapping();
+    const entry = await this.open(files, waiting ?? (own && { ...own, ...this.lasting.fields }));
+    if (entry) await this.#moveTo(entry);
+  }
+
+  /**
+   * Lists files, and gives the rows to choose among them, unless the user has chosen meanwhile. A
+   * file replaces one of the same name, as that is how a corrected file comes back.
+   */
+  open(files: readonly NamedBlob[], mapping?: Mapping): Promise<SourceEntry | undefined> {
+    if (files.length === 0) return Promise.resolve(undefined);
+    const pick = this.#pick;
+    // In turn, or a large file would take the place of a small one that was added after it.
+    const opening = this.#opening.then(async () => {
+      const added = await this.#list(files);
+      const usual = await entryFor(added, mapping);
+      const again = added.find((entry) => isSame(entry, this.selected));
+      const isGone = !this.entries.some((entry) => entry === this.selected);
+      return again ?? (pick === this.#pick || isGone ? usual : undefined);
+    });
+    return (this.#opening = opening);
+  }
+
+  /** Lists the open workbook's tables and sheets as they are now. */
+  async listWorkbook(): Promise<void> {
+    const listed = await this.#workbook?.list();
+    if (!listed) return;
+    const entries = entriesOf({ name: listed.name }, listed);
+    this.entries = [...entries, ...this.entries.filter(({ holder }) => holder.document)];
+    if (this.selected && !this.selected.holder.document) {
+      this.selected = entries.find((entry) => isSame(entry, this.selected)) ?? this.selected;
+      this.#noteLasting();
+    }
+  }
+
+  /** Whether the chosen rows can have been edited since they were read. */
+  get areLive(): boolean {
+    return this.selected !== undefined && !this.selected.holder.document;
+  }
+
+  readAgain(): Promise<void> {
+    return this.#read(this.selected, this.settings);
+  }
+
+  async remove(holder: SourceHolder): Promise<void> {
+    this.entries = this.entries.filter((entry) => entry.holder !== holder);
+    this.adding.reset();
+    if (this.selected?.holder !== holder) return;
+    await this.#moveTo(undefined);
+    await this.selectFor(this.#mapping().own);
+  }
+
+  /** Chooses rows where none are chosen yet. */
+  async selectFor(mapping: Mapping | undefined): Promise<void> {
+    const entry = await entryFor(this.entries, mapping);
+    if (!this.selected) await this.#moveTo(entry);
+  }
+
+  /**
+   * Reads the chosen rows, or `entry`, as a mapping that was just opened says. It moves to other
+   * rows of that file only when the user has not picked these, and they are plainly not its own.
+   */
+  async readFor(mapping: Mapping, entry = this.selected): Promise<void> {
+    this.lasting = {};
+    if (!entry) return this.selectFor(mapping);
+    const pick = this.#pick;
+    this.#opened = mapping;
+    await this.#read(entry);
+    const { headers = [] } = this.inspection ?? {};
+    if (isSame(entry, pick.entry) || holdsMostOf(mapping, headers)) return;
+    const better = await entryFor(this.#besideSelected, mapping);
+    const isCurrent = this.#opened === mapping && isSame(entry, this.selected);
+    if (better && isCurrent && !isSame(better, entry)) await this.#moveTo(better);
+  }
+
+  /** The user's own choice or correction. Resolves once the first rows are in. */
+  select(entry: SourceEntry | undefined, corrected?: ReadingSettings): Promise<void> {
+    this.#pick = { entry };
+    if (entry && corrected) this.readings.correct(entry, corrected);
+    return this.#moveTo(entry, corrected);
+  }
+
+  /** The mapping's fields that name these rows. Text files ignore a table's name, so it stays. */
+  get mappingFields(): Partial<Mapping> {
+    if (!this.selected) return {};
+    const { table, sheet, toName } = this.selected;
+    const { encoding, delimiter, headerRow } = this.settings;
+    const named = this.#mapping().own?.sourceSheet;
+    const sourceSheet = table && alike(sheet, named) ? named : toName.sheet;
+    return { encoding, delimiter, headerRow, ...(sheet && { sourceTable: table, sourceSheet }) };
+  }
+
+  get #besideSelected(): SourceEntry[] {
+    return this.entries.filter(({ holder }) => holder === this.selected?.holder);
+  }
+
+  async #list(files: readonly NamedBlob[]): Promise<SourceEntry[]> {
     const added: SourceEntry[] = [];
     await this.adding.run(async () => {
       const refusals: string[] = [];
@@ -90,107 +196,54 @@ export class Sources {
       }
       return refusals;
     });
-    const again = added.find((entry) => isSame(entry, this.selected));
-    const own = this.#mapping();
-    if (again) await this.select(again, this.settings);
-    // How the last file was read is a part of the user's mapping, and so holds for the next one.
-    else if (added.length > 0) await this.selectFor(own && { ...this.settings, ...own }, added);
+    return added.filter((entry) => this.entries.includes(entry));
   }
 
-  /** Lists the open workbook's tables and sheets as they are now. */
-  async listWorkbook(): Promise<void> {
-    const listed = await this.#workbook?.list();
-    if (!listed) return;
-    const entries = entriesOf({ name: listed.name }, listed);
-    this.entries = [...entries, ...this.entries.filter(({ holder }) => holder.document)];
-    if (this.selected && !this.selected.holder.document) {
-      this.selected = entries.find((entry) => isSame(entry, this.selected)) ?? this.selected;
-    }
+  #moveTo(entry: SourceEntry | undefined, settings?: ReadingSettings): Promise<void> {
+    this.#opened = undefined;
+    return this.#read(entry, settings);
   }
 
-  /** Whether the chosen rows can have been edited since they were read. */
-  get areLive(): boolean {
-    return this.selected !== undefined && !this.selected.holder.document;
+  #noteLasting(): void {
+    const entry = this.selected;
+    if (!entry?.sheet?.startsWith(FAILED_ROWS_SHEET))
+      this.lasting = { entry, fields: this.mappingFields };
   }
 
-  readAgain(): Promise<void> {
-    return this.select(this.selected, this.settings);
-  }
-
-  async remove(holder: SourceHolder): Promise<void> {
-    this.entries = this.entries.filter((entry) => entry.holder !== holder);
-    this.adding.reset();
-    if (this.selected?.holder === holder) await this.select(this.entries[0]);
-  }
-
-  /** Chooses the rows that a mapping names, and reads them as it says. */
-  selectFor(mapping: Mapping | undefined, among = this.entries): Promise<void> {
-    const { sourceTable, sourceSheet, encoding, delimiter, headerRow } = mapping ?? {};
-    const named = among.filter(({ table, sheet }) =>
-      sourceTable ? alike(table, sourceTable) : alike(sheet, sourceSheet),
-    );
-    const candidates = named.length > 0 ? named : among;
-    const entry = candidates.find((one) => one === this.selected) ?? candidates[0];
-    return this.select(entry, { encoding, delimiter, headerRow });
-  }
-
-  /** Resolves once the first rows are in. */
-  async select(entry: SourceEntry | undefined, corrected?: ReadingSettings): Promise<void> {
-    const settings = corrected ?? (entry && this.#corrections.get(entry)) ?? {};
-    if (entry) this.#corrections.set(entry, settings);
+  /** With no `given` settings, it finds those that can be carried to these rows. */
+  async #read(entry: SourceEntry | undefined, given?: ReadingSettings): Promise<void> {
     this.selected = entry;
     this.document = undefined;
-    this.settings = settings;
-    if (!entry?.sheet?.startsWith(FAILED_ROWS_SHEET)) this.lastingFields = this.mappingFields;
+    this.settings = given ?? {};
+    this.#noteLasting();
     this.allRows.reset();
     this.firstRows.reset();
     this.#chosen();
     if (!entry) return;
-    const expectedHeaders = this.#mapping()?.columns.flatMap(({ source }) => source ?? []);
+    const { own, waiting } = this.#mapping();
     const { table, sheet, holder } = entry;
-    const request: SourceRequest = { table, sheet, ...settings, expectedHeaders };
-    let document = holder.document;
+    const request = { table, sheet, expectedHeaders: own && headersRead(own) };
+    let { document } = holder;
+    let settings = given;
     const inspect = (firstRowsOnly: boolean) => async (signal: AbortSignal) => {
       if (this.#workbook)
         document ??= await copyDocument(this.#workbook, holder.name, { table, sheet: sheet ?? '' });
       if (!document) throw new Error('There is no open workbook.');
-      return inspectSource(document.file, request, FIRST_ROWS, { signal, firstRowsOnly });
+      const { file } = document;
+      settings ??= await this.readings.settingsFor(entry, file, request, waiting);
+      signal.throwIfAborted();
+      this.settings = settings;
+      this.#noteLasting();
+      return inspectSource(file, { ...request, ...settings }, FIRST_ROWS, {
+        signal,
+        firstRowsOnly,
+      });
     };
-    if (!(await this.firstRows.run(inspect(true)))) return;
+    const first = await this.firstRows.run(inspect(true));
+    if (!first) return;
+    this.readings.note(first.headers, this.settings, entry);
     this.document = document;
     this.#chosen();
     void this.allRows.run(inspect(false));
   }
-
-  /** The mapping's fields that name these rows. Text files ignore a table's name, so it stays. */
-  get mappingFields(): Partial<Mapping> {
-    if (!this.selected) return {};
-    const { table, sheet } = this.selected;
-    const { encoding, delimiter, headerRow } = this.settings;
-    const place = { sourceTable: table, ...(table ? {} : { sourceSheet: sheet }) };
-    const named = this.#mapping()?.sourceSheet;
-    const staleSheet = table && !alike(sheet, named) && { sourceSheet: undefined };
-    return { encoding, delimiter, headerRow, ...(sheet && place), ...staleSheet };
-  }
-}
-
-/** A sheet that holds tables is offered as those tables, since a mapping would read them. */
-function entriesOf(
-  holder: SourceHolder,
-  { tables, sheets }: Pick<SourceFile, 'tables' | 'sheets'>,
-): SourceEntry[] {
-  if (sheets.length === 0) return [{ holder }];
-  const plain = sheets.filter((name) => !tables.some(({ sheet }) => sheet === name));
-  return [
-    ...tables.map(({ name, sheet }) => ({ holder, table: name, sheet })),
-    ...plain.map((sheet) => ({ holder, sheet })),
-  ];
-}
-
-function isSame({ holder, table, sheet }: SourceEntry, other: SourceEntry | undefined): boolean {
-  return holder.name === other?.holder.name && table === other.table && sheet === other.sheet;
-}
-
-function alike(name: string | undefined, wanted: string | undefined): boolean {
-  return name !== undefined && name.toLowerCase() === wanted?.toLowerCase();
 }
