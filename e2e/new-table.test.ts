@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { workbook } from '../engine/source/workbook/workbook.testing.ts';
 import { browserProfile, openScreen, startUi } from './browser.testing.ts';
 import { assertCounts, workspace } from './workspace.testing.ts';
 
@@ -51,7 +52,10 @@ test('create-table shows a design, continues after a failure, and writes a mappi
   const stopped = await create();
   assert.equal(stopped.code, 1);
   assert.match(stopped.stderr, /creating the column "Mass".*Not today.\n.*again to continue/);
-  assert.match((await create()).stdout, /To create +3 columns and the key/);
+  const rows = PARTS.split('\n').map((line) => line.split(','));
+  await w.write('parts.xlsx', workbook({ rows }));
+  assert.match((await create('-w', 'parts.xlsx')).stdout, /To create +3 columns and the key/);
+  assert.equal(JSON.parse(await w.read('dv_spare.dvmap.json')).sourceSheet, undefined);
 
   const loaded = await w.dvload('run', 'dv_spare.dvmap.json', '-w', 'parts.csv', '--json');
   assertCounts(loaded.json, { created: 2 });

@@ -195,12 +195,19 @@ test('a run is resumed from the rows as they were, whatever has become of the sh
 });
 
 test("the pane keeps its mapping in the workbook, saves through the sidecar, and follows Office's theme", async (t) => {
-  const excel = new FakeExcel(
-    bookOf([
-      ['Code', 'Name'],
-      ['A', 'a'],
-    ]),
-  );
+  const book = new exceljs.Workbook();
+  book.addWorksheet('Hidden').addRows([
+    ['Code', 'Name'],
+    ['H', 'h'],
+  ]);
+  book.addWorksheet('Empty');
+  book.addWorksheet('Items').addRows([
+    ['Code', 'Name'],
+    ['A', 'a'],
+  ]);
+  const excel = new FakeExcel(book);
+  excel.sheet('Hidden').Visibility = 'Hidden';
+  excel.sheet('Hidden').addTable({ name: 'Archive', top: 1, left: 0, height: 1, width: 2 });
   const { w, s, stop } = await paneOn(t, excel, byCode('dv_items', 'insert'), {
     background: 0x262626,
   });
@@ -220,6 +227,10 @@ test("the pane keeps its mapping in the workbook, saves through the sidecar, and
     [stored.conflictMode, stored.sourceSheet, stored.notifyUrl],
     ['upsert', 'Items', undefined],
   );
+  await s.press('Review changes');
+  await s.press('Create 1');
+  await s.sees('1 created');
+  assert.deepEqual(w.held('dv_items', 'dv_code'), [['A']]);
 
   await s.press('Dataflows');
   await s.press('Open Inventory');

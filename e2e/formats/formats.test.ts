@@ -4,6 +4,7 @@ import { test } from 'node:test';
 import { openChangeSet } from '../../engine/changes/change-set-file.ts';
 import { formatMapping, parseMappingText } from '../../engine/mapping/parse-mapping.ts';
 import { formatPlan, parsePlanText } from '../../engine/run-plan/plan-file.ts';
+import { LastMapping } from '../../ui/state/map/last-mapping.ts';
 import { tenantWorkspace } from '../entra.testing.ts';
 import { PLAN } from '../plan.testing.ts';
 import { assertCounts, byCode, NAME, workspace } from '../workspace.testing.ts';
@@ -152,6 +153,12 @@ test('version 2: the index of runs remembers an insert, and failed rows their ma
     'items.dvmap.json',
   );
   assert.match((await run('failed.xlsx')).json.error.message, /in insert mode into dv_items/);
+});
+
+test("version 2: a page's last mapping comes with the headers of its source", async () => {
+  const stored = JSON.parse(await sample('v2/last-mapping.json'));
+  const { mapping, headers } = await new LastMapping({ get: async (key) => stored[key] }).recall();
+  assert.deepEqual([mapping.columns[1].clear, headers], [true, ['Code', 'Remark']]);
 });
 
 for (const version of [1, 2]) {

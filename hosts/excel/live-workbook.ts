@@ -6,21 +6,25 @@ import { copyPlace } from './read-place.ts';
 import { exportNoteText, inExcel } from './workbook-context.ts';
 import { addSheet, writeResults } from './write-place.ts';
 
+type Used = { readonly sheet: Excel.Worksheet; readonly range: Excel.Range };
+
 /** The used range of an empty sheet is its first cell, so a range of one cell is looked into. */
 async function heightsOf(
   context: Excel.RequestContext,
   sheets: readonly Excel.Worksheet[],
 ): Promise<Map<string, number>> {
-  const used = sheets.map((sheet) => ({
-    name: sheet.name,
-    range: sheet.getUsedRange(true).load('rowCount,columnCount'),
-  }));
+  const usedOf = (sheet: Excel.Worksheet, names: string): Used => ({
+    sheet,
+    range: sheet.getUsedRange(true).load(names),
+  });
+  const used = sheets.map((sheet) => usedOf(sheet, 'rowCount,columnCount'));
   await context.sync();
-  const heights = new Map(used.map(({ name, range }) => [name, range.rowCount]));
-  const lone = used.filter(({ range }) => range.rowCount * range.columnCount === 1);
-  for (const { range } of lone) range.load('values');
+  const heights = new Map(used.map(({ sheet, range }) => [sheet.name, range.rowCount]));
+  const lone = used
+    .filter(({ range }) => range.rowCount * range.columnCount === 1)
+    .map(({ sheet }) => usedOf(sheet, 'values'));
   await context.sync();
-  for (const { name, range } of lone) if (range.values[0]?.[0] === '') heights.set(name, 0);
+  for (const { sheet, range } of lone) if (range.values[0]?.[0] === '') heights.set(sheet.name, 0);
   return heights;
 }
 

@@ -26,7 +26,10 @@ describe('dv-replacement-list', () => {
     await session.addFiles([textFile('later.csv', 'Code,Number\nC,dozen\nD,n/a\n')]);
     await sees(step, 'From later.csv');
     const [list] = all(step, 'dv-replacement-list');
-    expect(texts(list, 'li p')).to.eql(['Number: n/a becomes a blank', 'Number: dozen becomes 12']);
+    expect(texts(list, 'li p')).to.eql([
+      'Number: “n/a” becomes a blank',
+      'Number: “dozen” becomes “12”',
+    ]);
     await expectAccessible(list);
 
     await press(list, 'Remove the replacement for dozen');
@@ -40,6 +43,6 @@ describe('dv-replacement-list', () => {
     const mapping = { columns: [{ ...CODE, valueMap }] };
     const list = await show(html`<dv-replacement-list .mapping=${mapping}></dv-replacement-list>`);
     await press(list, 'Show all');
-    expect([texts(list, 'li')[8], texts(list, 'button')]).to.eql(['Code: i becomes <b>', []]);
+    expect([texts(list, 'li')[8], texts(list, 'button')]).to.eql(['Code: “i” becomes “<b>”', []]);
   });
 });

@@ -34,8 +34,9 @@ export class ReplacementList extends LitElement {
         gap: 8px;
         align-items: center;
         max-width: 760px;
+        padding-block: 2px;
       }
-      q {
+      .text {
         white-space: pre-wrap;
       }
       .more {
@@ -55,7 +56,7 @@ export class ReplacementList extends LitElement {
   override render(): Content {
     const all = replacementsOf(this.mapping);
     const shown = this.showsAll ? all : all.slice(0, SHOWN_AT_FIRST);
-    return html`<section class="card" aria-label="Replacements">
+    return html`<div class="card">
       <h2>${count(all.length, 'replacement')} in force</h2>
       <p class="muted small">The mapping makes these in every file that it loads.</p>
       <ul>
@@ -68,7 +69,7 @@ export class ReplacementList extends LitElement {
       >
         ${icon('chevron')} Show all
       </button>
-    </section>`;
+    </div>`;
   }
 
   #line({ column, position, text, value }: Replacement): Content {
@@ -94,7 +95,7 @@ export class ReplacementList extends LitElement {
 }
 
 function shownValue(value: FixedValue | null): Content {
-  return isBlank(value) ? html`a blank` : html`<q>${String(value)}</q>`;
+  return isBlank(value) ? html`a blank` : html`<span class="text">“${String(value)}”</span>`;
 }
 
 function replacementsOf(mapping: Mapping | undefined): Replacement[] {

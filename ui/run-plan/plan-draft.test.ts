@@ -74,7 +74,7 @@ describe('PlanDraft', () => {
     const previewing = session.part(PlanRunner).preview();
     draft.editStep(draft.plan.steps[0], undefined);
     await previewing;
-    expect(session.part(PlanRunner).pass).to.equal(undefined);
+    expect(session.part(PlanRunner).attempt.state).to.equal('idle');
   });
 
   it("lists a step's replacements in the preview, where they can be removed", async () => {
@@ -84,7 +84,7 @@ describe('PlanDraft', () => {
     const runner = session.part(PlanRunner);
     await runner.preview();
     const tab = await show(html`<dv-plan-tab .session=${session}></dv-plan-tab>`);
-    await sees(tab, 'Name: Anvil becomes Bolt');
+    await sees(tab, 'Name: “Anvil” becomes “Bolt”');
 
     await press(tab, 'Remove the replacement for Anvil');
     await until(() => runner.attempt.state === 'done', 'a new preview');

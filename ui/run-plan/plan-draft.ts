@@ -108,13 +108,11 @@ export class PlanDraft {
 
   /** Adds what the Import tab has mapped. */
   async addImport(): Promise<void> {
-    const { draft, sources, opened } = this.#session;
+    const { draft, sources } = this.#session;
     const holder = sources.selected?.holder;
     if (!draft.toSave || !holder) return;
     const mapping = parseMapping(draft.toSave);
-    const { targetEntitySet } = mapping;
-    const name = opened?.entitySet === targetEntitySet ? opened.name : undefined;
-    await this.#addStep(name ?? `${targetEntitySet}.dvmap.json`, mapping, holder);
+    await this.#addStep(draft.fileName ?? `${mapping.targetEntitySet}.dvmap.json`, mapping, holder);
   }
 
   /**

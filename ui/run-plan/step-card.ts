@@ -97,7 +97,8 @@ function fileField(session: WindowSession, step: PlanStep, field: FileField): Co
       >
     </button>
     <span class="muted small" ?hidden=${!hasTwin}>
-      Another step has a different file of this name. For dvload run-all, check the path under More.
+      Another step has a different file of this name. For the command line, check the path under
+      More.
     </span>
   </div>`;
 }

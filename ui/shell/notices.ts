@@ -130,6 +130,7 @@ export class Notices extends SessionElement {
       !here ||
       opened.url === here.url ||
       opened.entitySet !== target.entitySet ||
+      opened.name !== session.draft.fileName ||
       session.tab !== 'import' ||
       step === 'run'
     ) {

@@ -19,7 +19,7 @@ export function mappingNotices({ tab, step, review, sources, draft }: WindowSess
       html`<button @click=${() => draft.goBack()}>Use it for these rows</button>`,
     );
   }
-  if (!selected || !passedOver) return nothing;
+  if (!selected || !passedOver || !draft.own) return nothing;
   return message(
     'info',
     `The mapping names ${nameOf(passedOver)}. It will read ${nameOf(selected)}, and be saved for that.`,

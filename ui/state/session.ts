@@ -1,19 +1,19 @@
 import * as z from 'zod';
-import { headersRead, type Mapping } from '../../engine/mapping/mapping.ts';
+import type { Mapping } from '../../engine/mapping/mapping.ts';
 import type { NamedAddress } from '../../engine/sidecar-api.ts';
 import type { Host, NamedBlob } from '../host.ts';
 import { Attempt } from './attempt.ts';
 import { Cancellation } from './cancellation.ts';
 import { Draft } from './map/draft.ts';
 import { exportFollower } from './map/exported-table.ts';
-import { LastMapping, type Remembered } from './map/last-mapping.ts';
+import { LastMapping } from './map/last-mapping.ts';
+import { recallMapping, recallRows } from './map/recall.ts';
 import { mappingFile } from './run/downloads.ts';
 import type { Load } from './run/load.ts';
 import { Review, type OtherReview } from './run/review.ts';
 import { Run } from './run/run.ts';
 import { UnfinishedRuns, type UnfinishedRun } from './run/unfinished-runs.ts';
 import { readMapping } from './source/documents.ts';
-import { namedEntry } from './source/entries.ts';
 import { Sources } from './source/sources.ts';
 import type { Tab, Writing } from './tabs.ts';
 import { Environments, unnamed } from './target/environments.ts';
@@ -93,39 +93,20 @@ export class WindowSession extends EventTarget {
       .then((text) => environmentSchema.parse(JSON.parse(text ?? '')))
       .catch(() => undefined);
     // The page is on show already, and the user may have been quicker.
-    const named = remembered && !target.entitySet ? this.#recall(remembered) : undefined;
-    const environment = host.environment ?? last ?? named;
-    this.#outage = host.outage(environment?.url);
+    const mapping = target.entitySet ? undefined : remembered?.mapping;
+    if (remembered && mapping) recallMapping(this, remembered, !!host.workbook);
+    const named = host.workbook && mapping && unnamed(mapping.environmentUrl);
+    if (named) this.opened = { entitySet: mapping.targetEntitySet, url: named.url };
+    target.entitySet ??= mapping?.targetEntitySet;
+    const environment = target.environment ? undefined : (host.environment ?? last ?? named);
+    this.#outage = host.outage((environment ?? target.environment)?.url);
     await Promise.all([
-      this.attend(() => Promise.all([this.unfinished.refresh(), this.#chooseRows(remembered)])),
-      environment && !target.environment && target.choose(environment),
+      this.attend(() =>
+        Promise.all([this.unfinished.refresh(), host.workbook && recallRows(this, remembered)]),
+      ),
+      environment && target.choose(environment),
       host.outage() ? undefined : this.environments?.load(),
     ]);
-  }
-
-  /** Gives the environment that a workbook's own mapping names. */
-  #recall({ mapping, headers }: Remembered): NamedAddress | undefined {
-    const { targetEntitySet: entitySet, environmentUrl } = mapping;
-    const known = headers ?? headersRead(mapping);
-    this.target.entitySet = entitySet;
-    this.sources.readings.note(known, mapping);
-    if (!this.host.workbook) return void this.draft.keep(mapping, 'remembered', known);
-    // A workbook's mapping was made for that workbook, and no suggestion may take its place.
-    this.draft.keep(mapping, 'own');
-    const named = unnamed(environmentUrl);
-    this.opened = { entitySet, url: named.url };
-    return named;
-  }
-
-  async #chooseRows(remembered: Remembered | undefined): Promise<void> {
-    const { sources, draft } = this;
-    if (!this.host.workbook) return;
-    await sources.listWorkbook();
-    const { mapping, headers } = remembered ?? {};
-    // Its sheet is gone, or it was for an added file, so only its headers can say what it is for.
-    if (mapping && mapping === draft.waiting && !namedEntry(sources.entries, mapping))
-      draft.keep(mapping, 'own', headers);
-    await sources.selectFor(mapping);
   }
 
   /** The state of a part whose code is fetched on first use. It lasts as long as the window. */
@@ -245,7 +226,7 @@ export class WindowSession extends EventTarget {
     const { targetEntitySet: entitySet, environmentUrl } = mapping;
     const entry = await this.sources.open(files, mapping);
     this.opened = { name, entitySet, url: new URL(environmentUrl).origin };
-    this.draft.replaceWith(mapping, 'own');
+    this.draft.replaceWith(mapping, 'own', name);
     await Promise.all([this.target.chooseTable(entitySet), this.sources.readFor(mapping, entry)]);
     if (!this.target.environment) await this.goToMappingsEnvironment();
     this.#edited();
@@ -260,10 +241,8 @@ export class WindowSession extends EventTarget {
   }
 
   async saveMapping(): Promise<string | void> {
-    const mapping = this.draft.toSave;
-    const name =
-      this.opened?.entitySet === mapping?.targetEntitySet ? this.opened?.name : undefined;
-    if (mapping) return this.host.saveFile(mappingFile(mapping, name));
+    const { toSave, fileName } = this.draft;
+    if (toSave) return this.host.saveFile(mappingFile(toSave, fileName));
   }
 
   /** Takes files as they are dropped: mappings are opened, and the rest are sources. */

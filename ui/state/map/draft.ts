@@ -63,6 +63,10 @@ export class Draft {
     return this.#current?.origin;
   }
 
+  get fileName(): string | undefined {
+    return this.#current?.fileName;
+  }
+
   get hasEarlier(): boolean {
     return this.#drafts().hasEarlier;
   }
@@ -138,9 +142,9 @@ export class Draft {
   }
 
   /** Like `keep`, for a mapping that is no edit of the present one, which can be had back. */
-  replaceWith(mapping: Mapping, origin: Origin): void {
+  replaceWith(mapping: Mapping, origin: Origin, fileName?: string): void {
     this.#dropLateAnswers();
-    this.#drafts(mapping.targetEntitySet).replace({ mapping, origin });
+    this.#drafts(mapping.targetEntitySet).replace({ mapping, origin, fileName });
   }
 
   /** A suggestion that is run stays, as its failed rows alone would suggest other lookups. */

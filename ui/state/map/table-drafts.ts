@@ -18,6 +18,8 @@ export interface Rows {
 export interface Kept {
   readonly mapping: Mapping;
   readonly origin: Origin;
+  /** The file that it was opened from. No other mapping is saved under that name. */
+  readonly fileName?: string;
   /** Absent from a mapping that was opened, until it meets rows that fit it. */
   readonly rows?: Rows;
 }
@@ -48,7 +50,7 @@ export class TableDrafts {
 
   goBack(): void {
     const earlier = this.#earlier.pop();
-    if (earlier) this.replace({ mapping: earlier.mapping, origin: 'own' });
+    if (earlier) this.replace({ ...earlier, origin: 'own', rows: undefined });
   }
 
   /** The mapping that would be in use, if the rows had the headers that it was used with. */

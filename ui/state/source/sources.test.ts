@@ -171,6 +171,7 @@ describe('The settings of one source', () => {
 
       const session = (await go(first)) ?? first;
       await runImport(session);
+      expect(session.draft.fileName).to.equal(undefined);
       await session.addFiles([textFile('more.csv', 'code\nC\n')]);
       await runImport(session);
       expect(await items(host)).to.eql([
