@@ -214,7 +214,7 @@ test("the pane keeps its mapping in the workbook, saves through the sidecar, and
   await s.step('Map');
   assert.equal(await s.page.evaluate('document.documentElement.style.colorScheme'), 'dark');
   await s.page.getByText('More options').click();
-  await s.page.getByLabel('Webhook').fill('https://hook.invalid/?sig=hush');
+  await s.page.getByRole('textbox', { name: 'Webhook' }).fill('https://hook.invalid/?sig=hush');
   await s.page.getByRole('radio', { name: /^Upsert/ }).check();
   await s.press('Save mapping');
   await s.sees('dv_items.dvmap.json');
