@@ -76,6 +76,15 @@ test('ten clears go through, or half of the matched records that have a value', 
   assert.equal(outcomes.join(' '), '10,0 refused,11 15,15 refused,30 refused,30 3,27 30,0');
 });
 
+test('a column that the mapping says to clear needs no flag', async (t) => {
+  const w = await seeded(t, 12);
+  const cleared = { constant: '', clear: true, target: 'dv_price', kind: 'money' };
+  assertCounts((await w.load(priced({ columns: [CODE, cleared] }), numbered(12))).json, {
+    updated: 12,
+  });
+  assert.deepEqual(prices(w), []);
+});
+
 test('a resume is not refused for the clears that were left to it', async (t) => {
   const w = await seeded(t, 40);
   await w.mapping(priced({ batchSize: 20, concurrency: 1 }));

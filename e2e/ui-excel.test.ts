@@ -66,8 +66,9 @@ for (const date1904 of [false, true]) {
       excel,
       byCode('dv_items', 'insert', { columns: mapped }),
     );
-    await s.sees('Some rows are hidden or filtered out in Excel');
+    await s.sees('First rows');
     await s.step('Review');
+    await s.sees('Hidden or filtered out in the sheet, and included: 1 row.');
     await s.press('Row 5');
     await s.press('Create 39');
     await s.sees('39 created, 0 updated, 1 failed.');

@@ -43,8 +43,9 @@ test('a tab that is closed in mid-run is resumed in another, and each row is the
   const next = await openTab();
   await next.sees('stopped after 80 of 300 rows');
   await next.review(MAPPING, 'rows.csv');
+  await next.press('Load only the 200 new rows');
   await next.counts();
-  assert.ok(await next.button('Create 300').isDisabled());
+  assert.ok(await next.button('Create 200').isDisabled());
   await next.press('Resume');
   await next.sees('300 created');
   assert.deepEqual(w.held('dv_items', 'dv_name').flat(), NAMES);
@@ -60,6 +61,7 @@ test('two tabs cannot run one mapping, and an update reloads only the tab that t
   await s.page.waitForFunction(() => navigator.serviceWorker.controller);
   const other = await openTab();
   await other.review(MAPPING, 'rows.csv');
+  await other.press('Create all 300 anyway');
   await other.press('Create 300');
   await other.sees('This mapping is running in another tab');
 

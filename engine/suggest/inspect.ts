@@ -2,6 +2,7 @@ import { evenBlocks } from '../source/grid.ts';
 import type {
   Cell,
   ExportNote,
+  FailedRowsOrigin,
   SourceFile,
   SourceLayout,
   SourceRequest,
@@ -18,6 +19,8 @@ export interface Inspection {
   readonly hiddenSheets?: SourceFile['hiddenSheets'];
   readonly layout: SourceLayout;
   readonly exportNote?: ExportNote;
+  /** For failed rows that say where they came from. */
+  readonly origin?: FailedRowsOrigin;
   readonly headers: readonly string[];
   /** One for each header, from the whole column. */
   readonly columns: readonly ColumnProfile[];
@@ -62,6 +65,7 @@ export async function inspectSource(
     hiddenSheets,
     layout,
     exportNote,
+    origin: mark?.origin,
     headers,
     columns,
     rowCount,

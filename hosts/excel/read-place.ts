@@ -28,18 +28,17 @@ async function readBlock(
     throw new Error(`Excel would not give row ${top + 1}.`);
   if (values?.length !== height) return undefined;
   const { valueTypes, numberFormat } = range;
-  const hidden = await hiddenRows(context, range, height);
+  // `null` stands for a mix of hidden rows and others.
+  const forAll = range.rowHidden as boolean | null;
+  const hidden =
+    forAll === null
+      ? await hiddenRows(context, sheet.getRangeByIndexes(top, left, height, 1))
+      : values.map(() => forAll);
   return { top, left, values, valueTypes, numberFormat: numberFormat as string[][], hidden };
 }
 
-async function hiddenRows(
-  context: Excel.RequestContext,
-  range: Excel.Range,
-  height: number,
-): Promise<boolean[]> {
-  // `null` stands for a mix of hidden rows and others.
-  const forAll = range.rowHidden as boolean | null;
-  if (forAll !== null) return new Array<boolean>(height).fill(forAll);
+/** `range` must be new: Office.js cannot call a method of one that an earlier sync has used. */
+async function hiddenRows(context: Excel.RequestContext, range: Excel.Range): Promise<boolean[]> {
   const rows = range.getRowProperties({ rowHidden: true });
   await context.sync();
   return rows.value.map(({ rowHidden }) => rowHidden === true);

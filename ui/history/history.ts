@@ -1,10 +1,14 @@
 import { readRun } from '../../engine/journal/earlier-run.ts';
 import { deleteJournals, listRuns, type PastRun } from '../../engine/jobs/history.ts';
+import { replay } from '../../engine/journal/replay.ts';
+import { parseMapping } from '../../engine/mapping/parse-mapping.ts';
 import { loadResult } from '../../engine/report/result.ts';
 import { Attempt } from '../state/attempt.ts';
 import type { Reported } from '../state/run/downloads.ts';
 import { PLAN_PREFIX } from '../state/run/unfinished-runs.ts';
 import type { WindowSession } from '../state/session.ts';
+
+const DELETED = 'The journal of this run has been deleted in another window.';
 
 /** A run, and the key under which the host keeps its mapping's journals. */
 export interface ListedRun extends PastRun {
@@ -33,7 +37,7 @@ export class History {
   /** What a run's log and its failed rows are made from. */
   async reported({ key, journal, startedAt, finishedAt }: ListedRun): Promise<Reported> {
     const stored = await readRun(this.#session.host.journals(key), journal);
-    if (!stored) throw new Error('The journal of this run has been deleted in another window.');
+    if (!stored) throw new Error(DELETED);
     const { state } = stored;
     const ending = {
       dryRun: false,
@@ -41,6 +45,16 @@ export class History {
       finishedAt: finishedAt ?? startedAt,
     };
     return { state, journal, result: await loadResult(state, ending) };
+  }
+
+  /** Opens the mapping in Import as its run had it, less the webhook's address. */
+  async openMapping({ key, journal, table }: ListedRun): Promise<void> {
+    const session = this.#session;
+    for await (const { state } of replay(session.host.journals(key), journal, [])) {
+      await session.useMapping(parseMapping(state.run.mapping), { name: `${table}.dvmap.json` });
+      return session.open('map');
+    }
+    throw new Error(DELETED);
   }
 
   async forget(runs: readonly ListedRun[]): Promise<void> {

@@ -97,6 +97,12 @@ export class RunList extends StepElement {
         <div class="row">
           ${run.failed > 0 ? saveButton(session, 'Failed rows', async () => failedRowsFile(await reported())) : nothing}
           ${saveButton(session, 'Log', async () => logFile(session.host.journals(run.key), await reported()))}
+          <button
+            ?disabled=${isBusy}
+            @click=${() => session.attend(() => session.part(History).openMapping(run))}
+          >
+            Open mapping
+          </button>
           <button ?disabled=${isBusy} @click=${() => session.part(Undo).preview(run)}>Undo…</button>
           <button class="quiet" ?disabled=${isBusy} @click=${() => (this.doubted = run)}>
             Delete journal

@@ -12,6 +12,13 @@ export function mappingNotices({ tab, step, review, sources, draft }: WindowSess
   if (tab !== 'import' || step === 'run' || review.other) return nothing;
   const { selected, passedOver } = sources;
   const { leftBehind } = draft;
+  if (draft.origin === 'carried' && draft.mapping) {
+    const { name, conflictMode, targetEntitySet } = draft.mapping;
+    return message(
+      'info',
+      `These failed rows load with the mapping that they came from: ${quote(name)} (${conflictMode} into ${targetEntitySet}).`,
+    );
+  }
   if (leftBehind && step !== 'source') {
     return message(
       'info',

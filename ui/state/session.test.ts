@@ -69,7 +69,7 @@ describe('WindowSession', () => {
     expect([session.run.attempt.value.result.created, told]).to.eql([1, []]);
   });
 
-  it("runs on no double-click, warns of inserting twice, and names a run's environment", async () => {
+  it("runs on no double-click, refuses to insert twice, and names a run's environment", async () => {
     const { session } = await mappedSession('Name\nAnvil\n');
     session.open('review');
     const app = await showApp(session);
@@ -79,7 +79,7 @@ describe('WindowSession', () => {
 
     await session.confirm();
     session.open('review');
-    await sees(app, 'Insert would create those rows again');
+    await sees(app, 'The row has been loaded before');
 
     session.target.environment = { name: 'Other', url: 'https://other.invalid' };
     session.open('run');

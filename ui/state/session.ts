@@ -4,6 +4,7 @@ import type { NamedAddress } from '../../engine/sidecar-api.ts';
 import type { Host, NamedBlob } from '../host.ts';
 import { Attempt } from './attempt.ts';
 import { Cancellation } from './cancellation.ts';
+import { CarriedMapping } from './map/carried-mapping.ts';
 import { Draft } from './map/draft.ts';
 import { exportFollower } from './map/exported-table.ts';
 import { LastMapping } from './map/last-mapping.ts';
@@ -47,6 +48,7 @@ export class WindowSession extends EventTarget {
   /** The latest small job, such as saving a file. Its failure is shown above the steps. */
   readonly action: Attempt<unknown>;
   readonly #lastMapping: LastMapping;
+  readonly #carried: CarriedMapping;
   readonly #parts = new Map<unknown, unknown>();
   #writing: Writing | undefined;
   #outage: string | undefined;
@@ -78,6 +80,8 @@ export class WindowSession extends EventTarget {
     this.cancellation = new Cancellation(changed);
     this.run = new Run(host, this.unfinished, this.cancellation, changed);
     this.addEventListener('change', exportFollower(this.sources, this.target, this.draft));
+    this.#carried = new CarriedMapping(this.sources, this.target, this.draft);
+    this.addEventListener('change', this.#carried.follow);
     host.addEventListener('change', () => {
       this.#followHost();
       changed();
@@ -225,6 +229,7 @@ export class WindowSession extends EventTarget {
   ): Promise<void> {
     const { targetEntitySet: entitySet, environmentUrl } = mapping;
     const entry = await this.sources.open(files, mapping);
+    this.#carried.leave(entry ?? this.sources.selected);
     this.opened = { name, entitySet, url: new URL(environmentUrl).origin };
     this.draft.replaceWith(mapping, 'own', name);
     await Promise.all([this.target.chooseTable(entitySet), this.sources.readFor(mapping, entry)]);
@@ -316,7 +321,8 @@ export class WindowSession extends EventTarget {
 
   #remember(): void {
     const { toRemember, origin } = this.draft;
-    if (toRemember) this.#lastMapping.store(toRemember, origin !== 'suggested');
+    if (toRemember && origin !== 'carried')
+      this.#lastMapping.store(toRemember, origin !== 'suggested');
   }
 
   #edited(): void {

@@ -32,7 +32,14 @@ export class ChangeGuard {
   /** @param updatable The columns that an update can write. */
   constructor(input: GuardInput, updatable: readonly Column[]) {
     this.#input = input;
-    this.#columns = updatable.map((column) => ({ column, filled: 0, cleared: 0 }));
+    const { mapping, columns } = input.bound;
+    // A column that the mapping itself clears has not gone blank by accident.
+    const isMeant = (column: Column): boolean =>
+      mapping.maxClears === undefined &&
+      columns.some((it) => it.column === column && it.mapping.clear);
+    this.#columns = updatable
+      .filter((column) => !isMeant(column))
+      .map((column) => ({ column, filled: 0, cleared: 0 }));
   }
 
   add(item: Item, record: StoredRecord | undefined): void {

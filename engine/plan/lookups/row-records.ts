@@ -1,12 +1,20 @@
+import type { Allowances } from '../../changes/allowances.ts';
 import type { Item } from '../../changes/change.ts';
+import type { RecordIds } from '../../changes/record-ids.ts';
 import type { RunState } from '../../journal/run-state.ts';
+import type { BoundMapping } from '../../mapping/bind-mapping.ts';
 import { createsRecords } from '../../mapping/modes.ts';
 import type { Matches } from '../matching/matches.ts';
-import type { PlanInput } from '../plan-input.ts';
 import type { Repeats } from '../repeats/repeats.ts';
-import { isLeftOut } from '../survey.ts';
+import { isLeftOut, type Survey } from '../survey.ts';
 
-type Input = Pick<PlanInput, 'bound' | 'survey' | 'ids' | 'run' | 'repeatedRows'>;
+interface Input extends Pick<Allowances, 'repeatedRows'> {
+  readonly bound: BoundMapping;
+  readonly survey: Survey;
+  readonly ids: RecordIds;
+  /** The run so far, if some of its rows have been dealt with. */
+  readonly run?: RunState;
+}
 
 /** What matching has found out of each row's key. */
 interface MatchedKeys {

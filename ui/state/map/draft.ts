@@ -147,6 +147,16 @@ export class Draft {
     this.#drafts(mapping.targetEntitySet).replace({ mapping, origin, fileName });
   }
 
+  /** For the chosen rows, which are failed rows. The present mapping comes back for other rows. */
+  carry(mapping: Mapping): void {
+    this.#dropLateAnswers();
+    this.#drafts(mapping.targetEntitySet).replace(
+      { mapping, origin: 'carried', rows: this.#rows },
+      true,
+    );
+    this.#afterChange();
+  }
+
   /** A suggestion that is run stays, as its failed rows alone would suggest other lookups. */
   settle(): void {
     const kept = this.#current;

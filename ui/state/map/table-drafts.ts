@@ -4,8 +4,11 @@ import { findHeader } from '../../../engine/source/headers.ts';
 import { isSame, type SourceEntry } from '../source/entries.ts';
 import { sameHeaders } from '../source/reading-settings.ts';
 
-/** A suggestion is made afresh for each source. One from last time gives way to an export's. */
-export type Origin = 'suggested' | 'remembered' | 'own';
+/**
+ * A suggestion is made afresh for each source. One from last time gives way to an export's. One
+ * that failed rows have carried is for them alone, unless the user edits it.
+ */
+export type Origin = 'suggested' | 'remembered' | 'own' | 'carried';
 
 /** The rows that a mapping is used with. After a reload only their headers are known. */
 export interface Rows {
@@ -58,7 +61,9 @@ export class TableDrafts {
     const last = this.#earlier.at(-1);
     const isUntouched = !this.current || this.current.origin === 'suggested';
     const differ = last?.rows && !sameHeaders(last.rows.headers, headers);
-    return isUntouched && last?.comesBack && differ ? last.mapping : undefined;
+    return isUntouched && last?.comesBack && differ && last.origin !== 'carried'
+      ? last.mapping
+      : undefined;
   }
 
   /** Puts aside a mapping that was for other rows, and takes back one that was for such as these. */
@@ -77,6 +82,7 @@ export class TableDrafts {
     const { current } = this;
     if (!current || !fits(current.mapping, rows)) return;
     this.current = { ...current, rows };
+    if (current.origin === 'carried') return;
     for (const kept of this.#earlier) kept.comesBack &&= !holdsFor(kept, rows);
   }
 }
@@ -95,5 +101,5 @@ export function holdsFor({ mapping, origin, rows: before }: Kept, rows: Rows): b
   const { entry } = before;
   const isSameSource =
     entry && isSame(entry, rows.entry) && entry.holder.document === rows.entry?.holder.document;
-  return isSameSource || sameHeaders(before.headers, rows.headers);
+  return isSameSource || (origin !== 'carried' && sameHeaders(before.headers, rows.headers));
 }
