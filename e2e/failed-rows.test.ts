@@ -99,3 +99,14 @@ test('failed rows are not loaded into another environment than the rest of their
   Object.assign(w, { target: w, address: 'https://another-name.invalid' });
   assertCounts((await w.run(file)).json, { updated: 1, warnings: [] });
 });
+
+test('failed rows say when they get other fixed values than the rest of their source', async (t) => {
+  const inRegion = (constant) => ({
+    ...mapping('upsert'),
+    columns: [CODE, NAME, NUMBER, { constant, target: 'dv_region', kind: 'string' }],
+  });
+  const { w, file } = await failedAndEdited(t, [BAD], { C2: 1 }, inRegion('North'));
+  assert.doesNotMatch((await w.run(file, '--dry-run')).json.warnings.join(), /fixed value/);
+  await w.mapping(inRegion('South'));
+  assert.match((await w.run(file)).json.warnings.join(), /fixed value "North" for dv_region/);
+});

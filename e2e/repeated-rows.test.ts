@@ -189,8 +189,8 @@ test('a plan may delete records and insert them again, and its steps may have eq
   assert.equal((await w.apply(SAVED)).json.created, 3);
   assert.equal(names(w).length, 3);
 
-  await planOf(w, [insert(), named('A')], [insert(), named('A')]);
-  assert.equal((await w.runAll(PLAN)).json.created, 2);
+  await planOf(w, [insert(), named('A')], [insert(), named('A', 'B')]);
+  assert.equal((await w.runAll(PLAN)).json.created, 3);
 });
 
 test('a second change set from one file is refused, and can skip what the first wrote', async (t) => {
@@ -346,4 +346,48 @@ test('a failed row that equals a loaded row of its own file is no repeat', async
   w.sandbox.hooks.plugin = undefined;
   assertCounts((await w.run(json.failedRowsFile)).json, { created: 1 });
   assert.deepEqual(names(w), ['A', 'A']);
+});
+
+const TEXTS = numbered(20).map(({ Name }, at) => ({
+  Name,
+  Day: `0${(at % 9) + 1}/11/2026`,
+  Note: `N${at}`,
+}));
+const text = (source, target) => column(source, target, 'string');
+const day = (format) => ({ ...column('Day', 'dv_day', 'dateonly'), format });
+for (const [what, wrong, right] of [
+  ['a wrong target', [text('Note', 'dv_region')], [text('Note', 'dv_notes')]],
+  ['a column that was misread', [day('MM/dd/yyyy')], [day('dd/MM/yyyy')]],
+]) {
+  test(`the same file is a repeat after ${what} is corrected`, async (t) => {
+    const w = await loadWorkspace(t);
+    await w.mapping(insert(wrong, { batchSize: 5, concurrency: 1 }));
+    await w.csv(TEXTS);
+    await w.killedAfter(0, () => w.run('rows.csv'));
+    await w.mapping(insert(right));
+    assertRefused(await w.run('rows.csv', '--restart'), /5 of the 20 rows .* another mapping/);
+    assertCounts((await w.run('rows.csv', ...SKIP)).json, { created: 15, skipped: 5 });
+    assert.deepEqual(names(w), namesOf(TEXTS));
+  });
+}
+
+test('other columns of the same file make other records', async (t) => {
+  const w = await loadWorkspace(t);
+  const from = (header) => insert([], { columns: [text(header, 'dv_name'), day('dd/MM/yyyy')] });
+  for (const header of ['Name', 'Note'])
+    assertCounts((await w.load(from(header), TEXTS)).json, { created: 20 });
+});
+
+test('a name that one earlier record has too does not make a fuller row a repeat', async (t) => {
+  const w = await loadWorkspace(t);
+  await w.load(insert(), named('Item 1'));
+  assertCounts((await w.load(insert([text('Note', 'dv_region')]), TEXTS)).json, { created: 20 });
+});
+
+test('two steps of a plan do not insert the same source', async (t) => {
+  const w = await loadWorkspace(t);
+  await planOf(w, [insert(), numbered(2)], [insert(), numbered(2)]);
+  assertRefused(await w.runAll(PLAN), /would insert the same rows/);
+  assert.deepEqual(names(w), []);
+  assert.equal((await w.runAll(PLAN, ...CREATE)).json.created, 4);
 });

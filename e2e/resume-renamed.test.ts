@@ -124,3 +124,19 @@ test('a plan is not resumed in another environment', async (t) => {
   assert.deepEqual(production.held('dv_plainitems'), []);
   assert.equal((await w.runAll(PLAN)).json.created, 22);
 });
+
+test('a plan that stopped between steps is not resumed elsewhere under a new name', async (t) => {
+  const production = await loadWorkspace(t);
+  const w = await loadWorkspace(t);
+  await planOf(w, [byCode('dv_plainitems', 'upsert'), numbered(2)], [INSERT, ROWS]);
+  w.sandbox.hooks.plugin = ({ values }) => (values.dv_name === 'Item 1' ? 'No.' : undefined);
+  assert.ok((await w.runAll(PLAN)).json.stopped);
+  await w.write('renamed.dvplan.json', await w.read(PLAN));
+  w.target = production;
+  assert.equal((await w.runAll('renamed.dvplan.json', '--resume')).json.error.code, 'RESUME');
+  assert.deepEqual(production.held('dv_plainitems'), []);
+
+  w.target = w;
+  const { json } = await w.runAll(PLAN, '--resume');
+  assert.match(json.warnings.join(), /finished earlier with 1 failed row/);
+});

@@ -5,20 +5,31 @@ import { journalsOf, type KnownRun } from '../journal/known-runs.ts';
 import { replay } from '../journal/replay.ts';
 import { shortHash } from '../journal/run-index.ts';
 import type { RunState } from '../journal/run-state.ts';
-import type { Mapping } from '../mapping/mapping.ts';
+import { mappingSchema, type Mapping } from '../mapping/mapping.ts';
 import type { LaterRow } from '../plan/plan-input.ts';
 import { Refusal } from '../refusal.ts';
 import type { Source } from '../source/source.ts';
+import { quote } from '../wording.ts';
 import type { LoadHistory } from './load-history.ts';
 
 const AS_OTHER_ROWS =
   'To use the rows for something else, copy them to a new file, without the columns that dvload added.';
 
-/** Refuses failed rows whose mark names another table or mode. */
-export function guardFailedRows(mapping: Mapping, { name, mark }: Source): void {
+/**
+ * Refuses failed rows whose mark names another table or mode. Another fixed value may be the very
+ * correction that they need, so it is only warned of.
+ */
+export function guardFailedRows(mapping: Mapping, { name, mark }: Source): string[] {
   const { table = mapping.targetEntitySet, mode = mapping.conflictMode } = mark?.origin ?? {};
-  if (table === mapping.targetEntitySet && mode === mapping.conflictMode) return;
-  throw otherMapping(name, `in ${mode} mode into ${table}`, mapping);
+  if (table !== mapping.targetEntitySet || mode !== mapping.conflictMode)
+    throw otherMapping(name, `in ${mode} mode into ${table}`, mapping);
+  const { columns = [] } = mappingSchema.safeParse(mark?.origin?.mapping).data ?? {};
+  return columns.flatMap(({ target, constant }) => {
+    const isKept = mapping.columns.some((it) => it.target === target && it.constant === constant);
+    return constant === undefined || isKept
+      ? []
+      : `The rows of ${name} come from a load with the fixed value ${quote(String(constant))} for ${target}, which this mapping does not have.`;
+  });
 }
 
 /**

@@ -70,7 +70,7 @@ export class OpenLoad {
     const { warn, client, control } = context;
     checkStructure(job.mapping).forEach(warn);
     const source = await openMappedSource(job.mapping, job.file);
-    guardFailedRows(job.mapping, source);
+    guardFailedRows(job.mapping, source).forEach(warn);
     const here = await context.environmentId();
     const history = new LoadHistory(job, here, warn);
     const failedIn = source.mark && (await runOfFailedRows(job.mapping, source, history, warn));

@@ -8,12 +8,13 @@ import { openMappedSource } from '../plan/open-source.ts';
 import { Refusal } from '../refusal.ts';
 import { checkEach, type OpenStep } from '../run-plan/check-plan.ts';
 import type { ScheduledStep } from '../run-plan/schedule.ts';
-import { listSome, quote } from '../wording.ts';
+import { count, listSome, quote } from '../wording.ts';
 import { JobContext } from './context.ts';
 import type { LoadJob } from './job.ts';
 import { OpenLoad } from './open-load.ts';
 import { guardOtherEnvironments, locateSteps, type Located } from './plan-environments.ts';
 import type { PlanJob, StepInputs } from './plan-job.ts';
+import { guardTwinSteps } from './twin-steps.ts';
 import { answersRepeats, findEarlierRun } from './starting-over.ts';
 import type { StepsContext } from './steps.ts';
 
@@ -45,7 +46,7 @@ export async function openPlan(
   const places = placesOf(located.map(({ here }) => here));
   const latest = unfinished === 'restart' ? undefined : await PlanJournal.latest(journals, places);
   const stopped = latest?.isFinished ? undefined : latest;
-  if (unfinished === 'resume' && !stopped) await guardOtherEnvironments(journals, places);
+  if (unfinished === 'resume' && !stopped) await guardOtherEnvironments(job, places);
   const journal =
     (unfinished === 'resume' && stopped) ||
     PlanJournal.begin(journals, { runId: crypto.randomUUID(), startedAt, unfinished, ...places });
@@ -62,6 +63,12 @@ export async function openPlan(
     // This refuses a step that has been undone, whose records the later steps count on.
     if (isDone ? stepJob.resumes : step.refresh) {
       await findEarlierRun({ ...stepJob, here, dryRun }, false, () => undefined);
+    }
+    const failed = journal.finished.get(key)?.failed ?? 0;
+    if (failed > 0) {
+      context.warn(
+        `Step ${quote(step.id)} finished earlier with ${count(failed, 'failed row')}, and a resume does not read its source again. To load corrected rows, run its mapping on its failed rows.`,
+      );
     }
     return { ...given, isPreview, stepJob, isDone };
   });
@@ -89,6 +96,7 @@ export async function openPlan(
     },
   );
   if (stopped && stopped !== journal) guardStartingOver(stopped, doubled, dryRun, context);
+  guardTwinSteps(steps);
   return { journal, steps };
 }
 

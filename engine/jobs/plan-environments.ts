@@ -1,13 +1,12 @@
 import { isSameEnvironment, type EnvironmentId } from '../dataverse/environment-id.ts';
 import { PlanJournal, stepKey, type PlanPlaces } from '../journal/plan-journal.ts';
-import type { JournalStore } from '../journal/store.ts';
 import { Refusal } from '../refusal.ts';
 import type { OpenStep } from '../run-plan/check-plan.ts';
 import type { RunPlan } from '../run-plan/plan-file.ts';
 import type { ScheduledStep } from '../run-plan/schedule.ts';
 import { quote } from '../wording.ts';
 import { JobContext } from './context.ts';
-import type { StepInputs } from './plan-job.ts';
+import type { PlanJob, StepInputs } from './plan-job.ts';
 import { unfinishedElsewhere } from './run-to-resume.ts';
 import type { StepsContext } from './steps.ts';
 
@@ -45,13 +44,19 @@ export async function locateSteps(
   return located;
 }
 
-/** For a resume that has found no run in its own environments. */
+/** For a resume that has found no run in its own environments. The plan may have been renamed. */
 export async function guardOtherEnvironments(
-  journals: JournalStore,
-  { environments }: PlanPlaces,
+  { plan, journals }: Pick<PlanJob, 'plan' | 'journals'>,
+  places: PlanPlaces,
 ): Promise<void> {
-  const latest = await PlanJournal.latest(journals);
-  if (!latest || latest.isFinished) return;
+  const candidates = [await PlanJournal.latest(journals)];
+  for (const store of (await journals.others?.().catch(() => [])) ?? []) {
+    // Most of these hold a mapping's journals, which are no plan's.
+    const other = await PlanJournal.latest(store).catch(() => undefined);
+    if (other?.isOf(plan.steps) && !other.isIn(places)) candidates.push(other);
+  }
+  const latest = candidates.find((journal) => journal && !journal.isFinished);
+  if (!latest) return;
   const run = `The run of this plan that started at ${latest.run.startedAt} is unfinished`;
-  throw unfinishedElsewhere(run, latest.run.environments, environments);
+  throw unfinishedElsewhere(run, latest.run.environments, places.environments);
 }

@@ -88,7 +88,8 @@ export async function withoutRepeats(
     table: [...tables.values()][0] as Table,
     runs,
     compared: facts.compared,
-    targets: mapping.columns.map(({ target }) => target),
+    mapping,
+    fingerprint: facts.source.fingerprint,
     total: facts.source.total,
     async *creates() {
       for await (const { items } of blocksOf(load)) yield items.filter(isCompared);

@@ -46,13 +46,15 @@ export async function runToResume(search: RunSearch): Promise<FoundRun | undefin
     return same;
   }
   if (earlier && !earlier.state.finished) {
-    const rest = inserts
-      ? ', or with --repeated-rows skip to load only the rows that are missing'
-      : '';
+    const ofInsert =
+      changed === 'source'
+        ? 'in place of --resume, run with --repeated-rows skip to load only the rows that are missing'
+        : 'take its records back with "dvload undo", and then run without --resume';
+    const other = inserts ? ofInsert : 'in place of --resume, run with --restart to start over';
     throw new Refusal(
       'RESUME',
       `${describeRun(earlier.state)}, and the ${changed} has changed since, so it cannot be resumed. ` +
-        `Put the ${changed} back as it was. Or, in place of --resume, run with --restart to start over${rest}.`,
+        `Put the ${changed} back as it was. Or, ${other}.`,
     );
   }
   warn('There is no unfinished run to resume, so this is a new one.');

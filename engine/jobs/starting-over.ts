@@ -12,6 +12,8 @@ type Resuming = Pick<
 > & { readonly here: EnvironmentId; readonly dryRun?: boolean; readonly howToResume?: string };
 type Warn = (warning: string) => void;
 
+const DOUBLING = 'leave it unfinished, or create its records again';
+
 /** The run that this one follows. Refuses to start over where that would do harm unasked. */
 export async function findEarlierRun(
   job: Resuming,
@@ -35,9 +37,12 @@ export async function findEarlierRun(
   }
   const [run, harm] = [describeRun(earlier.state), harmOfStartingOver(earlier.state, job)];
   const reason = `${run}, and a new run would ${harm}.`;
-  const choice = `${reason} ${howToResume ?? 'Run with --resume'} to finish it, or run with --restart to start again.`;
+  const corrected =
+    harm === DOUBLING ? ' For a corrected file, --repeated-rows skip loads the missing rows.' : '';
+  const choice = `${reason} ${howToResume ?? 'Run with --resume'} to finish it, or run with --restart to leave it as it is.${corrected}`;
   if (harm && !dryRun) throw new Refusal('UNFINISHED_RUN', choice, { reason });
-  warn(harm ? choice : `${run}. This run starts over; --resume would carry that one on.`);
+  const hint = answersRepeats(job) ? '' : '; --resume would carry that one on';
+  warn(harm ? choice : `${run}. This run starts over${hint}.`);
   return earlier;
 }
 
@@ -76,7 +81,7 @@ function harmOfStartingOver(
 ): string | undefined {
   const { conflictMode, columns } = run.mapping as Mapping;
   const inserts = conflictMode === 'insert';
-  if (inserts && !answersRepeats(job)) return 'create its records again';
+  if (inserts && !answersRepeats(job)) return DOUBLING;
   const leavesAlone =
     inserts || conflictMode === 'skip-if-exists' || columns.some((c) => c.createOnly);
   const halfWritten = [...inDoubt.values(), ...awaitingLinks.values()].some(

@@ -83,6 +83,17 @@ export class PlanJournal {
     return undefined;
   }
 
+  isIn(places: PlanPlaces): boolean {
+    return isSamePlace(this.run, places);
+  }
+
+  /** Whether each step that it has started is one of these. */
+  isOf(steps: readonly PlanStep[]): boolean {
+    const environments = this.run.environments.split(' ');
+    const keys = steps.flatMap((step) => environments.map((url) => stepKey(step, url)));
+    return [...this.started.keys()].every((key) => keys.includes(key));
+  }
+
   record(entry: Exclude<PlanEntry, { type: 'plan' }>): Promise<void> {
     this.#add(entry);
     const lines = [...this.#unwritten.splice(0), entry].map((each) => JSON.stringify(each));

@@ -4,6 +4,7 @@ import { recordIds } from '../changes/record-ids.ts';
 import { yieldToEventLoop } from '../event-loop.ts';
 import type { ColumnMapping } from '../mapping/mapping.ts';
 import { Refusal } from '../refusal.ts';
+import { headerKey } from '../source/headers.ts';
 import { essenceOf } from './earlier-run.ts';
 import type { Counts, RunEntry } from './entry.ts';
 import { hashValues, rowHash } from './row-hash.ts';
@@ -15,6 +16,9 @@ const ROWS_SUFFIX = '_rows';
 export const NUMBERS_PER_ROW = 5;
 const BYTES_PER_CALL = 8192;
 
+/** A hash of a header, or `=` and a hash of a fixed value. */
+type Origin = string;
+
 /** What the index says of a run. It holds no cell. */
 export interface RunSummary extends Pick<RunEntry, 'runId' | 'startedAt' | 'environmentUrl'> {
   readonly organizationId?: string;
@@ -24,6 +28,8 @@ export interface RunSummary extends Pick<RunEntry, 'runId' | 'startedAt' | 'envi
   readonly mapping: string;
   readonly mode: string;
   readonly targets: readonly string[];
+  /** For each target, what it is filled from. */
+  readonly origins: readonly Origin[];
   readonly source: Omit<RunEntry['source'], 'headers' | 'conventions'> & {
     /** A hash. */
     readonly headers: string;
@@ -40,6 +46,19 @@ export function shortHash(texts: readonly string[]): string {
     .join('');
 }
 
+export function columnFacts(
+  columns: readonly ColumnMapping[],
+): Pick<RunSummary, 'targets' | 'origins'> {
+  return {
+    targets: columns.map(({ target }) => target),
+    origins: columns.map(({ source, target, constant }) =>
+      source === undefined
+        ? `=${shortHash([target.toLowerCase(), String(constant)])}`
+        : shortHash([headerKey(source)]),
+    ),
+  };
+}
+
 export function summaryOf(run: RunEntry): RunSummary {
   const { runId, startedAt, environmentUrl, organizationId, reviewed, plannedAt } = run;
   const { name, fingerprint, total, partial, lastLineBreak, headers } = run.source;
@@ -47,7 +66,7 @@ export function summaryOf(run: RunEntry): RunSummary {
     ...{ runId, startedAt, environmentUrl, organizationId },
     mapping: shortHash([essenceOf(run.mapping)]),
     mode: String(run.mapping.conflictMode),
-    targets: (run.mapping.columns as readonly ColumnMapping[]).map(({ target }) => target),
+    ...columnFacts(run.mapping.columns as readonly ColumnMapping[]),
     source: { name, fingerprint, total, partial, lastLineBreak, headers: shortHash(headers) },
     ids: { runId: reviewed ?? runId, startedAt: plannedAt ?? startedAt },
   };
@@ -75,11 +94,11 @@ export function rowsName(run: string): string {
 
 export function formatSummary(summary: RunSummary): string {
   const { runId, startedAt, environmentUrl, organizationId, place, mapping, mode } = summary;
-  const { targets, source, ids, ending } = summary;
+  const { targets, origins, source, ids, ending } = summary;
   return JSON.stringify({
     version: INDEX_VERSION,
     ...{ runId, startedAt, environmentUrl, organizationId, place },
-    ...{ mapping, mode, targets, source, ids, ending },
+    ...{ mapping, mode, targets, origins, source, ids, ending },
   });
 }
 

@@ -19,7 +19,10 @@ export function guardRepeats(
     repeated + fresh > 1
       ? `${figure(repeated)} of the ${count(repeated + fresh, 'row')}`
       : 'The row';
-  const found = `${rows} ${have} been loaded before, by ${describe(most, runs.length - 1)}, and Dataverse still has ${them}.`;
+  const remapped = most.hadOtherMapping
+    ? ' That run had another mapping: to correct its records, undo it first.'
+    : '';
+  const found = `${rows} ${have} been loaded before, by ${describe(most, runs.length - 1)}, and Dataverse still has ${them}.${remapped}`;
   if (answer === 'skip') return [`${found} This load skips ${them}.`];
   const isRepeat =
     isSecondTry ||
@@ -34,7 +37,7 @@ export function guardRepeats(
   const create = `Create all ${figure(repeated + fresh)} anyway`;
   const resume = most.run.ending?.isFinished
     ? ''
-    : ' That run is unfinished, and --resume carries it on if its file is unchanged.';
+    : ' That run is unfinished, and --resume carries it on if its file, its mapping and its journal are as they were.';
   const advice = `${skip} with --repeated-rows skip, or create ${them} again with --repeated-rows create. For a feed that always needs one of those, set "repeatedRows".${resume}`;
   throw new Refusal('REPEATED_LOAD', `${reason} ${advice}`, {
     reason,

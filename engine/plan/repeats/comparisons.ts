@@ -1,8 +1,11 @@
 import { groupBy } from '../../collections.ts';
 import type { Table } from '../../dataverse/metadata/table.ts';
 import { stateColumns } from '../../dataverse/records/record-state.ts';
+import { essenceOf } from '../../journal/earlier-run.ts';
 import type { KnownRun } from '../../journal/known-runs.ts';
+import { columnFacts, shortHash, type RunSummary } from '../../journal/run-index.ts';
 import { targetColumn } from '../../mapping/bind-mapping.ts';
+import type { Mapping } from '../../mapping/mapping.ts';
 
 /** Earlier runs whose rows are compared with a load's on the same columns. */
 export interface Comparison {
@@ -11,18 +14,56 @@ export interface Comparison {
   readonly ownColumns?: ReadonlySet<string>;
   /** The columns of their rows that count, where they had more. Only their journals can give those. */
   readonly theirColumns?: ReadonlySet<string>;
+  /** They had this very source, so a row is known by its place in it, whatever was made of it. */
+  readonly byPlace?: boolean;
 }
+
+export interface Compared {
+  readonly table: Table;
+  readonly mapping: Mapping;
+  readonly fingerprint: string;
+  /** Those of the table and the environment, the latest first. */
+  readonly runs: readonly KnownRun[];
+}
+
+type Columns = Pick<RunSummary, 'targets' | 'origins'>;
 
 /** Each one costs a journal to read or a table in memory, and a second try follows its first soon. */
 const MOST_WITH_OTHER_COLUMNS = 3;
 
+export function comparisonsFor({ table, mapping, fingerprint, runs }: Compared): Comparison[] {
+  const [own, essence] = [columnFacts(mapping.columns), shortHash([essenceOf(mapping)])];
+  const isCorrected = (run: KnownRun): boolean =>
+    run.source.fingerprint === fingerprint && run.mapping !== essence && makeSameRecords(own, run);
+  const corrected = runs.filter(isCorrected);
+  const others = runs.filter((run) => !isCorrected(run));
+  return [
+    ...(corrected.length > 0 ? [{ runs: corrected, byPlace: true }] : []),
+    ...byValues(table, own.targets, others),
+  ];
+}
+
+/**
+ * A corrected target or format leaves a row the same record. Another fixed value, or a column that
+ * is filled from other cells, as for a row's second contact, makes another.
+ */
+function makeSameRecords(a: Columns, b: Columns): boolean {
+  const fillsOtherwise = (one: Columns, other: Columns): boolean => {
+    const targets = other.targets.map((target) => target.toLowerCase());
+    return one.origins.some(
+      (origin, at) =>
+        targets.includes(one.targets[at]?.toLowerCase() ?? '') && !other.origins.includes(origin),
+    );
+  };
+  const sharesHeader = a.origins.some((it) => !it.startsWith('=') && b.origins.includes(it));
+  return sharesHeader && !fillsOtherwise(a, b) && !fillsOtherwise(b, a);
+}
+
 /**
  * A person who adds a column to the mapping, or drops one that made rows fail, still loads the
  * same records. So a run whose columns contain the load's, or lie within them, is compared too.
- *
- * @param runs The latest first.
  */
-export function comparisonsFor(
+function byValues(
   table: Table,
   targets: readonly string[],
   runs: readonly KnownRun[],

@@ -3,7 +3,8 @@ import { findRecords, type RecordQuery } from '../../dataverse/records/find-reco
 import { primaryIdColumn } from '../../dataverse/records/record.ts';
 import { createdRows, type KnownRun } from '../../journal/known-runs.ts';
 import { NUMBERS_PER_ROW } from '../../journal/run-index.ts';
-import { NONE, type HashedRows } from './hashed-rows.ts';
+import type { Comparison } from './comparisons.ts';
+import { NONE, placeHash, type HashedRows } from './hashed-rows.ts';
 
 /** Their ids are held as text while they are looked for. */
 const IDS_AT_ONCE = 100_000;
@@ -26,18 +27,20 @@ export class EarlierRows {
   static async of(
     run: KnownRun,
     own: HashedRows,
-    { only, seen, from }: { only?: ReadonlySet<string>; seen: Uint8Array; from: number },
+    { theirColumns, byPlace }: Comparison,
+    { seen, from }: { seen: Uint8Array; from: number },
   ): Promise<EarlierRows> {
     const earlier = new EarlierRows(run);
-    for await (const numbers of createdRows(run, only)) {
+    for await (const numbers of createdRows(run, theirColumns)) {
       for (let at = 0; at < numbers.length; at += NUMBERS_PER_ROW) {
         const index = numbers[at] ?? 0;
         const isNew = earlier.read++ >= from && !seen[index];
         earlier.#sent += Number(!seen[index]);
         seen[index] = 1;
         if (!isNew) continue;
-        const byId = own.find(numbers[at + 1] ?? 0, numbers[at + 2] ?? 0);
-        const byText = own.find(numbers[at + 3] ?? 0, numbers[at + 4] ?? 0);
+        const hash = byPlace ? placeHash(index) : numbers.subarray(at + 1, at + NUMBERS_PER_ROW);
+        const byId = own.find(hash[0] ?? 0, hash[1] ?? 0);
+        const byText = own.find(hash[2] ?? 0, hash[3] ?? 0);
         if (byId !== NONE || byText !== NONE) earlier.#found.push(index, byId, byText);
       }
     }

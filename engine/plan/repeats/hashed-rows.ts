@@ -2,6 +2,11 @@ import type { RowHash } from '../../journal/row-hash.ts';
 
 export const NONE = -1;
 
+/** Stands in for a row's hash where rows are known by their place. */
+export function placeHash(rowIndex: number): RowHash {
+  return [rowIndex, 0, rowIndex, 0];
+}
+
 /**
  * A load's new rows by their hashes. It is a hash table of numbers, as a `Map` would take several
  * times the memory. Each row is in it once for each of its two hashes.

@@ -48,7 +48,8 @@ export async function repeatsOfSource(
     overlay: pending,
     runs: earlierRuns,
     compared: skips ? undefined : run?.run.compared,
-    targets: bound.mapping.columns.map(({ target }) => target),
+    mapping: bound.mapping,
+    fingerprint: survey.fingerprint,
     total: survey.total,
     async *creates() {
       for await (const rows of evenBlocks(source, ITEMS_PER_BLOCK)) {

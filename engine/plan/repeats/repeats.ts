@@ -2,16 +2,16 @@ import type { Change } from '../../changes/change.ts';
 import type { RecordQuery } from '../../dataverse/records/find-records.ts';
 import type { KnownRun } from '../../journal/known-runs.ts';
 import { rowHash } from '../../journal/row-hash.ts';
-import { comparisonsFor } from './comparisons.ts';
+import { comparisonsFor, type Compared, type Comparison } from './comparisons.ts';
 import { EarlierRows } from './earlier-rows.ts';
-import { HashedRows } from './hashed-rows.ts';
+import { HashedRows, placeHash } from './hashed-rows.ts';
 
-export interface RepeatSearch extends Pick<RecordQuery, 'client' | 'table' | 'overlay'> {
-  /** Those of the table and the environment, the latest first. */
-  readonly runs: readonly KnownRun[];
+/** So few rows can agree in a part of their columns by chance, as two people share a name. */
+const MOST_BY_CHANCE = 2;
+
+export interface RepeatSearch extends Compared, Pick<RecordQuery, 'client' | 'overlay'> {
   /** What an earlier search for this load has compared, and need not be compared again. */
   readonly compared?: Readonly<Record<string, number>>;
-  readonly targets: readonly string[];
   /** The source's rows. */
   readonly total: number;
   /** One with a `problem` would fail now, but may have been created before. */
@@ -23,6 +23,8 @@ export interface RepeatedRun {
   readonly run: KnownRun;
   readonly repeated: number;
   readonly created: number;
+  /** Its records may not hold what this load would write. */
+  readonly hadOtherMapping: boolean;
 }
 
 /** Which of an insert's rows earlier runs have created. Each record counts for one row. */
@@ -42,8 +44,8 @@ export class Repeats {
   readonly #positions: Uint32Array;
 
   static async find(search: RepeatSearch): Promise<Repeats | undefined> {
-    const { table, targets, runs, total, compared = {} } = search;
-    const comparisons = comparisonsFor(table, targets, runs).map((comparison) => ({
+    const { total, compared = {} } = search;
+    const comparisons = comparisonsFor(search).map((comparison) => ({
       ...comparison,
       own: new HashedRows(total),
       earlier: new Array<EarlierRows>(),
@@ -54,17 +56,20 @@ export class Repeats {
       for (const change of changes) {
         const index = change.row?.index ?? 0;
         isLoadable[index] = Number(!change.problem);
-        for (const { own, ownColumns } of comparisons) own.add(index, rowHash(change, ownColumns));
+        for (const { own, ownColumns, byPlace } of comparisons)
+          own.add(index, byPlace ? placeHash(index) : rowHash(change, ownColumns));
       }
     }
 
     const repeats = new Repeats(total, compared);
-    for (const { own, earlier, theirColumns: only, runs: alike } of comparisons) {
+    for (const comparison of comparisons) {
+      const { own, earlier, runs: alike } = comparison;
       let seen = new Uint8Array();
       const inOrder = alike.toSorted((a, b) => a.ids.runId.localeCompare(b.ids.runId));
       for (const [at, run] of inOrder.entries()) {
         if (run.ids.runId !== inOrder[at - 1]?.ids.runId) seen = new Uint8Array(run.source.total);
-        const rows = await EarlierRows.of(run, own, { only, seen, from: compared[run.name] ?? 0 });
+        const from = compared[run.name] ?? 0;
+        const rows = await EarlierRows.of(run, own, comparison, { seen, from });
         if (rows.length === 0) continue;
         earlier.push(rows);
         repeats.compared[run.name] = rows.read;
@@ -77,9 +82,9 @@ export class Repeats {
     );
 
     const taken = new Uint8Array(total);
-    for (const { own, earlier, ownColumns, theirColumns } of comparisons) {
+    for (const { own, earlier, ...comparison } of comparisons) {
       const take = own.taker(taken);
-      for (const rows of earlier) repeats.#addRun(rows, own, take, !ownColumns && !theirColumns);
+      for (const rows of earlier) repeats.#addRun(rows, own, take, comparison);
     }
     repeats.fresh = isLoadable.reduce((sum, it, index) => sum + Number(it && !taken[index]), 0);
     for (const { own, earlier, ownColumns, theirColumns } of comparisons) {
@@ -118,7 +123,7 @@ export class Repeats {
     rows: EarlierRows,
     own: HashedRows,
     take: (slot: number) => number,
-    hasSameColumns: boolean,
+    { ownColumns, theirColumns, byPlace = false }: Comparison,
   ): void {
     const { run, created, existing } = rows;
     // Counted apart from the other runs, which may have taken the same rows.
@@ -128,11 +133,15 @@ export class Repeats {
       while (!pairs.next().done) alone++;
     }
     // A few rows that agree in only some of their columns are likely other records.
-    if (!hasSameColumns && alone * 2 <= created) return;
+    const isPartly = ownColumns !== undefined || theirColumns !== undefined;
+    const isChance = alone <= MOST_BY_CHANCE && alone * 2 < this.#ofRun.length;
+    if (isPartly && (alone * 2 <= created || isChance)) return;
     const paired = this.#pair(rows, take, true);
     this.repeated += paired;
     const repeated = Math.max(paired, alone);
-    if (repeated > 0) this.runs.push({ run, repeated, created: Math.max(created, repeated) });
+    if (repeated === 0) return;
+    const hadOtherMapping = isPartly || byPlace;
+    this.runs.push({ run, repeated, created: Math.max(created, repeated), hadOtherMapping });
   }
 
   #pair(rows: EarlierRows, take: (slot: number) => number, exists: boolean): number {

@@ -212,12 +212,13 @@ export class Sources {
 
   /** With no `given` settings, it finds those that can be carried to these rows. */
   async #read(entry: SourceEntry | undefined, given?: ReadingSettings): Promise<void> {
+    // First, as each tells of its change, and nobody may take the old rows for the new entry's.
+    this.allRows.reset();
+    this.firstRows.reset();
     this.selected = entry;
     this.document = undefined;
     this.settings = given ?? {};
     this.#noteLasting();
-    this.allRows.reset();
-    this.firstRows.reset();
     this.#chosen();
     if (!entry) return;
     const { own, waiting } = this.#mapping();

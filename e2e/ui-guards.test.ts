@@ -1,0 +1,67 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { browserProfile, openScreen, startUi } from './browser.testing.ts';
+import { column, MAPPING, NAME, numbered, workspace } from './workspace.testing.ts';
+
+const inRegion = (constant) => ({
+  name: constant,
+  targetEntitySet: 'dv_items',
+  columns: [
+    NAME,
+    column('Number', 'dv_number', 'integer'),
+    { constant, target: 'dv_region', kind: 'string' },
+  ],
+});
+
+test('a page remembers its inserts, and failed rows and History bring their mapping back', async (t) => {
+  const w = await workspace(t);
+  const held = () => w.held('dv_items', 'dv_name', 'dv_region').join(' ');
+  await w.mapping(inRegion('North'));
+  await w.mapping(inRegion('South'), 'south.dvmap.json');
+  await w.csv(numbered(3).map((row) => ({ ...row, Number: '' })));
+  await w.csv([{ Name: 'Other', Number: '' }], 'other.csv');
+  const [{ origin }, context] = await Promise.all([startUi(t, w), browserProfile(t)]);
+  const s = await openScreen(context, origin, w);
+  w.sandbox.hooks.plugin = ({ values }) => (values.dv_name === 'Item 2' ? 'Not yet.' : undefined);
+  await s.review(MAPPING, 'rows.csv');
+  await s.press('Create 3');
+  await s.sees('2 created');
+  const failedRows = await s.save('Failed rows');
+  w.sandbox.hooks.plugin = undefined;
+  await s.step('Source');
+  await s.review('south.dvmap.json', 'other.csv');
+  await s.press('Create 1');
+  await s.sees('1 created');
+
+  await s.page.reload();
+  await s.chooseFiles('Add files', failedRows);
+  await s.sees('the mapping that they came from: "North"');
+  await s.step('Review');
+  await s.press('Create 1');
+  await s.sees('1 created');
+  assert.equal(held(), 'Item 0,North Item 1,North Item 2,North Other,South');
+
+  // The next file gets the user's latest mapping again.
+  await s.step('Source');
+  await s.chooseFiles('Add files', 'other.csv');
+  await s.step('Review');
+  await s.sees('The row has been loaded before');
+
+  await w.csv(
+    numbered(5)
+      .map((row) => ({ ...row, Number: '' }))
+      .reverse(),
+    'longer.csv',
+  );
+  await s.step('Source');
+  await s.chooseFiles('Add files', 'longer.csv');
+  await s.press('History');
+  await s.button('Open mapping').last().click();
+  await s.step('Review');
+  await s.sees('3 of the 5 rows have been loaded before');
+  await s.assertAccessible();
+  await s.press('Load only the 2 new rows');
+  await s.press('Create 2');
+  await s.sees('2 created');
+  assert.equal(held(), `${[0, 1, 2, 3, 4].map((at) => `Item ${at},North `).join('')}Other,South`);
+});
