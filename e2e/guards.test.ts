@@ -240,7 +240,7 @@ test('delete mode refuses hidden rows until hiddenRows is set', async (t) => {
   const w = await seeded(t, 4);
   const load = await filtered(w);
   const deleting = (hiddenRows) => load(byCode('dv_items', 'delete', { hiddenRows }));
-  assertRefused(await deleting(), /filters out 2 of its 4 rows \(4, 5\).*"hiddenRows"/);
+  assertRefused(await deleting(), /filters out 2 of its 4 rows \(rows 4, 5\).*"hiddenRows"/);
   assertCounts((await deleting('skip')).json, { removed: 2, skipped: 2, hiddenRows: 2 });
   assert.deepEqual(codes(w), ['C2', 'C3']);
   assertCounts((await deleting('load')).json, { removed: 2, hiddenRows: 2 });

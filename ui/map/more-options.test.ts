@@ -1,5 +1,6 @@
 import { expect } from '@open-wc/testing';
 import {
+  choose,
   control,
   expectAccessible,
   keys,
@@ -26,6 +27,14 @@ async function showOptions(lacks = {}) {
 const disabled = (options) => FEATURES.filter((name) => control(options, name).disabled);
 
 describe('dv-more-options', () => {
+  it("writes the guards' settings into the mapping", async () => {
+    const { draft, options } = await showOptions();
+    await choose(options, 'Hidden and filtered rows', 'Skip them');
+    await type(options, 'Fewest rows', '20\n');
+    await type(options, 'Most records to create', '5\n');
+    expect(draft.mapping).to.include({ hiddenRows: 'skip', minRows: 20, maxCreates: 5 });
+  });
+
   it('writes each setting into the mapping, and skips flows only when told to', async () => {
     const { draft, options } = await showOptions();
     await type(options, 'Most rows in a request', '50\n');

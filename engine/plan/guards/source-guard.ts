@@ -16,7 +16,7 @@ export function guardSource(
 ): string[] {
   if (conflictMode === 'delete' && hidden.size > 0 && !hiddenRows) {
     const rows = listSome([...hidden].map((index) => rowNumbers[index] ?? 0));
-    const reason = `${name} hides or filters out ${figure(hidden.size)} of its ${count(total, 'row')} (${rows}), so it is unclear whether their records are to be deleted too.`;
+    const reason = `${name} hides or filters out ${figure(hidden.size)} of its ${count(total, 'row')} (${hidden.size > 1 ? 'rows' : 'row'} ${rows}), so it is unclear whether their records are to be deleted too.`;
     const advice = 'Set "hiddenRows" to "skip" to delete only what is visible, or to "load".';
     const choices = [
       { label: 'Delete only the visible rows', edit: { hiddenRows: 'skip' } },

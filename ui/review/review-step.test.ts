@@ -1,0 +1,72 @@
+import { expect } from '@open-wc/testing';
+import { html } from 'lit';
+import { expectAccessible, press, sees, show, until } from '../elements.testing.ts';
+import {
+  CODE,
+  itemMapping,
+  runImport,
+  startSession,
+  textFile,
+  workbookFile,
+} from '../host.testing.ts';
+import './review-step.ts';
+
+const codes = Array.from({ length: 12 }, (_, at) => `C${at}`);
+const ITEMS = { dv_items: codes.map((code) => ({ dv_code: code, dv_name: 'Old', dv_number: 1 })) };
+const NUMBER = { source: 'Number', target: 'dv_number', kind: 'integer' };
+const numbers = (text) => textFile('items.csv', `Code,Number\n${text}`);
+
+async function showReview(file, fields) {
+  const { host, session } = await startSession({}, ITEMS);
+  await session.addFiles([itemMapping(host, { columns: [CODE, NUMBER], ...fields }), file]);
+  await until(() => session.canOpen('review'), 'the way to Review');
+  session.open('review');
+  const step = await show(html`<dv-review-step .session=${session}></dv-review-step>`);
+  const held = async () => (await host.held('dv_items', 'dv_number')).flat();
+  return { session, step, held };
+}
+
+async function confirm(session) {
+  await until(() => session.review.attempt.state === 'done', 'the review');
+  await session.confirm();
+}
+
+describe('dv-review-step', () => {
+  it('asks before it clears a column that has gone blank', async () => {
+    const { session, step, held } = await showReview(
+      numbers(codes.map((it) => `${it},\n`).join('')),
+    );
+    await sees(step, '12 of the 12');
+    await expectAccessible(step);
+    await press(step, 'Clear 12 cells, and review');
+    await confirm(session);
+    expect(await held()).to.eql(codes.map(() => null));
+  });
+
+  it('asks what a delete is to do with hidden rows', async () => {
+    const row = (text, more = '') =>
+      `<row ${more}><c t="inlineStr"><is><t>${text}</t></is></c></row>`;
+    const rows = row('Code') + row('C0') + row('C1', 'hidden="1"');
+    const file = await workbookFile('gone.xlsx', { rows });
+    const { session, step, held } = await showReview(file, {
+      conflictMode: 'delete',
+      columns: [CODE],
+    });
+    await press(step, 'Delete only the visible rows');
+    await confirm(session);
+    expect([(await held()).length, session.draft.mapping.hiddenRows]).to.eql([11, 'skip']);
+  });
+
+  it('asks whether a file with no last line break is whole', async () => {
+    const { session, step, held } = await showReview(numbers('C0,1250\n'));
+    await runImport(session);
+    await session.addFiles([numbers('C0,12')]);
+    await until(() => session.canOpen('review'), 'the way to Review');
+    session.open('review');
+    await sees(step, 'seems to be cut off');
+    expect(await held()).to.include(1250);
+    await press(step, 'The file is whole');
+    await confirm(session);
+    expect(await held()).to.include(12);
+  });
+});
