@@ -65,7 +65,10 @@ export async function* createdRows(
 ): AsyncGenerator<Uint32Array> {
   const { name, section, hasRows } = run;
   if (section && !hasRows) return;
-  if (section && !only) return yield* readRows(section, name);
+  if (section && !only) {
+    yield* readRows(section, name);
+    return;
+  }
   const journals = await journalsOf(run);
   if (!journals) return;
   try {
