@@ -210,7 +210,7 @@ export function mappingOf(scenario, environmentUrl) {
     upsertKey: mode === 'insert' ? undefined : [keyTarget],
     ...{ skipUnchanged, syncAction, batchSize, concurrency },
     repeatedKeys: scenario.repeatedKeys,
-    syncFilter: `dv_region eq '${IN_SCOPE}'`,
+    syncFilter: mode === 'sync' ? `dv_region eq '${IN_SCOPE}'` : undefined,
     columns: [
       mode !== 'insert' && {
         source: 'Key',
