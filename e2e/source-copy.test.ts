@@ -13,8 +13,9 @@ const codes = (w, table = 'dv_items') => w.held(table, 'dv_code').flat();
 /** Saves other rows whenever Dataverse is asked anything, so between all reads of the source. */
 function autoSave(w, name) {
   let saves = 0;
-  w.sandbox.hooks.intercept = async (_, proceed) => {
-    await w.workbook(numbered(1, 100 + saves++), name);
+  w.sandbox.hooks.intercept = async ({ url }, proceed) => {
+    // A plan asks this before it opens any source.
+    if (!url.includes('WhoAmI')) await w.workbook(numbered(1, 100 + saves++), name);
     return proceed();
   };
 }

@@ -58,6 +58,7 @@ test('unknown fields survive a load and save, with a warning that names the near
   const fields = {
     $schema: './s.json',
     batchSizeOfOld: 5,
+    mode: 'upsert',
     columns: [{ ...NAME, note: { a: [1] } }],
   };
   const mapping = parseMappingText(formatMapping(parseMapping(json(fields))));
@@ -65,6 +66,7 @@ test('unknown fields survive a load and save, with a warning that names the near
   assert.deepEqual(mapping.columns[0].note, { a: [1] });
   assert.deepEqual(mappingWarnings(mapping), [
     'Unknown field "batchSizeOfOld" is ignored. The nearest is "batchSize".',
+    'Unknown field "mode" is ignored. The nearest is "conflictMode".',
     'Unknown field "columns[0].note" is ignored. The nearest is "notes".',
   ]);
 });

@@ -12,7 +12,6 @@ export interface UnknownField {
 /** They change no load, and people's own fields, such as `note` or `createdBy`, resemble them. */
 const FOR_PEOPLE = ['$schema', 'name', 'description', 'notes', 'createdAt', 'updatedAt'];
 const LONGEST_SHORT_NAME = 7;
-const STEM_LENGTH = 5;
 
 /** @param path Where the object is in its file, such as `columns[2].`. */
 export function unknownFields(object: object, { shape }: z.ZodObject, path = ''): UnknownField[] {
@@ -24,16 +23,19 @@ export function unknownFields(object: object, { shape }: z.ZodObject, path = '')
       const meant = settingMeant(field, settings);
       const message = meant
         ? `${quote(path + field)} looks like ${quote(meant)}, misspelt, and would not apply. Correct it in the file, or start it with "_" to keep it as a note.`
-        : `Unknown field ${quote(path + field)} is ignored.${nearestHint(field, known.filter(overlaps(field)))}`;
+        : `Unknown field ${quote(path + field)} is ignored.${nearestHint(field, known.filter(resembles(field)))}`;
       return { isMisspelt: meant !== undefined, message };
     });
 }
 
 /** By edits alone, `mode` is nearer to `name` than to `conflictMode`. */
-function overlaps(field: string): (name: string) => boolean {
-  const holds = (whole: string, part: string): boolean =>
-    whole.toLowerCase().includes(part.toLowerCase().slice(0, STEM_LENGTH));
-  return (name) => holds(name, field) || holds(field, name);
+function resembles(field: string): (name: string) => boolean {
+  const written = field.toLowerCase();
+  return (known) => {
+    const name = known.toLowerCase();
+    const isNear = distance(written, name) <= written.length / 2;
+    return isNear || name.includes(written) || written.includes(name);
+  };
 }
 
 function settingMeant(field: string, settings: readonly string[]): string | undefined {
