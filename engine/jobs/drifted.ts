@@ -1,6 +1,7 @@
 import type { Change } from '../changes/change.ts';
 import { DRIFT } from '../changes/drift.ts';
 import type { FailedRow, RunState } from '../journal/run-state.ts';
+import { originOf } from '../report/failed-rows-workbook.ts';
 import { failedRowsOf } from '../report/result.ts';
 import { inOneBlock } from '../source/grid.ts';
 import type { Source } from '../source/source.ts';
@@ -13,14 +14,9 @@ export function driftCount(state: RunState): number {
 
 /** What to load, with the run's mapping, to review those again. It needs no source. */
 export function driftedPart(state: RunState): Pick<LoadJob, 'file' | 'removals'> {
-  const { environmentUrl, mapping } = state.run;
   const { name, headers, conventions } = state.run.source;
   // It names no run: the user has seen what others wrote, and may choose to write over it.
-  const origin = {
-    environmentUrl,
-    table: String(mapping.targetEntitySet),
-    mode: String(mapping.conflictMode),
-  };
+  const origin = originOf(state);
   const rows = driftedRows(state).map(({ row, recordId }, index) => ({ ...row, index, recordId }));
   const source: Source = {
     name,

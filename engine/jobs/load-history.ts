@@ -1,7 +1,6 @@
 import { isSameEnvironment, type EnvironmentId } from '../dataverse/environment-id.ts';
-import { essenceOf } from '../journal/earlier-run.ts';
 import { knownRuns, type KnownRun } from '../journal/known-runs.ts';
-import { shortHash } from '../journal/run-index.ts';
+import { mappingHash } from '../journal/run-index.ts';
 import type { LoadJob } from './job.ts';
 
 /** The past runs of a load's table, the latest first. Most loads never ask, so it reads them on demand. */
@@ -34,7 +33,7 @@ export class LoadHistory {
 
   /** Those of a mapping that writes what this one does, whatever it is called. */
   async ofSameMapping(): Promise<KnownRun[]> {
-    const essence = shortHash([essenceOf(this.#job.mapping)]);
+    const essence = mappingHash(this.#job.mapping);
     return (await this.all()).filter(({ mapping }) => mapping === essence);
   }
 

@@ -6,19 +6,23 @@ import { checkAgainstDataverse } from '../mapping/check-mapping.ts';
 import { withLimits } from '../mapping/mapping.ts';
 import { openMappedSource } from '../plan/open-source.ts';
 import { Refusal } from '../refusal.ts';
-import { checkEach, type OpenStep } from '../run-plan/check-plan.ts';
-import type { ScheduledStep } from '../run-plan/schedule.ts';
+import { checkEach } from '../run-plan/check-plan.ts';
 import { count, listSome, quote } from '../wording.ts';
 import { JobContext } from './context.ts';
 import type { LoadJob } from './job.ts';
 import { OpenLoad } from './open-load.ts';
-import { guardOtherEnvironments, locateSteps, type Located } from './plan-environments.ts';
+import {
+  guardOtherEnvironments,
+  locateSteps,
+  type Located,
+  type Scheduled,
+} from './plan-environments.ts';
 import type { PlanJob, StepInputs } from './plan-job.ts';
 import { guardTwinSteps } from './twin-steps.ts';
 import { answersRepeats, findEarlierRun } from './starting-over.ts';
 import type { StepsContext } from './steps.ts';
 
-export interface PreparedStep extends ScheduledStep<OpenStep<StepInputs>> {
+export interface PreparedStep extends Scheduled {
   /** Its name in the plan's journal. */
   readonly key: string;
   /** It only ever previews. */
@@ -31,8 +35,6 @@ export interface OpenPlan {
   readonly journal: PlanJournal;
   readonly steps: readonly PreparedStep[];
 }
-
-type Scheduled = ScheduledStep<OpenStep<StepInputs>>;
 
 /** Finds the run to carry on or begins one, and checks every step that is still to be done. */
 export async function openPlan(

@@ -10,7 +10,7 @@ import type { PlanJob, StepInputs } from './plan-job.ts';
 import { unfinishedElsewhere } from './run-to-resume.ts';
 import type { StepsContext } from './steps.ts';
 
-type Scheduled = ScheduledStep<OpenStep<StepInputs>>;
+export type Scheduled = ScheduledStep<OpenStep<StepInputs>>;
 
 export interface Located extends Scheduled {
   readonly here: EnvironmentId;

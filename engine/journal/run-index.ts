@@ -46,6 +46,10 @@ export function shortHash(texts: readonly string[]): string {
     .join('');
 }
 
+export function mappingHash(mapping: RunEntry['mapping']): string {
+  return shortHash([essenceOf(mapping)]);
+}
+
 export function columnFacts(
   columns: readonly ColumnMapping[],
 ): Pick<RunSummary, 'targets' | 'origins'> {
@@ -64,7 +68,7 @@ export function summaryOf(run: RunEntry): RunSummary {
   const { name, fingerprint, total, partial, lastLineBreak, headers } = run.source;
   return {
     ...{ runId, startedAt, environmentUrl, organizationId },
-    mapping: shortHash([essenceOf(run.mapping)]),
+    mapping: mappingHash(run.mapping),
     mode: String(run.mapping.conflictMode),
     ...columnFacts(run.mapping.columns as readonly ColumnMapping[]),
     source: { name, fingerprint, total, partial, lastLineBreak, headers: shortHash(headers) },

@@ -1,9 +1,8 @@
 import { groupBy } from '../../collections.ts';
 import type { Table } from '../../dataverse/metadata/table.ts';
 import { stateColumns } from '../../dataverse/records/record-state.ts';
-import { essenceOf } from '../../journal/earlier-run.ts';
 import type { KnownRun } from '../../journal/known-runs.ts';
-import { columnFacts, shortHash, type RunSummary } from '../../journal/run-index.ts';
+import { columnFacts, mappingHash, type RunSummary } from '../../journal/run-index.ts';
 import { targetColumn } from '../../mapping/bind-mapping.ts';
 import type { Mapping } from '../../mapping/mapping.ts';
 
@@ -32,7 +31,7 @@ type Columns = Pick<RunSummary, 'targets' | 'origins'>;
 const MOST_WITH_OTHER_COLUMNS = 3;
 
 export function comparisonsFor({ table, mapping, fingerprint, runs }: Compared): Comparison[] {
-  const [own, essence] = [columnFacts(mapping.columns), shortHash([essenceOf(mapping)])];
+  const [own, essence] = [columnFacts(mapping.columns), mappingHash(mapping)];
   const isCorrected = (run: KnownRun): boolean =>
     run.source.fingerprint === fingerprint && run.mapping !== essence && makeSameRecords(own, run);
   const corrected = runs.filter(isCorrected);

@@ -1,7 +1,7 @@
 import { essenceOf } from '../../../engine/journal/earlier-run.ts';
 import type { Mapping } from '../../../engine/mapping/mapping.ts';
 import { parseMapping } from '../../../engine/mapping/parse-mapping.ts';
-import { isSame, type SourceEntry } from '../source/entries.ts';
+import { isSameCopy, type SourceEntry } from '../source/entries.ts';
 import type { Sources } from '../source/sources.ts';
 import type { Target } from '../target/target.ts';
 import type { Draft } from './draft.ts';
@@ -27,12 +27,7 @@ export class CarriedMapping {
   /** To call on every change. */
   readonly follow = (): void => {
     const { inspection, selected } = this.#sources;
-    const followed = this.#followed;
-    const isKnown =
-      followed &&
-      isSame(followed, selected) &&
-      followed.holder.document === selected?.holder.document;
-    if (!inspection || isKnown) return;
+    if (!inspection || isSameCopy(this.#followed, selected)) return;
     this.#followed = selected;
     const carried = readable(inspection.origin?.mapping);
     if (!carried) return;

@@ -1,7 +1,7 @@
 import type { ModeSettings } from '../../../engine/mapping/edit-mapping.ts';
 import { headersRead, type Mapping } from '../../../engine/mapping/mapping.ts';
 import { findHeader } from '../../../engine/source/headers.ts';
-import { isSame, type SourceEntry } from '../source/entries.ts';
+import { isSameCopy, type SourceEntry } from '../source/entries.ts';
 import { sameHeaders } from '../source/reading-settings.ts';
 
 /**
@@ -98,8 +98,6 @@ export function holdsFor({ mapping, origin, rows: before }: Kept, rows: Rows): b
   if (origin === 'remembered' && (rows.isExport || !fits(mapping, rows))) return false;
   if (!before) return true;
   // A sheet stays the same sheet when the user adds a column to it, or corrects how it is read.
-  const { entry } = before;
-  const isSameSource =
-    entry && isSame(entry, rows.entry) && entry.holder.document === rows.entry?.holder.document;
-  return isSameSource || (origin !== 'carried' && sameHeaders(before.headers, rows.headers));
+  if (isSameCopy(before.entry, rows.entry)) return true;
+  return origin !== 'carried' && sameHeaders(before.headers, rows.headers);
 }

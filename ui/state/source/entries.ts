@@ -42,6 +42,11 @@ export function isSame({ holder, table, sheet }: SourceEntry, other?: SourceEntr
   return holder.name === other?.holder.name && table === other.table && sheet === other.sheet;
 }
 
+/** The same place in the same copy of a file, and not in another file of its name. */
+export function isSameCopy(entry: SourceEntry | undefined, other?: SourceEntry): boolean {
+  return !!entry && isSame(entry, other) && entry.holder.document === other?.holder.document;
+}
+
 /** Excel's names are unique whatever their case. */
 export function alike(name: string | undefined, wanted: string | undefined): boolean {
   return name !== undefined && name.toLowerCase() === wanted?.toLowerCase();
