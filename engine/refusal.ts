@@ -31,7 +31,9 @@ export interface MappingProblem {
 export interface RefusalChoice {
   readonly label: string;
   readonly allow?: Allowances;
-  readonly edit?: Readonly<Record<string, string>>;
+  readonly edit?: Readonly<Record<string, string | number | boolean | string[]>>;
+  /** The position in `columns` that `edit` is for; absent when it is for the whole mapping. */
+  readonly column?: number;
 }
 
 /** What a screen needs to put a refusal in its place, and to offer the way past it. */

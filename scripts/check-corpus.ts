@@ -11,7 +11,7 @@ import { readTemplate, writeTemplate, type Template } from '../engine/powerquery
 import { readWorkbookQueries } from '../engine/powerquery/workbook-queries.ts';
 import { Refusal } from '../engine/refusal.ts';
 import { openSourceFile } from '../engine/source/source-file.ts';
-import type { Cell } from '../engine/source/source.ts';
+import { storedCell, type Cell } from '../engine/source/cell.ts';
 
 /** What the message must say for each kind of refusal. */
 const REFUSALS: Readonly<Record<string, RegExp>> = {
@@ -49,7 +49,8 @@ const entrySchema = z.object({
 });
 type Entry = z.infer<typeof entrySchema>;
 
-function asExpected(cell: Cell): unknown {
+function asExpected(given: Cell): unknown {
+  const cell = storedCell(given);
   return cell instanceof Date ? { date: cell.toISOString() } : cell;
 }
 

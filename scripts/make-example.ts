@@ -1,7 +1,7 @@
 // Writes examples/customers.xlsx. Every company and contact in it is made up.
 // Usage: npx tsx scripts/make-example.ts
 import { writeFile } from 'node:fs/promises';
-import type { Cell } from '../engine/source/source.ts';
+import type { Cell } from '../engine/source/cell.ts';
 import { writeWorkbook } from '../engine/source/workbook/workbook-writer.ts';
 
 type Row = Record<string, Cell>;

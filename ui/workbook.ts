@@ -1,4 +1,5 @@
-import type { Cell, SourceFile } from '../engine/source/source.ts';
+import type { Cell } from '../engine/source/cell.ts';
+import type { SourceFile } from '../engine/source/source.ts';
 
 /** A table, or without one a whole sheet. */
 export interface Place {

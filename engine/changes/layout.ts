@@ -1,6 +1,6 @@
 import { findColumn, type Column, type Table } from '../dataverse/metadata/table.ts';
 import { isReference, type Field } from '../dataverse/records/record.ts';
-import type { Cell } from '../source/source.ts';
+import type { Cell } from '../source/cell.ts';
 import { displayValue } from '../values/stored.ts';
 
 /** What it takes to show a load's changes with no connection. It is plain data. */

@@ -3,7 +3,7 @@ import { DRIFT } from '../changes/drift.ts';
 import type { FailedRow, RunState } from '../journal/run-state.ts';
 import { originOf } from '../report/failed-rows-workbook.ts';
 import { failedRowsOf } from '../report/result.ts';
-import { inOneBlock } from '../source/grid.ts';
+import { inOneBlock } from '../source/blocks.ts';
 import type { Source } from '../source/source.ts';
 import type { LoadJob } from './job.ts';
 

@@ -23,7 +23,7 @@ import { PendingChanges } from '../plan/pending-changes.ts';
 import type { PlanInput } from '../plan/plan-input.ts';
 import { planLoad, type PlanFindings } from '../plan/plan-load.ts';
 import { surveySource, type Survey } from '../plan/survey.ts';
-import { inOneBlock } from '../source/grid.ts';
+import { inOneBlock } from '../source/blocks.ts';
 import { count } from '../wording.ts';
 import type { JobContext } from './context.ts';
 import { execute, newRun, type OpenRun } from './execute.ts';

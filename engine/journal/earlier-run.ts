@@ -18,7 +18,7 @@ export interface StoredRun {
 const INCIDENTAL = [
   ...['$schema', 'name', 'description', 'notes', 'createdAt', 'updatedAt'],
   ...['environmentUrl', 'logDir', 'notifyUrl', 'notifyOn', 'concurrency', 'batchSize'],
-  ...['sourceTable', 'sourceSheet', 'headerRow', 'encoding', 'hiddenRows'],
+  ...['sourceTable', 'sourceSheet', 'wholeSheet', 'headerRow', 'lastRow', 'encoding', 'hiddenRows'],
   ...['maxErrors', 'maxRemovals', 'maxClears', 'maxCreates', 'maxUpdates', 'minRows'],
   ...['maxFileAgeHours', 'repeatedRows', 'repeatedKeys'],
 ];

@@ -35,13 +35,19 @@ export const MAPPING: Descriptions<typeof mappingSchema> = {
   sourceTable: "The workbook's table to read. By default the first on a visible sheet.",
   sourceSheet:
     'The sheet to read. By default the first visible table, else the first visible sheet with data.',
+  wholeSheet: 'Read all of the sheet, and not the table on it.',
   headerRow: 'The row that holds the headers, counted from 1. By default dvload finds it.',
+  lastRow:
+    'The last row of data. A negative number counts from the end, where -1 is the last row with values. By default dvload finds it, and leaves a footer out.',
+  blankValues:
+    'Texts that mean blank, such as ["NULL", "n/a"]; [] keeps them as text. By default NULL and \\N do where a number or date column holds them.',
   encoding: "Delimited text's encoding, such as windows-1252, for a file that is not UTF-8.",
   delimiter: 'The character between the cells of delimited text. By default dvload finds it.',
   hiddenRows:
     'Whether to load or skip the rows that a sheet hides or filters out. By default they load, and delete mode refuses them.',
   locale: 'How text writes numbers and dates, such as de-DE. By default what each column proves.',
-  timeZone: 'The IANA zone of times that carry no offset. By default UTC.',
+  timeZone:
+    'The IANA zone of times that carry no offset. By default UTC, if that is your own zone in Dataverse.',
   conflictMode:
     'insert creates every row. The others look for a record by upsertKey: upsert updates or creates, skip-if-exists only creates, update only updates, delete deletes, and sync upserts and then removes the records that no row matched.',
   upsertKey: 'The mapped targets that identify a record. Every mode but insert needs them.',
@@ -79,6 +85,13 @@ export const COLUMN: Descriptions<typeof columnSchema> = {
   treatEmptyAsNull: 'Whether a blank cell clears the column, or leaves it alone.',
   format: 'A date pattern, such as dd.MM.yyyy.',
   locale: 'For a column whose numbers or dates are written unlike the others.',
+  rounding: 'For a fraction in a whole-number column. By default its row fails.',
+  percent: 'Whether 80% is stored as the fraction 0.8, or as 80 points.',
+  twoDigitYears: 'The first of the hundred years that a two-digit year lies in, such as 1930.',
+  damagedCells:
+    'For errors, formulas with no result and numbers that have lost digits: fail the row, which is the default, ignore the cell, or load what it shows.',
+  ignoreNumberFormat: 'Read a number cell as stored and not as shown: 123, not 000123.',
+  ignoreCurrency: "Load an amount even if its currency sign is not the record's.",
   optionMap: "Labels and their option values. By default the column's own labels.",
   bindEntitySet: 'For a lookup: the table that it points at, such as accounts.',
   lookupResolution: "For a lookup: whether a cell is a record's id, an alternate key or any text.",

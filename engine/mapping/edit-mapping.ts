@@ -1,6 +1,7 @@
 // Edits that keep the parts of a mapping in step. Fields that dvload does not know are kept.
 import type { Table } from '../dataverse/metadata/table.ts';
-import { isBlank, type SourceLayout } from '../source/source.ts';
+import { isBlank } from '../source/cell.ts';
+import type { SourceLayout } from '../source/source.ts';
 import { targetColumn } from './bind-mapping.ts';
 import {
   columnSchema,

@@ -34,6 +34,8 @@ const limit = z.union(
   limitFault,
 );
 
+const rowFault = { error: 'must be a row number, or one that counts from the end, such as -2' };
+
 export const otherTableSchema = z.looseObject({
   bindEntitySet: logicalName,
   keyAttribute: optional(logicalName),
@@ -48,6 +50,12 @@ export const columnSchema = z.looseObject({
   treatEmptyAsNull: withDefault(z.boolean(), true),
   format: optional(text),
   locale: optional(languageTag),
+  rounding: optional(z.enum(['truncate', 'nearest'])),
+  percent: optional(z.enum(['fraction', 'points'])),
+  twoDigitYears: optional(wholeNumber(1753, 9900)),
+  damagedCells: optional(z.enum(['fail', 'ignore', 'load'])),
+  ignoreNumberFormat: optional(z.boolean()),
+  ignoreCurrency: optional(z.boolean()),
   optionMap: optional(z.record(z.string(), z.int({ error: 'must be a whole number' }))),
   bindEntitySet: optional(logicalName),
   lookupResolution: optional(z.enum(['guid', 'alternateKey', 'text'])),
@@ -71,7 +79,10 @@ export const mappingSchema = z.looseObject({
   targetEntitySet: logicalName,
   sourceTable: optional(z.string()),
   sourceSheet: optional(z.string()),
+  wholeSheet: optional(z.boolean()),
   headerRow: optional(wholeNumber(1)),
+  lastRow: optional(z.union([z.int().min(1, rowFault), z.int().max(-1, rowFault)], rowFault)),
+  blankValues: optional(z.array(z.string())),
   encoding: optional(
     z.string().refine(
       accepts((label) => new TextDecoder(label)),

@@ -1,5 +1,5 @@
 import type { MappingProblem } from '../refusal.ts';
-import { isBlank } from '../source/source.ts';
+import { isBlank } from '../source/cell.ts';
 import { checkFormat } from '../values/dates/date-format.ts';
 import { parseGuid } from '../values/guid.ts';
 import { quote } from '../wording.ts';

@@ -7,7 +7,8 @@ import { isReference, keyOf, type Field, type Fields } from '../dataverse/record
 import { visitAll } from '../event-loop.ts';
 import { sidesOf } from '../mapping/bind-mapping.ts';
 import type { MappingProblem } from '../refusal.ts';
-import type { Cell, SourceRow } from '../source/source.ts';
+import type { Cell } from '../source/cell.ts';
+import type { SourceRow } from '../source/source.ts';
 import { cellText } from '../values/cell-text.ts';
 import { isInexact } from '../values/value.ts';
 import { quote } from '../wording.ts';

@@ -5,7 +5,7 @@ import { chunk } from '../collections.ts';
 import { fieldsIn, type StoredRecord } from '../dataverse/records/record.ts';
 import { visitAll } from '../event-loop.ts';
 import { deletesRecords } from '../mapping/modes.ts';
-import { evenBlocks } from '../source/grid.ts';
+import { evenBlocks } from '../source/blocks.ts';
 import type { SourceRow } from '../source/source.ts';
 import type { ConvertedRow } from './convert.ts';
 import type { DeletePlan } from './delete-plan.ts';

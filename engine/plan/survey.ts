@@ -8,8 +8,9 @@ import {
   type LookupSide,
 } from '../mapping/bind-mapping.ts';
 import { Refusal, type MappingProblem } from '../refusal.ts';
-import { evenBlocks } from '../source/grid.ts';
-import type { Cell, SourceRow } from '../source/source.ts';
+import { evenBlocks } from '../source/blocks.ts';
+import type { Cell } from '../source/cell.ts';
+import type { SourceRow } from '../source/source.ts';
 import { createCellReader } from '../values/cell-reader.ts';
 import { applyValueMap, cellText } from '../values/cell-text.ts';
 import { surveyConvention, type ConventionSurvey } from '../values/conventions/convention.ts';

@@ -4,7 +4,7 @@ import { OPERATIONS } from '../changes/operations/operations.ts';
 import { problemMessage } from '../changes/problem.ts';
 import { chunk } from '../collections.ts';
 import type { Fields } from '../dataverse/records/record.ts';
-import type { Cell } from '../source/source.ts';
+import type { Cell } from '../source/cell.ts';
 import { writeWorkbook } from '../source/workbook/workbook-writer.ts';
 import { cellText } from '../values/cell-text.ts';
 import { conflictOf, shownFields, type ReviewedLoad, type ReviewLine } from './review-lines.ts';

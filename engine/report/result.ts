@@ -5,7 +5,8 @@ import { visitAll } from '../event-loop.ts';
 import type { Counts, Stop } from '../journal/entry.ts';
 import type { FailedRow, RunState } from '../journal/run-state.ts';
 import type { ColumnMapping } from '../mapping/mapping.ts';
-import type { Cell, SourceRow } from '../source/source.ts';
+import { storedCell, type StoredCell } from '../source/cell.ts';
+import type { SourceRow } from '../source/source.ts';
 
 /** One problem. A row with several has an entry for each. */
 export interface RowError {
@@ -21,7 +22,7 @@ export interface RowError {
   readonly conflict?: Conflict;
   /** With the code `DRIFT`: the record, and what each cell that has changed held and holds. */
   readonly drift?: Drift;
-  readonly sourceRow: Readonly<Record<string, Cell>>;
+  readonly sourceRow: Readonly<Record<string, StoredCell>>;
 }
 
 /** How many cells of existing records get another value in one column, and how many lose theirs. */
@@ -79,8 +80,10 @@ export function hasErrors({
   return failed + removalsFailed > 0 || stopped !== null;
 }
 
-export function sourceRowOf({ run }: RunState, { cells }: SourceRow): Record<string, Cell> {
-  return Object.fromEntries(run.source.headers.map((header, at) => [header, cells[at] ?? null]));
+export function sourceRowOf({ run }: RunState, { cells }: SourceRow): RowError['sourceRow'] {
+  return Object.fromEntries(
+    run.source.headers.map((header, at) => [header, storedCell(cells[at] ?? null)]),
+  );
 }
 
 /** In file order, which parallel requests do not keep. */

@@ -7,7 +7,8 @@ import { OPERATIONS } from '../changes/operations/operations.ts';
 import type { Problem } from '../changes/problem.ts';
 import { fieldsIn, type Field, type Fields } from '../dataverse/records/record.ts';
 import type { FailedRow } from '../journal/run-state.ts';
-import { isBlank, type SourceRow } from '../source/source.ts';
+import { isBlank } from '../source/cell.ts';
+import type { SourceRow } from '../source/source.ts';
 import { cellText } from '../values/cell-text.ts';
 
 export type LineAction = 'create' | 'update' | 'unchanged' | 'exists' | 'failed' | 'remove';

@@ -4,7 +4,8 @@ import { isGuid } from '../values/guid.ts';
 import { quote } from '../wording.ts';
 import { type FittedRow, keepRows } from './grid.ts';
 import { headerKey, headerText } from './headers.ts';
-import { type Cell, type FailedRowsMark, isBlank, type Source, type SourceRow } from './source.ts';
+import { type Cell, isBlank } from './cell.ts';
+import type { FailedRowsMark, Source, SourceRow } from './source.ts';
 
 export const FAILED_ROWS_SHEET = 'Failed rows';
 /** Very hidden. Its first column holds the mark as JSON, in pieces that fit a cell. */

@@ -8,7 +8,8 @@ import {
 } from './failed-rows-mark.ts';
 import { fitCells } from './grid.ts';
 import { findHeader } from './headers.ts';
-import type { Cell, FailedRowsMark } from './source.ts';
+import type { Cell } from './cell.ts';
+import type { FailedRowsMark } from './source.ts';
 import { writeWorkbook } from './workbook/workbook-writer.ts';
 
 const LONGEST_CELL = 32_767;

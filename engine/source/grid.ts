@@ -1,5 +1,5 @@
-import { yieldToEventLoop } from '../event-loop.ts';
-import { isBlank, type Cell, type Source, type SourceRow } from './source.ts';
+import { isBlank, type Cell } from './cell.ts';
+import type { SourceRow } from './source.ts';
 
 /** A row as the file has it, from its first column on. Blank rows are never reported. */
 export interface GridRow {
@@ -57,29 +57,4 @@ export async function* keepRows<Row>(
     }
     if (kept.length > 0) yield kept;
   }
-}
-
-/** The rows in blocks of one size, however the reader happens to cut them. */
-export async function* evenBlocks(
-  source: Pick<Source, 'rows'>,
-  size: number,
-): AsyncGenerator<SourceRow[]> {
-  let block: SourceRow[] = [];
-  for await (const rows of source.rows()) {
-    for (const row of rows) {
-      if (block.push(row) < size) continue;
-      await yieldToEventLoop();
-      yield block;
-      block = [];
-    }
-  }
-  if (block.length > 0) yield block;
-}
-
-/** Rows that are in memory, as a source gives them. */
-export async function* inOneBlock(
-  rows: readonly SourceRow[],
-): AsyncGenerator<readonly SourceRow[]> {
-  await yieldToEventLoop();
-  yield rows;
 }

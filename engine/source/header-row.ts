@@ -1,7 +1,8 @@
 import { ERROR_HEADER } from './failed-rows-mark.ts';
 import type { GridRow } from './grid.ts';
 import { headerKey, headerText } from './headers.ts';
-import { type Cell, isBlank, type SourceRequest } from './source.ts';
+import { type Cell, isBlank } from './cell.ts';
+import type { SourceRequest } from './source.ts';
 
 /** The most rows with values that can be taken for a title, with no mapping to go by. */
 const LONGEST_TITLE = 20;

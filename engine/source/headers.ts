@@ -1,4 +1,5 @@
-import { type Cell, isBlank, isErrorCell } from './source.ts';
+import { groupBy } from '../collections.ts';
+import { type Cell, isBlank, isErrorCell, storedCell } from './cell.ts';
 
 export type HeaderMatch =
   { kind: 'found'; index: number } | { kind: 'missing' } | { kind: 'repeated'; indexes: number[] };
@@ -13,9 +14,26 @@ export function findHeader(headers: readonly string[], wanted: string): HeaderMa
     const key = headerKey(wanted);
     indexes = where((header) => headerKey(header) === key);
   }
+  if (indexes.length === 0) indexes = numbered(headers, wanted);
   const [index] = indexes;
   if (index === undefined) return { kind: 'missing' };
   return indexes.length === 1 ? { kind: 'found', index } : { kind: 'repeated', indexes };
+}
+
+/** `Phone (2)` is the second of several headers `Phone`. */
+function numbered(headers: readonly string[], wanted: string): number[] {
+  const [, header, number] = /^(.+) \(([1-9]\d*)\)$/s.exec(wanted) ?? [];
+  const match = header === undefined ? undefined : findHeader(headers, header);
+  return match?.kind === 'repeated' ? match.indexes.slice(Number(number) - 1, Number(number)) : [];
+}
+
+/** What a mapping calls each column: its header, with its number if several are equal. */
+export function columnNames(headers: readonly string[]): string[] {
+  const equal = groupBy([...headers.keys()], (index) => headers[index]);
+  return headers.map((header, index) => {
+    const indexes = equal.get(header) ?? [];
+    return indexes.length > 1 ? `${header} (${indexes.indexOf(index) + 1})` : header;
+  });
 }
 
 /** Equal for headers that differ in case, spacing, invisible characters or Unicode form. */
@@ -34,7 +52,8 @@ export function headerKey(header: string): string {
 }
 
 /** The name that a header cell gives its column, which counts from 1. */
-export function headerText(cell: Cell, column: number): string {
+export function headerText(given: Cell, column: number): string {
+  const cell = storedCell(given);
   if (isBlank(cell)) return `col_${column}`;
   if (cell instanceof Date) return cell.toISOString();
   return isErrorCell(cell) ? cell.error : String(cell);

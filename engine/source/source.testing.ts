@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { Refusal } from '../refusal.ts';
+import { storedCell } from './cell.ts';
 import { openSourceFile } from './source-file.ts';
 import type { SourceRequest, SourceRow } from './source.ts';
 
@@ -16,7 +17,7 @@ export async function read(content: Content, request: SourceRequest = {}, name?:
   const source = await (await open(content, name)).open(request);
   const rows: SourceRow[] = [];
   for await (const block of source.rows()) rows.push(...block);
-  const cells = rows.map((row) => row.cells);
+  const cells = rows.map((row) => row.cells.map(storedCell));
   const numbers = rows.map((row) => row.number);
   const failed = rows.filter((row) => row.malformed).map((row) => row.number);
   return { ...source, rows, cells, numbers, failed, grid: [source.headers, ...cells] };

@@ -1,13 +1,4 @@
-/** A cell that shows an Excel error such as `#N/A`. It is never taken for a blank. */
-export interface ErrorCell {
-  readonly error: string;
-}
-
-/**
- * What one cell holds. An empty cell is `null`. A `Date` is a wall-clock time with no zone: its UTC
- * fields are what Excel shows. Delimited text gives only strings and `null`.
- */
-export type Cell = string | number | boolean | Date | ErrorCell | null;
+import type { Cell } from './cell.ts';
 
 export interface SourceRow {
   /** Counts kept rows from 0. Rows whose cells are all blank are not kept. */
@@ -22,6 +13,12 @@ export interface SourceRow {
   readonly hidden?: boolean;
   /** In a failed-rows file: the record that an earlier run created for this row. */
   readonly recordId?: string;
+}
+
+/** A row with values that is not read as a record. */
+export interface LeftOutRow extends Pick<SourceRow, 'number' | 'cells'> {
+  /** `unclear`: it may be a footer or a record, and a load is refused until `lastRow` says which. */
+  readonly reason: 'footer' | 'heading' | 'belowTable' | 'lastRow' | 'unclear';
 }
 
 /** Where the rows were found, and how they were read. */
@@ -80,15 +77,21 @@ export interface Source {
   /**
    * Every row, in blocks of any size, read only as fast as they are taken. Each call starts again
    * and gives the same rows, or throws a `Refusal` if the file is damaged or has changed.
+   *
+   * @param onLeftOut Told of each row below the header that is no record, in file order.
    */
-  rows(): AsyncIterable<readonly SourceRow[]>;
+  rows(onLeftOut?: (row: LeftOutRow) => void): AsyncIterable<readonly SourceRow[]>;
 }
 
 /** Which rows to read. What is left out is found. */
 export interface SourceRequest {
   readonly table?: string;
   readonly sheet?: string;
+  /** Reads the sheet and not the table on it. */
+  readonly wholeSheet?: boolean;
   readonly headerRow?: number;
+  /** The last row of data. A negative number counts from the end: -1 is the last with values. */
+  readonly lastRow?: number;
   readonly encoding?: string;
   readonly delimiter?: string;
   /** The headers that a mapping reads: the header row is the first row that holds them. */
@@ -106,13 +109,4 @@ export interface SourceFile {
   /** Where `open` would read, even if it would then refuse the rows. Only a workbook has it. */
   locate?(request: SourceRequest): Promise<SourcePlace>;
   open(request: SourceRequest): Promise<Source>;
-}
-
-export function isErrorCell(cell: Cell): cell is ErrorCell {
-  return typeof cell === 'object' && cell !== null && !(cell instanceof Date);
-}
-
-/** Empty, or nothing but white space. */
-export function isBlank(cell: Cell): boolean {
-  return cell === null || (typeof cell === 'string' && cell.trim() === '');
 }

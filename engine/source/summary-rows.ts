@@ -1,5 +1,6 @@
 import { quote } from '../wording.ts';
-import { type Cell, isBlank, type Source, type SourceRow } from './source.ts';
+import { type Cell, isBlank } from './cell.ts';
+import type { Source, SourceRow } from './source.ts';
 
 const TOTAL =
   /^(((grand|sub|sous)[ -]?)?(tota(ls?|al|le|lt)|sum(me?|a|ma)?)|total (g[eé]n[eé]ral|geral)|(gesamt|zwischen)(summe|ergebnis)?|i alt|yhteensä|razem|celkem|итого|всего|合计|合計|总计|総計)\s*:?$/iu;

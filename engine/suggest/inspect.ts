@@ -1,6 +1,6 @@
-import { evenBlocks } from '../source/grid.ts';
+import { evenBlocks } from '../source/blocks.ts';
+import type { Cell } from '../source/cell.ts';
 import type {
-  Cell,
   ExportNote,
   FailedRowsOrigin,
   SourceFile,

@@ -5,7 +5,8 @@ import { asModifiedOn } from '../plan/dynamics-export/exported-rows.ts';
 import { checkZone } from '../plan/dynamics-export/zone-check.ts';
 import type { ColumnMapping } from '../mapping/mapping.ts';
 import { Refusal } from '../refusal.ts';
-import type { Cell, ExportNote } from '../source/source.ts';
+import type { Cell } from '../source/cell.ts';
+import type { ExportNote } from '../source/source.ts';
 import {
   CHECKSUM,
   firstHeader,

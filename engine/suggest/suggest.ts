@@ -3,7 +3,7 @@ import { findColumn, type Column, type Table } from '../dataverse/metadata/table
 import { askByValue } from '../dataverse/records/find-records.ts';
 import { keysAmong } from '../mapping/edit-mapping.ts';
 import type { ColumnMapping } from '../mapping/mapping.ts';
-import { isBlank } from '../source/source.ts';
+import { isBlank } from '../source/cell.ts';
 import { cellText } from '../values/cell-text.ts';
 import { isGuid } from '../values/guid.ts';
 import { naturalKind } from '../values/kind.ts';

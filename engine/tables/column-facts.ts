@@ -1,5 +1,5 @@
 import { WIDEST } from '../dataverse/metadata/table.ts';
-import { isBlank, isErrorCell, type Cell } from '../source/source.ts';
+import { isBlank, isErrorCell, type Cell } from '../source/cell.ts';
 import { cellText } from '../values/cell-text.ts';
 import type { Conclusion } from '../values/conventions/convention.ts';
 import { parseDateText } from '../values/dates/date-text.ts';

@@ -1,4 +1,4 @@
-import { evenBlocks } from '../source/grid.ts';
+import { evenBlocks } from '../source/blocks.ts';
 import type { Source, SourceRow } from '../source/source.ts';
 import { surveyConvention } from '../values/conventions/convention.ts';
 import { ColumnFacts } from './column-facts.ts';

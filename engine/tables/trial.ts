@@ -1,5 +1,5 @@
 import type { ColumnType } from '../dataverse/metadata/table.ts';
-import type { Cell } from '../source/source.ts';
+import type { Cell } from '../source/cell.ts';
 import { createCellReader } from '../values/cell-reader.ts';
 import { cellText } from '../values/cell-text.ts';
 import type { Conclusion } from '../values/conventions/convention.ts';

@@ -1,5 +1,5 @@
 import { WIDEST, type Option } from '../dataverse/metadata/table.ts';
-import { isBlank, isErrorCell, type Cell } from '../source/source.ts';
+import { isBlank, isErrorCell, storedCell, type Cell } from '../source/cell.ts';
 import { count } from '../wording.ts';
 import { cellText } from './cell-text.ts';
 import { choiceReader, yesNoReader } from './choices/choice-reader.ts';
@@ -28,7 +28,8 @@ const NOT_A_GUID = problem(
 /** A reader for one mapped column. Making it costs far more than calling it, so keep it. */
 export function createCellReader(rules: ReadingRules): (cell: Cell) => Reading {
   const read = filledCellReader(rules);
-  return (cell) => {
+  return (given) => {
+    const cell = storedCell(given);
     if (cell === null || isBlank(cell)) return BLANK;
     return isErrorCell(cell) ? ERROR_CELL : read(cell);
   };

@@ -1,4 +1,4 @@
-import type { Cell } from '../source/source.ts';
+import { isFormatted, type Cell } from '../source/cell.ts';
 import { shownDigits } from './numbers/decimal-text.ts';
 
 // Excel counts a time of day from its day zero, which readers place on one of these two days.
@@ -16,6 +16,7 @@ export function cellText(cell: Cell): string {
   if (cell === null) return '';
   if (typeof cell === 'number') return shownDigits(cell);
   if (typeof cell === 'boolean') return String(cell);
+  if (isFormatted(cell)) return cell.shown;
   return cell instanceof Date ? dateText(cell) : cell.error;
 }
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import type { Column, ColumnType, DateBehavior, Option } from '../dataverse/metadata/table.ts';
-import type { Cell } from '../source/source.ts';
+import type { Cell } from '../source/cell.ts';
 import { createCellReader } from './cell-reader.ts';
 import { surveyConvention, type ConventionSettings } from './conventions/convention.ts';
 import { naturalKind } from './kind.ts';

@@ -2,7 +2,7 @@
 import { Decimal } from 'decimal.js';
 import { LosslessNumber } from 'lossless-json';
 import type { Column, Option } from '../dataverse/metadata/table.ts';
-import type { Cell } from '../source/source.ts';
+import type { Cell } from '../source/cell.ts';
 import { isoInstant } from './dates/written-date.ts';
 import {
   EXCEL_DIGITS,

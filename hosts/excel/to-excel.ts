@@ -1,5 +1,5 @@
 // From dvload's cells to Office.js's values.
-import { isErrorCell, type Cell } from '../../engine/source/source.ts';
+import { isErrorCell, isFormatted, type Cell } from '../../engine/source/cell.ts';
 import { toSerial } from '../../engine/source/workbook/date-cells.ts';
 import type { ExcelValue } from './rows-xml.ts';
 
@@ -14,9 +14,10 @@ export function asText(text: string): string {
 export function toExcel(cell: Cell, date1904: boolean): { value: ExcelValue; format: string } {
   if (cell instanceof Date) {
     const { serial, format } = toSerial(cell);
-    const shift = date1904 && !format.startsWith('[') ? DAYS_FROM_1900_TO_1904 : 0;
+    const shift = date1904 && !format.startsWith('hh') ? DAYS_FROM_1900_TO_1904 : 0;
     return { value: serial - shift, format };
   }
+  if (isFormatted(cell)) return { value: cell.number, format: cell.format };
   const format = 'General';
   if (isErrorCell(cell))
     return { value: cell.error.startsWith('#') ? cell.error : '#VALUE!', format };

@@ -4,7 +4,7 @@ import type { Table } from '../../engine/dataverse/metadata/table.ts';
 import { targetColumn } from '../../engine/mapping/bind-mapping.ts';
 import type { FixedValue } from '../../engine/mapping/edit-mapping.ts';
 import { columnLabel, type ColumnMapping, type Mapping } from '../../engine/mapping/mapping.ts';
-import { isBlank } from '../../engine/source/source.ts';
+import { isBlank } from '../../engine/source/cell.ts';
 import { count } from '../../engine/wording.ts';
 import { sharedStyles, type Content } from '../controls/element.ts';
 import { icon } from '../look/icons.ts';

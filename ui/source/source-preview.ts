@@ -1,6 +1,6 @@
 import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
-import { isErrorCell } from '../../engine/source/source.ts';
+import { isErrorCell } from '../../engine/source/cell.ts';
 import type { Inspection } from '../../engine/suggest/inspect.ts';
 import { cellText } from '../../engine/values/cell-text.ts';
 import { count, listSome } from '../../engine/wording.ts';

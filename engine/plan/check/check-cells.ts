@@ -2,8 +2,9 @@ import { WIDEST, type Column, type ColumnType } from '../../dataverse/metadata/t
 import type { BoundColumn } from '../../mapping/bind-mapping.ts';
 import { mappingRefusal } from '../../mapping/mapping-problem.ts';
 import { columnLabel, type ColumnMapping, type Mapping } from '../../mapping/mapping.ts';
-import { evenBlocks } from '../../source/grid.ts';
-import { isBlank, type Cell, type SourceFile } from '../../source/source.ts';
+import { evenBlocks } from '../../source/blocks.ts';
+import { isBlank, type Cell } from '../../source/cell.ts';
+import type { SourceFile } from '../../source/source.ts';
 import { Converter } from '../convert.ts';
 import type { FailedRow } from '../../journal/run-state.ts';
 import type { LookupReading } from '../lookups/read-lookup.ts';

@@ -2,7 +2,7 @@
 // touched could therefore change its record, so the record's value is turned into a cell instead.
 import type { Column } from '../../dataverse/metadata/table.ts';
 import { isReference, type Field } from '../../dataverse/records/record.ts';
-import { isBlank, type Cell } from '../../source/source.ts';
+import { isBlank, type Cell } from '../../source/cell.ts';
 import { cellText } from '../../values/cell-text.ts';
 import type { TimeZone } from '../../values/dates/time-zone.ts';
 import { DAY } from '../../values/dates/written-date.ts';

@@ -10,7 +10,8 @@ import {
 } from '../../dataverse/metadata/table.ts';
 import { holds, isReference, type StoredRecord } from '../../dataverse/records/record.ts';
 import type { BoundMapping } from '../../mapping/bind-mapping.ts';
-import { isBlank, type Cell, type SourceRow } from '../../source/source.ts';
+import { isBlank, type Cell } from '../../source/cell.ts';
+import type { SourceRow } from '../../source/source.ts';
 import { MODIFIED_ON } from '../../source/workbook/dynamics-export.ts';
 import { openTimeZone, type TimeZone } from '../../values/dates/time-zone.ts';
 import { listSome, quote } from '../../wording.ts';

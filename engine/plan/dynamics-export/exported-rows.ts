@@ -1,6 +1,7 @@
 import { digest } from '../../digest.ts';
 import type { Mapping } from '../../mapping/mapping.ts';
-import { isBlank, type Cell, type SourceRow } from '../../source/source.ts';
+import { isBlank, type Cell } from '../../source/cell.ts';
+import type { SourceRow } from '../../source/source.ts';
 import { fromIso, fromSerial } from '../../source/workbook/date-cells.ts';
 import type { MappedSource } from '../open-source.ts';
 

@@ -2,7 +2,7 @@ import { groupBy } from '../../collections.ts';
 import type { DataverseClient } from '../../dataverse/client.ts';
 import { columnsNamed, type Table } from '../../dataverse/metadata/table.ts';
 import { readByIds } from '../../dataverse/records/find-records.ts';
-import type { Cell } from '../../source/source.ts';
+import type { Cell } from '../../source/cell.ts';
 import { MODIFIED_ON } from '../../source/workbook/dynamics-export.ts';
 import { cellText } from '../../values/cell-text.ts';
 import { knownZones, offsetAt } from '../../values/dates/time-zone.ts';

@@ -3,7 +3,7 @@ import type { Table } from '../../dataverse/metadata/table.ts';
 import { primaryIdColumn } from '../../dataverse/records/record.ts';
 import { visitAll } from '../../event-loop.ts';
 import type { LookupSide } from '../../mapping/bind-mapping.ts';
-import type { Cell } from '../../source/source.ts';
+import type { Cell } from '../../source/cell.ts';
 import { cellText } from '../../values/cell-text.ts';
 import { isGuid } from '../../values/guid.ts';
 import type { Reading } from '../../values/value.ts';

@@ -2,7 +2,7 @@ import type { DeferredMatch } from '../../changes/change.ts';
 import type { Problem } from '../../changes/problem.ts';
 import type { Reference } from '../../dataverse/records/record.ts';
 import type { BoundColumn, LookupSide } from '../../mapping/bind-mapping.ts';
-import type { Cell } from '../../source/source.ts';
+import type { Cell } from '../../source/cell.ts';
 import { cellText } from '../../values/cell-text.ts';
 import { isInexact, type Reading } from '../../values/value.ts';
 import type { PendingChanges } from '../pending-changes.ts';

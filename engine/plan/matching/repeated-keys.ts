@@ -7,7 +7,7 @@ import type { KeyList } from '../../dataverse/records/key-list.ts';
 import { looseToken, sureToken, type Key } from '../../dataverse/records/key.ts';
 import { plainValue } from '../../dataverse/records/record.ts';
 import { hashValues } from '../../journal/row-hash.ts';
-import { evenBlocks } from '../../source/grid.ts';
+import { evenBlocks } from '../../source/blocks.ts';
 import { count, figure, listSome } from '../../wording.ts';
 import type { Converter } from '../convert.ts';
 import { MODE_RULES } from '../modes.ts';

@@ -1,7 +1,7 @@
 import { ITEMS_PER_BLOCK } from '../../changes/blocks.ts';
 import type { Change } from '../../changes/change.ts';
 import type { Field } from '../../dataverse/records/record.ts';
-import { evenBlocks } from '../../source/grid.ts';
+import { evenBlocks } from '../../source/blocks.ts';
 import type { SourceRow } from '../../source/source.ts';
 import type { Converter } from '../convert.ts';
 import { guardRepeats } from '../guards/repeat-guard.ts';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { assertRefused, read, unlessRefused } from '../source.testing.ts';
-import { isBlank } from '../source.ts';
+import { isBlank } from '../cell.ts';
 
 const GRID = [
   ['Name', 'City'],

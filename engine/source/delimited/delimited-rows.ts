@@ -3,7 +3,7 @@ import { count } from '../../wording.ts';
 import type { FileBytes } from '../file-bytes.ts';
 import type { GridRow } from '../grid.ts';
 import { LIMITS } from '../limits.ts';
-import { isBlank } from '../source.ts';
+import { isBlank } from '../cell.ts';
 import type { EncodedText } from './text-decoding.ts';
 
 export interface DelimitedRow extends GridRow {

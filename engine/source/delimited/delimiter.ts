@@ -1,7 +1,8 @@
 import { Refusal } from '../../refusal.ts';
 import { sampleRows } from '../grid.ts';
 import { countHeld, findHeaderRow } from '../header-row.ts';
-import { isBlank, type SourceRequest } from '../source.ts';
+import { isBlank } from '../cell.ts';
+import type { SourceRequest } from '../source.ts';
 import { type DelimitedRow, delimitedRows } from './delimited-rows.ts';
 import type { EncodedText } from './text-decoding.ts';
 

@@ -50,8 +50,8 @@ export function fromSerial(serial: number, display: Display, date1904: boolean):
 export function toSerial(date: Date): { serial: number; format: string } {
   const days = (date.getTime() - EPOCH_1900) / DAY;
   const clock = date.getUTCMilliseconds() === 0 ? ':mm:ss' : ':mm:ss.000';
-  // No serial shows as 31 December 1899, but a duration of a day and more reads as it.
-  if (days >= 0 && days < 2) return { serial: days, format: `[hh]${clock}` };
+  // No serial shows as 31 December 1899, but a time of a day and more reads as it.
+  if (days >= 0 && days < 2) return { serial: days, format: `hh${clock}` };
   const format = Number.isInteger(days) ? 'yyyy-mm-dd' : `yyyy-mm-dd hh${clock}`;
   if (days < 0) return { serial: days, format: `${format};"before 1900"` };
   return { serial: days < PHANTOM_LEAP_DAY + 1 ? days - 1 : days, format };

@@ -8,14 +8,14 @@ import type { PlainForm, XmlListener } from '../package/xml-parser.ts';
 const CHARACTERS = String.raw`[^<&\0-\x08\x0B-\x1F\uFFFE\uFFFF]*`;
 const TEXT = `${CHARACTERS}(?:&(?:amp|lt|gt|quot|apos);${CHARACTERS})*`;
 const OTHER_ATTRIBUTES = String.raw`(?: (?!r=)[a-zA-Z][\w:]*="[\w :.$-]*")*`;
-const FORMULA = `<f${OTHER_ATTRIBUTES}(?:/>|>${TEXT}</f>)`;
+const FORMULA = `<f${OTHER_ATTRIBUTES}(?:/>|>(${TEXT})</f>)`;
 const RUN = `<t(?: xml:space="preserve")?>(${TEXT})</t>`;
 
 const ROW_START = new RegExp(String.raw`\s*<row(?: r="(\d+)")?${OTHER_ATTRIBUTES}>`, 'y');
 const ROW_HIDDEN = / hidden="([^"]*)"/;
 const CELL = new RegExp(
   String.raw`<c(?: r="(\w+)")?(?: s="(\d+)")?(?: t="(\w+)")?` +
-    `(?: ?/>|>(?:${FORMULA})?(?:<v>(${TEXT})</v>|<is>${RUN}</is>)?</c>)`,
+    `(?: ?/>|>(${FORMULA})?(?:<v>(${TEXT})</v>|<is>${RUN}</is>)?</c>)`,
   'y',
 );
 const SHARED_STRING = new RegExp(String.raw`\s*<si>${RUN}</si>`, 'y');
@@ -46,7 +46,7 @@ function reportString(listener: XmlListener, name: 'is' | 'si', text: string): v
   listener.close?.(name);
 }
 
-/** Reports addresses, styles, types, values and hidden rows. Formulas and looks are left out. */
+/** Reports addresses, styles, types, formulas, values and hidden rows. Looks are left out. */
 export const PLAIN_ROW: PlainForm = {
   endTag: '</row>',
   report(xml, start, listener) {
@@ -60,8 +60,9 @@ export const PLAIN_ROW: PlainForm = {
     listener.open('row', { r: row[1], hidden: ROW_HIDDEN.exec(row[0])?.[1] });
     for (const cell of cells) {
       listener.open('c', { r: cell[1], s: cell[2], t: cell[3] });
-      if (cell[4] !== undefined) reportText(listener, 'v', cell[4]);
-      if (cell[5] !== undefined) reportString(listener, 'is', cell[5]);
+      if (cell[4] !== undefined) reportText(listener, 'f', cell[5] ?? '');
+      if (cell[6] !== undefined) reportText(listener, 'v', cell[6]);
+      if (cell[7] !== undefined) reportString(listener, 'is', cell[7]);
       listener.close?.('c');
     }
     listener.close?.('row');

@@ -1,5 +1,5 @@
 import type { GridRow } from '../grid.ts';
-import type { Cell } from '../source.ts';
+import type { Cell } from '../cell.ts';
 import { type Area, columnName, parseArea } from './cell-address.ts';
 import { sheetRows } from './sheet-rows.ts';
 import type { Sheet, Workbook } from './workbook-structure.ts';

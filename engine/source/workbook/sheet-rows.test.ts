@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { assertRefused, at, read } from '../source.testing.ts';
-import type { Cell } from '../source.ts';
+import type { Cell } from '../cell.ts';
 import { rowsXml, workbook, type WorkbookFixture, workbookParts, zip } from './workbook.testing.ts';
 
 /** Puts each cell's XML in a row of its own, after a row number, and checks what it reads as. */

@@ -4,9 +4,10 @@ import type { FileBytes } from '../file-bytes.ts';
 import type { GridRow } from '../grid.ts';
 import { LIMITS } from '../limits.ts';
 import { type Attributes, type XmlListener, XmlParser } from '../package/xml-parser.ts';
-import { type Cell, isBlank } from '../source.ts';
+import { type Cell, isBlank } from '../cell.ts';
 import { columnName, columnOf, rowOf } from './cell-address.ts';
-import { fromIso, fromSerial } from './date-cells.ts';
+import { fromIso } from './date-cells.ts';
+import { GENERAL } from './number-formats.ts';
 import { detach, RichText, unescapeText } from './office-strings.ts';
 import { PLAIN_ROW } from './plain-xml.ts';
 import type { CellContext, Sheet, Workbook } from './workbook-structure.ts';
@@ -42,6 +43,10 @@ class SheetRow implements GridRow {
   }
 }
 
+function isSame(cell: Cell | undefined, other: Cell): boolean {
+  return JSON.stringify(cell) === JSON.stringify(other);
+}
+
 class SheetListener implements XmlListener {
   readonly #file: FileBytes;
   readonly #sheet: Sheet;
@@ -63,6 +68,9 @@ class SheetListener implements XmlListener {
   #style: string | undefined;
   #value = '';
   #inValue = false;
+  #hasValue = false;
+  #formula: string | undefined;
+  #inFormula = false;
   #hasInline = false;
 
   constructor(file: FileBytes, sheet: Sheet, context: CellContext) {
@@ -80,7 +88,8 @@ class SheetListener implements XmlListener {
   open(name: string, attributes: Attributes): void {
     if (!this.#inData) this.#inData = name === 'sheetData';
     else if (name === 'c') this.#openCell(attributes);
-    else if (name === 'v') this.#inValue = true;
+    else if (name === 'v') this.#inValue = this.#hasValue = true;
+    else if (name === 'f') [this.#inFormula, this.#formula] = [true, ''];
     else if (name === 'row') this.#openRow(attributes);
     else if (name === 'is') this.#hasInline = true;
     else if (this.#hasInline) this.#inline.open(name);
@@ -88,12 +97,14 @@ class SheetListener implements XmlListener {
 
   text(text: string): void {
     if (this.#inValue) this.#value += text;
+    else if (this.#inFormula) this.#formula += text;
     else if (this.#hasInline) this.#inline.text(text);
   }
 
   close(name: string): void {
     if (!this.#inData) return;
     if (name === 'v') this.#inValue = false;
+    else if (name === 'f') this.#inFormula = false;
     else if (name === 'c') this.#closeCell();
     else if (name === 'row') this.#closeRow();
     else if (name === 'sheetData') this.#inData = false;
@@ -117,6 +128,8 @@ class SheetListener implements XmlListener {
     this.#type = t;
     this.#style = s;
     this.#value = '';
+    this.#hasValue = false;
+    this.#formula = undefined;
   }
 
   #closeCell(): void {
@@ -134,7 +147,7 @@ class SheetListener implements XmlListener {
     const cells = this.#cells;
     const index = this.#column - 1;
     if (index < 0) throw this.#damaged(`a cell in row ${this.#row} has no valid address`);
-    if (index < cells.length && cells[index] !== null && cells[index] !== cell) {
+    if (index < cells.length && cells[index] !== null && !isSame(cells[index], cell)) {
       throw this.#damaged(`cell ${this.#address()} has two values`);
     }
     while (cells.length < index) cells.push(null);
@@ -151,10 +164,22 @@ class SheetListener implements XmlListener {
     this.#rows.push(new SheetRow(this.#row, cells, this.#rowIsHidden));
   }
 
-  /** A formula's value is its cached result; the formula itself is never looked at. */
+  /** Text can be an empty result. Some writers save 0 for a result that they leave to Excel. */
+  #lacksResult(): boolean {
+    if (this.#hasInline || this.#type === 'e') return false;
+    if (this.#type === 'str') return !this.#hasValue;
+    const isNumber = (this.#type ?? 'n') === 'n';
+    return this.#value === '' || (isNumber && this.#value === '0' && this.#context.isUncalculated);
+  }
+
+  /** A formula's value is the result that was saved with it. */
   #readCell(): Cell {
     const inline = this.#hasInline ? this.#inline.take() : '';
     if (inline !== '') return inline;
+    if (this.#formula !== undefined && this.#lacksResult()) {
+      // The cells that share a formula do not repeat its text.
+      return { error: detach(`=${this.#formula || '…'}`), uncalculated: true };
+    }
     const value = this.#value;
     if (value === '') return this.#type === 'e' ? { error: '#VALUE!' } : null;
     switch (this.#type) {
@@ -190,13 +215,12 @@ class SheetListener implements XmlListener {
       // Other writers store 64-bit ids in full, and as a number they would lose digits.
       if (String(number) !== value && BigInt(number) !== BigInt(value)) return detach(value);
     }
-    const { displays, date1904 } = this.#context;
+    const { formats, date1904 } = this.#context;
     const style = Number(this.#style ?? 0);
-    if (!displays && style > 0) {
+    if (!formats && style > 0) {
       throw this.#damaged(`the format of cell ${this.#address()}, which may be a date, is missing`);
     }
-    const display = displays?.[style] ?? 'number';
-    return display === 'number' ? number : fromSerial(number, display, date1904);
+    return (formats?.[style] ?? GENERAL)(number, date1904);
   }
 
   #address(): string {

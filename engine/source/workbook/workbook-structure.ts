@@ -4,7 +4,7 @@ import { gigabytes, LIMITS, TEXT_TOO_LONG } from '../limits.ts';
 import { type Attributes, localName, type XmlListener } from '../package/xml-parser.ts';
 import type { Relationship, XmlParts } from '../package/xml-parts.ts';
 import { type Area, parseArea } from './cell-address.ts';
-import { builtInDisplay, customDisplay, type Display } from './date-cells.ts';
+import { builtInFormat, customFormat, type NumberFormat } from './number-formats.ts';
 import { RichText, unescapeText } from './office-strings.ts';
 import { PLAIN_SHARED_STRING } from './plain-xml.ts';
 
@@ -27,8 +27,10 @@ export interface Table {
 export interface CellContext {
   readonly strings: readonly string[];
   /** By a cell's style number. Absent when the workbook names styles that it does not hold. */
-  readonly displays: readonly Display[] | undefined;
+  readonly formats: readonly NumberFormat[] | undefined;
   readonly date1904: boolean;
+  /** The workbook asks to be calculated when it is opened, as one that a script has written does. */
+  readonly isUncalculated: boolean;
 }
 
 export interface Workbook {
@@ -46,11 +48,13 @@ export async function readWorkbook(parts: XmlParts): Promise<Workbook> {
   const sheets: Sheet[] = [];
   let root: string | undefined;
   let date1904 = false;
+  let isUncalculated = false;
   await parts.read(path, {
     open(name, attributes) {
       root ??= name;
       // Extensions have a second element of this name, without the attribute.
       if (name === 'workbookPr') date1904 ||= isTrue(attributes.date1904);
+      if (name === 'calcPr') isUncalculated = isTrue(attributes.fullCalcOnLoad);
       if (name !== 'sheet') return;
       const sheet = toSheet(parts, attributes, related);
       if (sheet) sheets.push(sheet);
@@ -74,8 +78,9 @@ export async function readWorkbook(parts: XmlParts): Promise<Workbook> {
     related.find((link) => link.kind === kind)?.path ?? parts.find(`xl/${kind}.xml`)?.name;
   const readContext = async (): Promise<CellContext> => ({
     strings: await readSharedStrings(parts, partOf('sharedStrings')),
-    displays: await readDisplays(parts, partOf('styles')),
+    formats: await readFormats(parts, partOf('styles')),
     date1904,
+    isUncalculated,
   });
   let context: Promise<CellContext> | undefined;
   return { parts, sheets, tables, cellContext: () => (context ??= readContext()) };
@@ -169,13 +174,13 @@ async function readSharedStrings(parts: XmlParts, path: string | undefined): Pro
   return strings;
 }
 
-async function readDisplays(
+async function readFormats(
   parts: XmlParts,
   path: string | undefined,
-): Promise<Display[] | undefined> {
+): Promise<NumberFormat[] | undefined> {
   if (path === undefined) return [];
   if (!parts.find(path)) return undefined;
-  const custom = new Map<number, Display>();
+  const custom = new Map<number, NumberFormat>();
   const formatIds: number[] = [];
   // Named styles and conditional formats use the same elements, in other lists.
   let list: string | undefined;
@@ -184,12 +189,12 @@ async function readDisplays(
       if (name === 'numFmts' || name === 'cellXfs') list = name;
       else if (name === 'xf' && list === 'cellXfs') formatIds.push(Number(numFmtId));
       else if (name === 'numFmt' && list === 'numFmts') {
-        custom.set(Number(numFmtId), customDisplay(formatCode));
+        custom.set(Number(numFmtId), customFormat(formatCode));
       }
     },
     close(name) {
       if (name === list) list = undefined;
     },
   });
-  return formatIds.map((id) => custom.get(id) ?? builtInDisplay(id));
+  return formatIds.map((id) => custom.get(id) ?? builtInFormat(id));
 }

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import JSZip from 'jszip';
 import { at, open, read } from '../source.testing.ts';
-import type { Cell } from '../source.ts';
+import type { Cell } from '../cell.ts';
 import { writeWorkbook } from './workbook-writer.ts';
 
 async function partOf(bytes: Uint8Array, path: string): Promise<string> {

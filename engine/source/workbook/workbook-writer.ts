@@ -1,6 +1,6 @@
 import type { Cell as ExcelCell, CellErrorValue, Worksheet } from 'exceljs';
 import { count, quote } from '../../wording.ts';
-import { type Cell, isErrorCell } from '../source.ts';
+import { type Cell, isErrorCell, isFormatted } from '../cell.ts';
 import { columnOf } from './cell-address.ts';
 import { toSerial } from './date-cells.ts';
 import { escapeAttribute, escapeText } from './office-strings.ts';
@@ -88,8 +88,15 @@ function setCell(target: ExcelCell, cell: NonNullable<Cell>): number {
     target.numFmt = format;
     return format.length;
   }
+  if (isFormatted(cell)) {
+    setCell(target, cell.number);
+    target.numFmt = cell.format;
+    return cell.shown.length;
+  }
   if (isErrorCell(cell)) {
-    target.value = { error: cell.error as CellErrorValue['error'] };
+    // A formula with no result must not come back as a blank, nor as a formula.
+    const error = cell.uncalculated ? '#NULL!' : cell.error;
+    target.value = { error: error as CellErrorValue['error'] };
     return cell.error.length;
   }
   if (typeof cell === 'string') {

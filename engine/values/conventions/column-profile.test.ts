@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import type { Cell } from '../../source/source.ts';
+import type { Cell } from '../../source/cell.ts';
 import { profileColumn } from './column-profile.ts';
 import type { ConventionSettings } from './convention.ts';
 

@@ -1,4 +1,4 @@
-import { isBlank, isErrorCell, type Cell } from '../../source/source.ts';
+import { isBlank, isErrorCell, storedCell, type Cell } from '../../source/cell.ts';
 import { count } from '../../wording.ts';
 import { isTimeOfDay } from '../cell-text.ts';
 import { parseDateText } from '../dates/date-text.ts';
@@ -85,7 +85,8 @@ export function profileColumn(
   }
 
   return {
-    see(cell, rowNumber) {
+    see(given, rowNumber) {
+      const cell = storedCell(given);
       if (cell !== null && !isBlank(cell) && !isErrorCell(cell))
         counts[classify(cell, rowNumber)]++;
     },

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import type { Cell } from '../../source/source.ts';
+import type { Cell } from '../../source/cell.ts';
 import {
   dateOnly,
   decimal,

@@ -1,4 +1,4 @@
-import type { Cell } from '../../source/source.ts';
+import type { Cell } from '../../source/cell.ts';
 import { quote } from '../../wording.ts';
 import { parseDateText } from '../dates/date-text.ts';
 import { dateWords } from '../dates/date-words.ts';

@@ -1,6 +1,6 @@
 // What is left of exact numbers in a host that carries them as JavaScript's doubles.
 import type { Column } from '../../dataverse/metadata/table.ts';
-import type { Cell } from '../../source/source.ts';
+import type { Cell } from '../../source/cell.ts';
 import { problem } from '../reading-rules.ts';
 import type { Reading, Value } from '../value.ts';
 import { exactDigits } from './decimal-text.ts';

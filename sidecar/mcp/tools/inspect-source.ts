@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Cell } from '../../../engine/source/source.ts';
+import type { Cell } from '../../../engine/source/cell.ts';
 import { inspectSource, layoutFields } from '../../../engine/suggest/inspect.ts';
 import { openSourceAt } from '../../files/source-copy.ts';
 import { offset, sourceArguments, sourceFile } from '../arguments.ts';

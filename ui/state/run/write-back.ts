@@ -4,7 +4,7 @@ import { failedRowsOfRun } from '../../../engine/report/failed-rows-workbook.ts'
 import { rowOutcomes } from '../../../engine/report/row-outcomes.ts';
 import { FAILED_ROWS_SHEET } from '../../../engine/source/failed-rows-mark.ts';
 import { failedRowsSheet } from '../../../engine/source/failed-rows.ts';
-import { evenBlocks } from '../../../engine/source/grid.ts';
+import { evenBlocks } from '../../../engine/source/blocks.ts';
 import type { Source, SourceRow } from '../../../engine/source/source.ts';
 import { count, quote } from '../../../engine/wording.ts';
 import type { Host } from '../../host.ts';
