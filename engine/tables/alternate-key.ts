@@ -6,7 +6,6 @@ import { cellText } from '../values/cell-text.ts';
 import { isInexact } from '../values/value.ts';
 import { figure, quote } from '../wording.ts';
 import type { DesignedColumn } from './design.ts';
-import { namesIdentifier } from './infer.ts';
 import { asColumn, KIND_NAMES, type NewKind } from './kinds.ts';
 import { visitRows } from './study.ts';
 
@@ -57,15 +56,6 @@ export function narrowedForKey(
     const maxLength = Math.min(column.type.maxLength, Math.max(column.facts.longest, 1) + share);
     return { ...column, type: { type: 'string', maxLength } };
   });
-}
-
-/** An amount or a name may be unique by chance, and as a key would refuse tomorrow's rows. */
-export function suggestKey(unique: readonly DesignedColumn[]): DesignedColumn[] {
-  const codes = unique.filter(({ kind }) => kind === 'string' || kind === 'integer');
-  const leadsAsCode = ({ position, kind, facts }: DesignedColumn): boolean =>
-    position === 0 && kind === 'string' && facts.samples.every((text) => /^\S*\d\S*$/.test(text));
-  const found = codes.find((column) => namesIdentifier(column.header) || leadsAsCode(column));
-  return found ? [found] : [];
 }
 
 /** For each key, why it does not tell every row from every other; `undefined` if it does. */

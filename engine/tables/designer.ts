@@ -2,7 +2,7 @@ import type { DataverseClient } from '../dataverse/client.ts';
 import { Refusal } from '../refusal.ts';
 import type { Source } from '../source/source.ts';
 import { count, listSome, nearestHint, quote } from '../wording.ts';
-import { keyRowFaults, keyShapeFault, narrowedForKey, suggestKey } from './alternate-key.ts';
+import { keyRowFaults, keyShapeFault, narrowedForKey } from './alternate-key.ts';
 import type { ColumnFacts } from './column-facts.ts';
 import { designColumns, type StudiedColumn } from './design-columns.ts';
 import { columnProblems, tableNameFault } from './design-problems.ts';
@@ -19,6 +19,7 @@ import { pluralOf, schemaSuffix, suggestTableName } from './names.ts';
 import { DEFAULT_SOLUTION, readPlace, type Place } from './place.ts';
 import { withPrimaryName } from './primary-name.ts';
 import { studyColumns, type Study } from './study.ts';
+import { suggestKey } from './suggest-key.ts';
 
 export interface ReviewedDesign {
   readonly design: TableDesign;

@@ -1,15 +1,10 @@
 import { WIDEST, type ColumnType } from '../dataverse/metadata/table.ts';
 import type { ColumnFacts } from './column-facts.ts';
+import { namesIdentifier, namesPhoneOrPostcode } from './header-words.ts';
 import { LONGEST, type NewKind } from './kinds.ts';
-import { wordsOf } from './names.ts';
 
 const LONGEST_ON_ONE_LINE = 400;
 const ROOMY = { string: 100, memo: 100_000, decimals: 2 };
-/** Today's file may have none with a leading zero, but the next one will. */
-const DIALLED_OR_POSTED =
-  /\b(\w*phone|tele[fp]\w+|tel|mobile?|fax|zip(code)?|post(al)? ?code|plz|postleitzahl)\b/;
-const IDENTIFIER =
-  /\b(id|key|\w*code|number|\w*nummer|no|nr|num|sku|ref|reference|e ?mail|guid|uuid|ean|isbn)$/;
 
 export interface Inference {
   readonly kind: NewKind;
@@ -17,10 +12,6 @@ export interface Inference {
   readonly reason?: string;
   /** What it would hold, if the user said which way that is written. */
   readonly undecided?: 'numbers' | 'dates';
-}
-
-export function namesIdentifier(header: string): boolean {
-  return IDENTIFIER.test(wordsOf(header));
 }
 
 /** The narrowest kind that takes every cell as it was meant. Text takes them all. */
@@ -39,8 +30,9 @@ export function inferKind(header: string, facts: ColumnFacts, locale?: string): 
   }
   if (number.mostlyFits) {
     const isWhole = facts.decimals === 0;
+    // Today's file may have none with a leading zero, but the next one will.
     const isCode =
-      DIALLED_OR_POSTED.test(wordsOf(header)) ||
+      namesPhoneOrPostcode(header) ||
       (facts.firstBeyondInteger !== undefined && namesIdentifier(header));
     const obstacle = facts.firstCode ?? facts.firstOtherCurrency;
     if (obstacle) return asText(obstacle);
