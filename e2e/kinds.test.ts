@@ -181,7 +181,10 @@ test('constants, format, optionMap and valueMap shape what is written', async (t
     { constant: true, target: 'dv_active', kind: 'boolean' },
     column('Day', 'dv_day', 'dateonly', { format: 'dd/MM/yyyy' }),
     column('Priority', 'dv_priority', 'choice', { optionMap: { P1: 3, P3: 1 } }),
-    column('Number', 'dv_number', 'integer', { valueMap: { 'n/a': null, dozen: 12 } }),
+    column('Number', 'dv_number', 'integer', {
+      valueMap: { 'n/a': null, dozen: 12 },
+      rounding: 'truncate',
+    }),
   ];
   const { json } = await w.load(byCode('dv_items', 'insert', { columns }), [
     { Code: 'A', Day: '03/04/2026', Priority: 'P1', Number: 'dozen' },
@@ -196,7 +199,7 @@ test('constants, format, optionMap and valueMap shape what is written', async (t
       ['C', 'Imported', true, null, 1, 3],
     ],
   );
-  assert.match(json.warnings.join(), /Row 4, Number: "3.7"/);
+  assertCounts(json, { created: 3 });
 });
 
 test('money is compared at the decimals of its currency, or of the organization', async (t) => {

@@ -57,7 +57,7 @@ for (const table of TABLES) {
 
     assertCounts(json, { created: 2, failed: 1 });
     assert.deepEqual(links(w), [cafe, cafe]);
-    assert.match(json.errors[0].message, new RegExp(`ambiguous text lookup.*${twins.join(', ')}`));
+    assert.match(json.errors[0].message, new RegExp(`ambiguous text lookup.*${twins.join('.*')}`));
 
     await w.load(upsert(byName({ duplicateBehavior: 'first' })), rowsOf('Café', 'Café', 'Twin'));
     assert.deepEqual(links(w), [cafe, cafe, twins[0]]);

@@ -172,7 +172,7 @@ test('a key whose index is not active warns, and two matches fail the row', asyn
   const { json } = await w.load(byCode('dv_items', 'upsert'), numbered(2));
   assertCounts(json, { updated: 1, failed: 1 });
   assert.match(json.warnings.join(), /not an active alternate key/);
-  assert.match(json.errors[0].message, new RegExp(`${ids[0]}, ${ids[1]}`));
+  assert.match(json.errors[0].message, new RegExp(`${ids[0]} \\(Serial.*, ${ids[1]} `));
 });
 
 test('a key that would have to be cut to fit names no record', async (t) => {

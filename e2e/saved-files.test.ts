@@ -73,7 +73,7 @@ const WAYS = [
     'txt',
     (rows) =>
       Buffer.from(
-        `\ufeff${delimited(rows, shownIn('fr-FR', { currency: 'EUR', month: 'long' }), '\t')}`,
+        `\ufeff${delimited(rows, shownIn('fr-FR', { currency: 'USD', month: 'long' }), '\t')}`,
         'utf16le',
       ),
     { locale: 'fr-FR' },

@@ -229,7 +229,7 @@ test('sync keeps a record that a row names by its id, or by a key with stray spa
   ]);
   assertCounts(json, { updated: 3, failed: 1 });
   assert.match(json.errors[0].message, /To change a key, match on the id/);
-  assert.match(json.warnings.join(), /2 keys matched only without the spaces/);
+  assert.match(json.warnings.join(), /1 key matched only without the spaces around: " C2"/);
   assert.deepEqual(w.held('dv_items', 'dv_itemid').flat(), ids.toSorted());
 });
 

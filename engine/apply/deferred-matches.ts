@@ -5,7 +5,14 @@ import { groupBy } from '../collections.ts';
 import { columnsNamed } from '../dataverse/metadata/table.ts';
 import { askByValue } from '../dataverse/records/find-records.ts';
 import type { Key } from '../dataverse/records/key.ts';
-import { isReference, keyOf, plainValue, type Fields } from '../dataverse/records/record.ts';
+import { activityColumns, isInactive, preferActive } from '../dataverse/records/record-state.ts';
+import {
+  isReference,
+  keyOf,
+  plainValue,
+  type Fields,
+  type StoredRecord,
+} from '../dataverse/records/record.ts';
 import { listSome } from '../wording.ts';
 import type { WriterOptions } from './retrying-writer.ts';
 
@@ -26,9 +33,14 @@ export async function makeDeferredMatches(
     if (!table) throw new Error(`The mapping does not read ${first.table}.`);
     const keyColumns = columnsNamed(table, Object.keys(first.key));
     const keyIn = ({ key }: DeferredMatch): Key => keyOf(keyColumns, key) ?? [];
-    const found = await askByValue({ client, table, keyColumns, columns: [] }, group.map(keyIn));
+    const columns = activityColumns(table);
+    const found = await askByValue({ client, table, keyColumns, columns }, group.map(keyIn));
     for (const match of group) {
-      const ids = found.get(keyIn(match)).map(({ id }) => id);
+      const records = found.get(keyIn(match));
+      // A row's own key means its record whatever the state.
+      const isPassedOver = (record: StoredRecord): boolean =>
+        match.label !== undefined && record.id !== match.id && isInactive(table, record);
+      const ids = preferActive(records, isPassedOver).map(({ id }) => id);
       answers.set(match, ids);
     }
   }

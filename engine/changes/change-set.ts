@@ -1,4 +1,5 @@
 import type { Flaws } from '../dataverse/gateway.ts';
+import type { LeftOut } from '../source/left-out.ts';
 import type { BlockWriter, StoredBlocks } from './blocks.ts';
 import type { Layout } from './layout.ts';
 
@@ -25,6 +26,8 @@ export interface LoadFacts {
     readonly conventions: Readonly<Record<string, unknown>>;
     /** How many rows the sheet hides or filters out. */
     readonly hidden?: number;
+    /** Rows that are no records, such as a footer. `total` does not count them. */
+    readonly leftOut?: readonly LeftOut[];
     /** Delimited text only. `allowed`: it is missing, and the user has said that the file is whole. */
     readonly lastLineBreak?: 'present' | 'missing' | 'allowed';
   };

@@ -1,4 +1,5 @@
 import type { DataverseError } from '../dataverse/dataverse-error.ts';
+import type { Setting } from '../values/value.ts';
 import { quote } from '../wording.ts';
 import type { Conflict } from './conflict.ts';
 import type { Drift } from './drift.ts';
@@ -17,6 +18,8 @@ export interface Problem {
   readonly cause: string;
   /** What is particular to this row, such as the ids of the records involved. */
   readonly detail?: string;
+  /** The field of that column's mapping that settles this for all of its rows. */
+  readonly setting?: Setting;
   readonly httpStatus?: number;
   readonly conflict?: Conflict;
   readonly drift?: Drift;

@@ -17,6 +17,7 @@ import {
 import { unfitWarnings } from '../plan/dynamics-export/check-export.ts';
 import { guardLastLineBreak } from '../plan/guards/line-break-guard.ts';
 import { guardSource } from '../plan/guards/source-guard.ts';
+import { guardTimeZone } from '../plan/guards/zone-guard.ts';
 import { layoutOf, tablesOf, targetsOf } from '../plan/layout-of.ts';
 import { openMappedSource, type MappedSource } from '../plan/open-source.ts';
 import { PendingChanges } from '../plan/pending-changes.ts';
@@ -24,6 +25,7 @@ import type { PlanInput } from '../plan/plan-input.ts';
 import { planLoad, type PlanFindings } from '../plan/plan-load.ts';
 import { surveySource, type Survey } from '../plan/survey.ts';
 import { inOneBlock } from '../source/blocks.ts';
+import { describeLeftOut } from '../source/left-out.ts';
 import { count } from '../wording.ts';
 import type { JobContext } from './context.ts';
 import { execute, newRun, type OpenRun } from './execute.ts';
@@ -85,8 +87,10 @@ export class OpenLoad {
     [...checked.warnings, ...unfitWarnings(checked.bound, source)].forEach(warn);
     const survey = await surveySource(source, checked.bound, {
       signal: control.signal,
+      now: Date.parse(context.startedAt),
       onRows: (done) => job.onProgress?.({ phase: 'reading', done }),
     });
+    survey.leftOut.map(describeLeftOut).forEach(warn);
     job.onFingerprint?.(survey.fingerprint);
     const sought = { name: source.name, fingerprint: survey.fingerprint };
     const found = await runToResume({ job, history, source: sought, earlier, warn });
@@ -154,6 +158,7 @@ export class OpenLoad {
     if (resumed?.state.run.reviewed) return keptChanges(resumed.journals, resumed.name);
     if (!resumed) {
       guardSource(job.mapping, source, survey, Date.parse(context.startedAt)).forEach(context.warn);
+      await guardTimeZone(job.mapping, survey, context.client);
       this.#lastLineBreak = await guardLastLineBreak(source, job, () => history.ofMapping());
     }
     job.onProgress?.({ phase: 'matching' });
@@ -258,6 +263,7 @@ export class OpenLoad {
         failedIn: mark?.origin?.run,
         partial: mark && true,
         hidden: survey.hidden.size || undefined,
+        leftOut: survey.leftOut.length > 0 ? survey.leftOut : undefined,
         lastLineBreak: this.#lastLineBreak,
       },
       removalsWithheld: findings.removalsWithheld,

@@ -201,8 +201,8 @@ function turnOf(
 
 /** A plan's journal of version 1 has results without these. */
 function withNewFields(result: LoadResult, environmentUrl: string): LoadResult {
-  const { cleared = 0, columns = [], hiddenRows = 0 } = result as Partial<LoadResult>;
-  return { ...result, environmentUrl, cleared, columns, hiddenRows };
+  const { cleared = 0, columns = [], hiddenRows = 0, leftOut = [] } = result as Partial<LoadResult>;
+  return { ...result, environmentUrl, cleared, columns, hiddenRows, leftOut };
 }
 
 /** The step's own journal knows this too, so a failure here loses nothing. */

@@ -23,6 +23,12 @@ const INCIDENTAL = [
   ...['maxFileAgeHours', 'repeatedRows', 'repeatedKeys'],
 ];
 
+/** Version 1 had none of these, so the rest of one of its runs may need them added. */
+const SINCE_VERSION_1 = [
+  ...['blankValues', 'rounding', 'percent', 'twoDigitYears'],
+  ...['damagedCells', 'readAsStored', 'ignoreCurrency'],
+];
+
 export function journalName({ startedAt, runId }: Pick<RunEntry, 'startedAt' | 'runId'>): string {
   return `${startedAt.replace(/[-:.]/g, '')}_${runId}`;
 }
@@ -72,19 +78,18 @@ export function whatChanged(
   mapping: Mapping,
   fingerprint: string,
 ): 'mapping' | 'source' | undefined {
-  if (essenceOf(run.mapping) !== essenceOf(mapping)) return 'mapping';
+  const ignored = run.version === 1 ? [...INCIDENTAL, ...SINCE_VERSION_1] : INCIDENTAL;
+  if (essenceOf(run.mapping, ignored) !== essenceOf(mapping, ignored)) return 'mapping';
   return run.source.fingerprint === fingerprint ? undefined : 'source';
 }
 
 /** What a mapping writes, as text. */
-export function essenceOf(stored: RunEntry['mapping']): string {
+export function essenceOf(stored: RunEntry['mapping'], ignored = INCIDENTAL): string {
   // Parsed again, so that a default added by a later release is no difference.
   const mapping = parseMapping({ ...stored, notifyUrl: undefined });
   const essential = (fields: Record<string, unknown>, known: object): object =>
     Object.fromEntries(
-      Object.keys(known).flatMap((name) =>
-        INCIDENTAL.includes(name) ? [] : [[name, fields[name]]],
-      ),
+      Object.keys(known).flatMap((name) => (ignored.includes(name) ? [] : [[name, fields[name]]])),
     );
   const columns = mapping.columns.map((column) => essential(column, columnSchema.shape));
   return JSON.stringify(essential({ ...mapping, columns }, mappingSchema.shape));

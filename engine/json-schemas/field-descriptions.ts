@@ -90,7 +90,7 @@ export const COLUMN: Descriptions<typeof columnSchema> = {
   twoDigitYears: 'The first of the hundred years that a two-digit year lies in, such as 1930.',
   damagedCells:
     'For errors, formulas with no result and numbers that have lost digits: fail the row, which is the default, ignore the cell, or load what it shows.',
-  ignoreNumberFormat: 'Read a number cell as stored and not as shown: 123, not 000123.',
+  readAsStored: 'Read cells as stored and not as shown: 123, not 000123.',
   ignoreCurrency: "Load an amount even if its currency sign is not the record's.",
   optionMap: "Labels and their option values. By default the column's own labels.",
   bindEntitySet: 'For a lookup: the table that it points at, such as accounts.',

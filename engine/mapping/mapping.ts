@@ -54,7 +54,7 @@ export const columnSchema = z.looseObject({
   percent: optional(z.enum(['fraction', 'points'])),
   twoDigitYears: optional(wholeNumber(1753, 9900)),
   damagedCells: optional(z.enum(['fail', 'ignore', 'load'])),
-  ignoreNumberFormat: optional(z.boolean()),
+  readAsStored: optional(z.boolean()),
   ignoreCurrency: optional(z.boolean()),
   optionMap: optional(z.record(z.string(), z.int({ error: 'must be a whole number' }))),
   bindEntitySet: optional(logicalName),

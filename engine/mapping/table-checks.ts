@@ -4,9 +4,9 @@ import {
   isInstant,
   isUnique,
   type Column,
-  type StateOption,
   type Table,
 } from '../dataverse/metadata/table.ts';
+import { inactiveState } from '../dataverse/records/record-state.ts';
 import type { MappingProblem } from '../refusal.ts';
 import { MODIFIED_ON } from '../source/workbook/dynamics-export.ts';
 import { quote } from '../wording.ts';
@@ -17,15 +17,6 @@ import { updatesRecords } from './modes.ts';
 export function neededOnCreate(table: Table): Column[] {
   return table.columns.filter(
     (column) => column.required === 'system' && column.creatable && !column.hasDefault,
-  );
-}
-
-/** The state that deactivating puts a record in. Won, Cancelled and the like are not it. */
-export function inactiveState(table: Table): StateOption | undefined {
-  const column = findColumn(table, 'statecode');
-  if (column?.type !== 'state') return undefined;
-  return column.options.find(({ invariantName, value }) =>
-    invariantName === undefined ? value === 1 : invariantName === 'Inactive',
   );
 }
 

@@ -1,6 +1,6 @@
 import type { DeferredMatch } from '../changes/change.ts';
 import { problemMessage, type Problem } from '../changes/problem.ts';
-import type { Column } from '../dataverse/metadata/table.ts';
+import { isTextColumn, type Column } from '../dataverse/metadata/table.ts';
 import { KeyList } from '../dataverse/records/key-list.ts';
 import type { Key } from '../dataverse/records/key.ts';
 import { isReference, keyOf, type Field, type Fields } from '../dataverse/records/record.ts';
@@ -9,20 +9,23 @@ import { sidesOf } from '../mapping/bind-mapping.ts';
 import type { MappingProblem } from '../refusal.ts';
 import type { Cell } from '../source/cell.ts';
 import type { SourceRow } from '../source/source.ts';
-import { cellText } from '../values/cell-text.ts';
+import { shownText, storedText } from '../values/cell-text.ts';
+import { cleanKey } from '../values/invisible.ts';
 import { isInexact } from '../values/value.ts';
 import { quote } from '../wording.ts';
 import type { Parent } from './dependency-order.ts';
 import type { Lookups } from './lookups/lookups.ts';
+import { differsAsStored } from './matching/key-forms.ts';
 import type { MissingRecord } from './lookups/read-lookup.ts';
-import type { Notice } from './notices.ts';
-import type { Input, Survey, SurveyedMapping } from './survey.ts';
+import { disabledOwner, type Notice } from './notices.ts';
+import type { Input, SurveyedMapping } from './column-survey.ts';
+import type { Survey } from './survey.ts';
 
 /** A row's cells as column values. A column that is to be left alone has no field. */
 export interface ConvertedRow {
   readonly row: SourceRow;
   readonly fields: Fields;
-  /** Absent when the mapping has no key, or a part of this row's is blank or unreadable. */
+  /** As written, where `fields` has it without invisible marks. Absent when the mapping has no key, or a part of this row's is blank or unreadable. */
   readonly key?: Key;
   /** All of them, so that the user can fix a row in one go. */
   readonly problems: readonly Problem[];
@@ -99,6 +102,10 @@ export class Converter {
     );
     const { fields, problems, notices, missing, awaited, after, matches } = conversion;
     const key = this.#keyOf(fields);
+    for (const { name } of this.#bound.key) {
+      const field = fields[name];
+      if (typeof field === 'string') fields[name] = cleanKey(field);
+    }
     if (!key && this.#bound.mapping.conflictMode !== 'insert') {
       problems.push(...this.#blankKeyProblems(conversion));
     }
@@ -119,7 +126,7 @@ export class Converter {
   }
 
   async sourceKeys(): Promise<SourceKeys> {
-    const { rowNumbers, malformed: malformedRows } = this.#survey;
+    const { rowNumbers, empty, malformed: malformedRows } = this.#survey;
     const keys = new KeyList(this.#bound.key.length);
     const keyless: number[] = [];
     if (this.#keyInputs.length === 0) return { keys, keyless };
@@ -137,9 +144,31 @@ export class Converter {
     await visitAll(rowNumbers, (rowNumber, index) => {
       const key = keyAt(rowNumber, index);
       keys.push(key);
-      if (!key) keyless.push(index);
+      if (!key && !empty.has(index)) keyless.push(index);
     });
     return { keys, unreadable, keyless };
+  }
+
+  /** The keys of the rows that are no records. */
+  *leftOutKeys(): Generator<Key> {
+    const cellsOf = ({ mapping }: Input): readonly Cell[] =>
+      this.#survey.leftOutCells.get(mapping.target) ?? [];
+    for (const at of this.#keyInputs.map(cellsOf)[0]?.keys() ?? []) {
+      const key = this.#keyOf(this.#read(this.#keyInputs, (it) => cellsOf(it)[at] ?? null).fields);
+      if (key) yield key;
+    }
+  }
+
+  /** A row's key with its text as stored, such as `123` for `000123`, if that is another. */
+  storedKey(index: number, key: Key): { key: Key; input: Input } | undefined {
+    let stored: ReturnType<Converter['storedKey']>;
+    for (const input of this.#keyInputs) {
+      const cell = this.#keptCell(index)(input);
+      if (!isTextColumn(input.column) || !differsAsStored(input, cell)) continue;
+      const part = this.#bound.key.indexOf(input.column);
+      stored = { key: (stored?.key ?? key).with(part, storedText(cell)), input };
+    }
+    return stored;
   }
 
   /** The ids that rows give, where the primary id is mapped and is not the key. */
@@ -187,9 +216,11 @@ export class Converter {
     const conversion = new Conversion();
     for (const input of inputs) {
       const cell = cellOf(input);
+      const isKey = this.#keyInputs.includes(input);
+      if (!isKey && isIgnored(input, cell)) continue;
       const field = input.lookup
         ? this.#readLookup(input, cell, conversion)
-        : readValue(input, cell, conversion, this.#keyInputs.includes(input));
+        : readValue(input, cell, conversion, isKey);
       const { name } = input.column;
       if (field === undefined) conversion.blame(input.mapping.target);
       else if (field === null) {
@@ -211,9 +242,12 @@ export class Converter {
       return conversion.fail({
         code: 'LOOKUP',
         column: input.label,
-        value: cellText(cell),
+        value: shownText(cell),
         cause: `is a second value for ${name}, which holds one record. Fill only one of its columns.`,
       });
+    }
+    if (reading.isDisabled && name === 'ownerid') {
+      conversion.notices.push(disabledOwner(input.label, shownText(cell)));
     }
     if (reading.missing) conversion.missing.push(reading.missing);
     if (reading.isPending) conversion.after.push(reading.reference.id);
@@ -239,18 +273,27 @@ function readValue(
   if (reading.kind === 'blank') return null;
   const column = input.label;
   if (reading.kind === 'problem') {
-    const problem = { code: 'COERCE', column, value: cellText(cell), cause: reading.cause };
-    return conversion.fail(problem, reading.understood);
+    const { cause, setting, understood } = reading;
+    return conversion.fail(
+      { code: 'COERCE', column, value: shownText(cell), cause, setting },
+      understood,
+    );
   }
-  if (isKey && isInexact(reading, input.column)) {
+  if (isKey && isInexact(reading)) {
     const cause =
       'is not exactly a value of this column, and as a key could name the wrong record. Fix the cell.';
-    return conversion.fail({ code: 'KEY', column, value: cellText(cell), cause });
+    return conversion.fail({ code: 'KEY', column, value: shownText(cell), cause });
   }
   if (reading.caution) {
-    conversion.notices.push({ column, value: cellText(cell), text: reading.caution });
+    conversion.notices.push({ column, value: shownText(cell), text: reading.caution });
   }
   return reading.value;
+}
+
+function isIgnored({ mapping, read }: Input, cell: Cell): boolean {
+  if (mapping.damagedCells !== 'ignore') return false;
+  const reading = read(cell);
+  return reading.kind === 'problem' && reading.setting === 'damagedCells';
 }
 
 /** An owner, a state or an autonumber is never empty: a blank leaves it to Dataverse. */

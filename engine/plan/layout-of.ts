@@ -1,7 +1,7 @@
 import type { Layout } from '../changes/layout.ts';
 import { groupBy } from '../collections.ts';
 import { findColumn, type Table } from '../dataverse/metadata/table.ts';
-import { stateColumns } from '../dataverse/records/record-state.ts';
+import { activityColumns, stateColumns } from '../dataverse/records/record-state.ts';
 import { sidesOf, type BoundMapping } from '../mapping/bind-mapping.ts';
 import { deactivates } from '../mapping/table-checks.ts';
 import type { MappedSource } from './open-source.ts';
@@ -26,7 +26,9 @@ export function layoutOf(bound: BoundMapping, { positions }: MappedSource): Layo
   const inUse = new Set([...fed.keys(), ...keyColumns, ...stateColumns(bound.table)]);
   const tables = [...tablesOf(bound).values()].map((table) => ({
     ...table,
-    columns: table.columns.filter((it) => inUse.has(it) || it.name === table.primaryName),
+    columns: table.columns.filter(
+      (it) => inUse.has(it) || it.name === table.primaryName || activityColumns(table).includes(it),
+    ),
   }));
   return { tables, columns };
 }

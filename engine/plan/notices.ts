@@ -8,12 +8,20 @@ export interface Notice {
   /** Completes a sentence that starts with the quoted `value`, when there is one. */
   readonly text: string;
   readonly value?: string;
+  /** The logical name of a column: the notice holds only where that gets another value. */
+  readonly ifChanged?: string;
 }
 
 export const NEW_OWNER: Notice = {
   column: 'Owner',
   text: 'the record gets a new owner. Dataverse may hand its related records over too, which the preview does not show and undo does not take back.',
 };
+
+/** Dataverse takes one who has a security role, and migrations count on that. */
+export function disabledOwner(column: string, name: string): Notice {
+  const text = `${quote(name)} is a disabled user. Dataverse refuses an owner who has no security role, and nobody may look after the records of one who has. To give them to someone else, replace the name with "valueMap".`;
+  return { column, text, ifChanged: 'ownerid' };
+}
 
 export function changesOwner({ old, values }: Change): boolean {
   const [before, after] = [old?.ownerid, values.ownerid];

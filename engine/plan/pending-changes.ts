@@ -9,7 +9,7 @@ import {
   type TableName,
 } from '../dataverse/metadata/table.ts';
 import type { Overlay, RecordQuery } from '../dataverse/records/find-records.ts';
-import { looseToken, sureToken, type Key } from '../dataverse/records/key.ts';
+import { cleanToken, looseToken, type Key } from '../dataverse/records/key.ts';
 import { ACTIVE, stateFields } from '../dataverse/records/record-state.ts';
 import { isReference, keyOf, type Fields, type StoredRecord } from '../dataverse/records/record.ts';
 import type { Referrer } from '../dataverse/records/referrers.ts';
@@ -86,7 +86,7 @@ export class PendingChanges implements Overlay {
   isAssumed(table: Table, keyColumns: readonly Column[], key: Key, id: string): boolean {
     const record = this.#tables.get(table.logicalName)?.get(id);
     const given = record && givenKey({ table, keyColumns }, record);
-    return given !== undefined && sureToken(given) !== sureToken(key);
+    return given !== undefined && cleanToken(given) !== cleanToken(key);
   }
 
   revise({ logicalName }: Table, stored: readonly StoredRecord[]): readonly StoredRecord[] {

@@ -16,7 +16,7 @@ import { AlternateKeyCheck } from './matching/alternate-keys.ts';
 import { changesOwner, NEW_OWNER, NoticeTally } from './notices.ts';
 import type { PlanInput } from './plan-input.ts';
 import type { Resolution } from './resolve.ts';
-import type { Input } from './survey.ts';
+import type { Input } from './column-survey.ts';
 
 /** Plans the source's open rows, in an order in which each counts only on earlier ones. */
 export class RowsPlan {

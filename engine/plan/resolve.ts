@@ -1,18 +1,28 @@
-import { readByIds, wholeRecord, type RecordQuery } from '../dataverse/records/find-records.ts';
+import {
+  findRecords,
+  readByIds,
+  wholeRecord,
+  type RecordQuery,
+} from '../dataverse/records/find-records.ts';
 import type { KeyList } from '../dataverse/records/key-list.ts';
+import { visitAll } from '../event-loop.ts';
 import type { RunState } from '../journal/run-state.ts';
 import { mappingRefusal } from '../mapping/mapping-problem.ts';
 import { updatesRecords } from '../mapping/modes.ts';
 import { count } from '../wording.ts';
 import { Converter, type SourceKeys } from './convert.ts';
+import { CurrencyCheck } from './currency-check.ts';
 import { checkExport } from './dynamics-export/check-export.ts';
 import { ChangeGuard } from './guards/change-guard.ts';
 import { guardRemovals, guardSyncSource, withheldRemovals } from './guards/sync-guard.ts';
 import { resolveLookups } from './lookups/lookups.ts';
 import { RowRecords } from './lookups/row-records.ts';
+import { describeDifferences } from './matching/differences.ts';
+import { findByAnyForm } from './matching/key-forms.ts';
 import { groupRows } from './matching/key-groups.ts';
-import { Matches } from './matching/matches.ts';
+import { idsIn, Matches } from './matching/matches.ts';
 import { possibleName, RepeatedKeys } from './matching/repeated-keys.ts';
+import { findStoredForms } from './matching/stored-keys.ts';
 import type { PlanInput } from './plan-input.ts';
 import { repeatsOfSource } from './repeats/repeats-of-source.ts';
 import type { Repeats } from './repeats/repeats.ts';
@@ -94,6 +104,7 @@ export async function resolve(input: PlanInput): Promise<Resolution> {
     await repeatedKeys.compare(converter);
     repeatedKeys.warnings().forEach(warn);
   }
+  const storedForms = await findStoredForms(query, keys.keys, { converter, matches });
   const repeats = input.repeats ?? (await repeatsOfSource(input, converter, changes));
   records.repeats = repeats;
 
@@ -101,17 +112,24 @@ export async function resolve(input: PlanInput): Promise<Resolution> {
   if (scope) {
     const inFile = await matches.matchedIds();
     for (const id of takenIds) inFile.add(id);
+    for (const { ids } of storedForms.values()) for (const id of ids) inFile.add(id);
+    for (const id of await leftOutRecords(query, converter)) inFile.add(id);
     const { removals = [], withheld }: Partial<Removing> = scans
       ? leftOutOf(scope, inFile, keys, input)
       : { removals: input.removals };
     sync = { scope, inFile, withheld, removals: removals.filter(({ id }) => !inFile.has(id)) };
   }
-  const planner = new RowPlanner(bound, changes, takenIds);
+  const planner = new RowPlanner(bound, changes, {
+    takenIds,
+    differences: await describeDifferences(source, await severalMatches(keys.keys, matches)),
+    currencies: await CurrencyCheck.open(input),
+  });
   const ofExport =
     forExports &&
     new forExports.ExportPlanner({ ...input, exported, converter, planner, repeatedKeys });
   const screen = new RowScreen(input, {
     records,
+    storedForms,
     repeatedKeys: exported ? undefined : repeatedKeys,
     laterRows: updates ? await input.loadedSince?.(await matches.matchedIds()) : undefined,
     needsKeys: sync?.withheld !== undefined,
@@ -127,6 +145,24 @@ export async function resolve(input: PlanInput): Promise<Resolution> {
     repeats,
     sync,
   };
+}
+
+/** The records that a footer, or another row that is no record, could mean. */
+async function leftOutRecords(query: RecordQuery, converter: Converter): Promise<Set<string>> {
+  const { found } = await findByAnyForm(converter.leftOutKeys(), (keys) =>
+    findRecords({ ...query, columns: [] }, keys, { idsOnly: true }),
+  );
+  return idsIn(found);
+}
+
+/** The ids that each key matches, where that is more than one. */
+async function severalMatches(keys: KeyList, matches: Matches): Promise<string[][]> {
+  const groups = new Map<string, string[]>();
+  await visitAll(keys.present(), (key) => {
+    const ids = matches.recordsOf(key).map(({ id }) => id);
+    if (ids.length > 1) groups.set(ids[0] ?? '', ids);
+  });
+  return [...groups.values()];
 }
 
 /** Dataverse need not be asked about a row that is done, unless an open row may share its key. */

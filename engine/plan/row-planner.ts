@@ -7,7 +7,9 @@ import type { BoundMapping } from '../mapping/bind-mapping.ts';
 import { neededOnCreate } from '../mapping/table-checks.ts';
 import { listSome, quote } from '../wording.ts';
 import type { ConvertedRow } from './convert.ts';
+import type { CurrencyCheck } from './currency-check.ts';
 import { unreachableLink } from './lookups/links.ts';
+import { MOST_NAMED } from './matching/differences.ts';
 import { MODE_RULES, type RowAction } from './modes.ts';
 import type { Notice } from './notices.ts';
 import type { RowChanges } from './row-changes.ts';
@@ -19,19 +21,27 @@ export interface PlannedRow {
   readonly converted?: ConvertedRow;
 }
 
+/** What has been found out for all rows. */
+interface Findings {
+  /** Of the ids that rows give beside their key, those that records have. */
+  readonly takenIds: ReadonlySet<string>;
+  /** By id, what tells apart the records that share a key. */
+  readonly differences: ReadonlyMap<string, string>;
+  readonly currencies?: CurrencyCheck;
+}
+
 /** Decides what each row does to its record. It reads nothing and writes nothing. */
 export class RowPlanner {
   readonly #bound: BoundMapping;
   readonly #changes: RowChanges;
-  readonly #takenIds: ReadonlySet<string>;
+  readonly #found: Findings;
   readonly #neededOnCreate: readonly Column[];
   readonly #wantedOnCreate: readonly Column[];
 
-  /** @param takenIds Of the ids that rows give beside their key, those that records have. */
-  constructor(bound: BoundMapping, changes: RowChanges, takenIds: ReadonlySet<string>) {
+  constructor(bound: BoundMapping, changes: RowChanges, found: Findings) {
     this.#bound = bound;
     this.#changes = changes;
-    this.#takenIds = takenIds;
+    this.#found = found;
     this.#neededOnCreate = neededOnCreate(bound.table);
     this.#wantedOnCreate = bound.table.columns.filter(
       (column) => column.required === 'application' && column.creatable && !column.hasDefault,
@@ -52,7 +62,10 @@ export class RowPlanner {
     if (!finishing) problems.push(...this.#matchProblems(converted, records, action));
     const writesValues = action === 'create' || action === 'update';
     const knowsRecord = !row.malformed && (converted.key ?? conflictMode === 'insert');
-    if (writesValues && knowsRecord) problems.push(...this.#requiredProblems(converted, record));
+    if (writesValues && knowsRecord) {
+      problems.push(...this.#requiredProblems(converted, record));
+      problems.push(...(this.#found.currencies?.problemsOf(converted, record) ?? []));
+    }
     for (const { input, canWait } of record ? [] : converted.awaited) {
       if (!canWait) problems.push(unreachableLink(input, converted));
     }
@@ -64,13 +77,17 @@ export class RowPlanner {
     if (!writesValues) return { item: { action: 'exists', row, id }, notices: [] };
 
     const item = record ? this.#changes.update(converted, record) : this.#changes.create(converted);
-    if (!item) return { item: { action: 'unchanged', row, id }, notices: converted.notices };
+    const changed = item?.altered ?? Object.keys(item?.values ?? {});
+    const notices = converted.notices.filter(
+      (it) => !it.ifChanged || changed.includes(it.ifChanged),
+    );
+    if (!item) return { item: { action: 'unchanged', row, id }, notices };
     const wanted = record ? this.#updated('application', converted) : this.#wantedOnCreate;
     const unfilled = this.#leftEmpty(wanted, converted).map((column) => ({
       column: labelOf(this.#bound, column),
       text: 'the column is left empty, though forms require it. Whoever edits the record must fill it in.',
     }));
-    return { item, notices: [...converted.notices, ...unfilled] };
+    return { item, notices: [...notices, ...unfilled] };
   }
 
   #requiredProblems(converted: ConvertedRow, record: StoredRecord | undefined): Problem[] {
@@ -110,13 +127,8 @@ export class RowPlanner {
     ];
     if (records.length > 1) {
       const cause = 'matches several records. Merge them, or match on columns that are unique.';
-      return problem(
-        cause,
-        `They are ${listSome(
-          records.map(({ id }) => id),
-          3,
-        )}.`,
-      );
+      const names = records.map(({ id }) => this.#found.differences.get(id) ?? id);
+      return problem(cause, `They are ${listSome(names, MOST_NAMED)}.`);
     }
     if (typeof action === 'object') return problem(action.cause);
     const givenId = fields[table.primaryId];
@@ -125,7 +137,7 @@ export class RowPlanner {
       const cause = `matches a record whose id is not the row's ${table.primaryId}. Fix the key or the id.`;
       return problem(cause, `The record is ${record.id}.`);
     }
-    if (!this.#takenIds.has(givenId)) return [];
+    if (!this.#found.takenIds.has(givenId)) return [];
     return problem(
       `matches no record, but the row's ${table.primaryId} does. To change a key, match on the id.`,
     );

@@ -1,46 +1,22 @@
-import { addTo } from '../collections.ts';
 import type { Column } from '../dataverse/metadata/table.ts';
 import { digest } from '../digest.ts';
-import {
-  sidesOf,
-  type BoundColumn,
-  type BoundMapping,
-  type LookupSide,
-} from '../mapping/bind-mapping.ts';
-import { Refusal, type MappingProblem } from '../refusal.ts';
+import { sidesOf, type BoundMapping } from '../mapping/bind-mapping.ts';
 import { evenBlocks } from '../source/blocks.ts';
-import type { Cell } from '../source/cell.ts';
-import type { SourceRow } from '../source/source.ts';
-import { createCellReader } from '../values/cell-reader.ts';
-import { applyValueMap, cellText } from '../values/cell-text.ts';
-import { surveyConvention, type ConventionSurvey } from '../values/conventions/convention.ts';
+import { isBlank, storedCell, type Cell } from '../source/cell.ts';
+import { LeftOutTally, type LeftOut } from '../source/left-out.ts';
+import type { LeftOutRow, SourceRow } from '../source/source.ts';
 import type { Convention } from '../values/conventions/text-formats.ts';
-import { naturalKind, type Kind } from '../values/kind.ts';
-import { withinDoubles } from '../values/numbers/doubles.ts';
-import type { Reading } from '../values/value.ts';
-import { listFaults, quote } from '../wording.ts';
+import { blankWordIn } from '../values/leftovers.ts';
+import { ambiguityRefusal, type Ambiguity } from './ambiguity.ts';
+import { BlankWords } from './blank-words.ts';
+import { ColumnSurvey, type Input, type SurveyedMapping } from './column-survey.ts';
 import { ExportedRows } from './dynamics-export/exported-rows.ts';
 import type { MappedSource } from './open-source.ts';
-
-/** What the survey needs of a mapping; it can do without the table's own metadata. */
-export type SurveyedMapping = Omit<BoundMapping, 'table'> & Partial<Pick<BoundMapping, 'table'>>;
-
-/** Where a mapped column's cells come from. */
-interface Feed extends BoundColumn {
-  /** The row's cell, or the constant, after `valueMap`. */
-  readonly cellOf: (cells: readonly Cell[]) => Cell;
-}
-
-/** A mapped column, ready to read. A lookup's cell reads as a value of the column it matches. */
-export interface Input extends Feed {
-  readonly read: (cell: Cell) => Reading;
-  readonly otherSides: readonly (LookupSide & Pick<Input, 'read'>)[];
-}
 
 /** What one pass over the source found. It grows with keys and lookup values, not with cells. */
 export interface Survey {
   readonly total: number;
-  /** Changes when any header or cell does. */
+  /** Changes when any header or stored cell does. */
   readonly fingerprint: string;
   readonly inputs: readonly Input[];
   /** By header, for the failed-rows file, whose few rows may not prove them. */
@@ -55,8 +31,21 @@ export interface Survey {
   readonly malformed: ReadonlyMap<number, string>;
   /** The indexes of the rows that the sheet hides or filters out. */
   readonly hidden: ReadonlySet<number>;
+  /** The indexes of the rows that hold nothing but words for a blank. */
+  readonly empty: ReadonlySet<number>;
+  /** Rows that are no records, such as a footer. */
+  readonly leftOut: readonly LeftOut[];
+  /** For a sync: the same as `keyCells`, of those rows. */
+  readonly leftOutCells: ReadonlyMap<string, readonly Cell[]>;
   /** Present when the mapping loads an export back. */
   readonly exported?: ExportedRows;
+}
+
+export interface SurveyOptions {
+  readonly signal?: AbortSignal;
+  readonly onRows?: (total: number) => void;
+  /** In milliseconds since 1970. */
+  readonly now?: number;
 }
 
 /** Part of the fingerprint, which journals keep: changing it would stop their runs resuming. */
@@ -65,80 +54,79 @@ const ROWS_PER_DIGEST = 1000;
 export async function surveySource(
   source: MappedSource,
   bound: SurveyedMapping,
-  { signal, onRows }: { signal?: AbortSignal; onRows?: (total: number) => void } = {},
+  { signal, onRows, now }: SurveyOptions = {},
 ): Promise<Survey> {
+  const { mapping } = bound;
+  const exported = mapping.exportModifiedOn ? new ExportedRows(mapping, source) : undefined;
+  // In an export, NULL is what a record holds.
+  const blanks = new BlankWords(mapping.blankValues ?? (exported && []), source.mark?.conventions);
   const identifying = identifyingColumns(bound);
-  const isRead = ({ column }: BoundColumn): boolean =>
-    bound.mapping.conflictMode !== 'delete' ||
-    bound.key.includes(column) ||
-    column === bound.idBesideKey;
-  const columns = bound.columns.map((column) => ({
-    feed: isRead(column) ? feedFor(column, source) : { ...column, cellOf: () => null },
-    convention: startConvention(column, bound, source),
-    isKey: identifying.includes(column.column),
-    distinct: column.lookup && new Map<string, Cell>(),
-  }));
-  const keyCells = new Map<string, Cell[]>();
+  const columns = bound.columns.map(
+    ({ column }, place) =>
+      new ColumnSurvey(bound, place, source, { blanks, isKey: identifying.includes(column) }),
+  );
   const rowNumbers: number[] = [];
   const malformed = new Map<number, string>();
   const recordIds = new Map<number, string>();
   const hidden = new Set<number>();
-  const { mapping } = bound;
-  const exported = mapping.exportModifiedOn ? new ExportedRows(mapping, source) : undefined;
+  const wordsOnly: SourceRow[] = [];
+  const leftOut = new LeftOutTally();
+  const onLeftOut = (row: LeftOutRow): void => {
+    leftOut.add(row);
+    if (mapping.conflictMode === 'sync') for (const column of columns) column.seeLeftOut(row.cells);
+  };
+  const isEmpty = (cell: Cell): boolean => isBlank(cell) || blanks.has(cell);
   let fingerprint = await digest(JSON.stringify(source.headers));
 
-  for await (const rows of evenBlocks(source, ROWS_PER_DIGEST)) {
+  for await (const rows of evenBlocks({ rows: () => source.rows(onLeftOut) }, ROWS_PER_DIGEST)) {
     signal?.throwIfAborted();
     for (const row of rows) {
       rowNumbers.push(row.number);
       if (row.recordId) recordIds.set(row.index, row.recordId);
-      if (row.malformed) malformed.set(row.index, row.malformed);
       if (row.hidden) hidden.add(row.index);
-      for (const { feed, convention, isKey, distinct } of columns) {
-        const cell = feed.cellOf(row.cells);
-        if (isKey) addTo(keyCells, feed.mapping.target, cell);
-        // Cells that may sit under the wrong header prove nothing about it.
-        if (row.malformed) continue;
-        convention.see(cell, row.number);
-        distinct?.set(typeof cell === 'string' ? cell : `\0${JSON.stringify(cell)}`, cell);
-      }
+      if (row.malformed) malformed.set(row.index, row.malformed);
+      else if (row.cells.every((cell) => isEmpty(cell) || blankWordIn(cell))) wordsOnly.push(row);
+      for (const column of columns) column.see(row);
     }
     await exported?.add(rows);
     fingerprint = await digest(fingerprint + JSON.stringify(rows.map(contentOf)));
     onRows?.(rowNumbers.length);
   }
+  const unclearEnd = leftOut.refusal(source.name);
+  if (unclearEnd) throw unclearEnd;
 
   // Another filter would load other rows.
   if (mapping.hiddenRows === 'skip' && hidden.size > 0) {
     fingerprint = await digest(fingerprint + [...hidden].join());
   }
+  const settled = settle(columns, blanks, bound, now);
+  const byTarget = (cellsOf: (column: ColumnSurvey) => Cell[] | undefined): Map<string, Cell[]> =>
+    new Map(
+      columns.flatMap((it) => {
+        const cells = cellsOf(it);
+        return cells ? [[it.column.mapping.target, cells] as const] : [];
+      }),
+    );
+  const keyCells = byTarget((column) => column.keyCells);
   if (exported) keyCells.set(exported.idTarget, exported.ids);
-  const lookupCells = new Map(
-    columns.map(({ feed, distinct }) => [feed.mapping.target, [...(distinct?.values() ?? [])]]),
-  );
-  const total = rowNumbers.length;
-  const settled = settleConventions(columns, bound);
   return {
-    total,
-    fingerprint,
+    ...{ fingerprint, keyCells, rowNumbers, recordIds, malformed, hidden, exported },
     ...settled,
-    lookupCells,
-    keyCells,
-    rowNumbers,
-    recordIds,
-    malformed,
-    hidden,
-    exported,
+    total: rowNumbers.length,
+    lookupCells: byTarget((column) => column.lookupCells),
+    empty: new Set(wordsOnly.flatMap(({ cells, index }) => (cells.every(isEmpty) ? index : []))),
+    leftOut: leftOut.groups,
+    leftOutCells: byTarget((column) => column.leftOutCells),
   };
 }
 
 /** Whether the mapping leaves a row out. Its record, if it has one, stays as it is. */
 export function isLeftOut(
   { mapping }: Pick<BoundMapping, 'mapping'>,
-  { hidden }: Survey,
+  { hidden, empty }: Survey,
   rowIndex: number,
 ): boolean {
-  return mapping.hiddenRows === 'skip' && hidden.has(rowIndex);
+  return (mapping.hiddenRows === 'skip' && hidden.has(rowIndex)) || empty.has(rowIndex);
 }
 
 /** The key and the id, and both ends of each lookup that can point at a row of the same file. */
@@ -153,84 +141,36 @@ function identifyingColumns({ key, idBesideKey, columns, table }: SurveyedMappin
   return [...key, ...(idBesideKey ? [idBesideKey] : []), ...links];
 }
 
-function feedFor(column: BoundColumn, source: MappedSource): Feed {
-  const { source: header, constant = null, valueMap } = column.mapping;
-  const position = header === undefined ? undefined : source.positions.get(header);
-  const cellOf = (cells: readonly Cell[]): Cell =>
-    applyValueMap(position === undefined ? constant : (cells[position] ?? null), valueMap);
-  return { ...column, cellOf };
-}
-
-function kindRead({ mapping, lookup }: BoundColumn): Kind {
-  return (lookup && naturalKind(lookup.keyColumn)) ?? mapping.kind;
-}
-
-function startConvention(
-  column: BoundColumn,
+function settle(
+  columns: readonly ColumnSurvey[],
+  blanks: BlankWords,
   { mapping }: SurveyedMapping,
-  { layout, mark }: MappedSource,
-): ConventionSurvey {
-  const { source: header, format, locale = mapping.locale } = column.mapping;
-  const ofFile = header !== undefined && {
-    delimiter: layout.delimiter,
-    proved: mark?.conventions[header],
-  };
-  return surveyConvention(kindRead(column), { format, locale, ...ofFile });
-}
-
-function settleConventions(
-  columns: readonly { feed: Feed; convention: ConventionSurvey }[],
-  { mapping, key, flaws }: SurveyedMapping,
+  now: number | undefined,
 ): Pick<Survey, 'inputs' | 'conventions'> {
   const inputs: Input[] = [];
   const proved = new Map<string, Convention>();
-  const faults: string[] = [];
-  const problems: MappingProblem[] = [];
-  for (const [column, { feed, convention: survey }] of columns.entries()) {
-    const conclusion = survey.conclude();
-    const { source: header, format, optionMap } = feed.mapping;
-    if (conclusion.kind === 'ambiguous') {
-      const message =
-        header === undefined
-          ? `The constant ${quote(cellText(feed.cellOf([])))} for ${feed.label} can be read in two ways. Write a number without quotes, or a date as 2026-01-31.`
-          : conclusion.message;
-      problems.push({ column, message });
-      faults.push(header === undefined ? message : `Column ${quote(header)}: ${message}`);
+  const ambiguities: Ambiguity[] = [];
+  const ofFile = blanks.proved.length > 0 && { blanks: blanks.proved };
+  for (const column of columns) {
+    const concluded = column.conclude(now);
+    if ('reason' in concluded) {
+      ambiguities.push(concluded);
       continue;
     }
-    const { convention } = conclusion;
+    const { input, convention } = concluded;
+    const header = input.mapping.source;
+    inputs.push(input);
     // One header may feed a text column too, which proves nothing.
-    if (header !== undefined) proved.set(header, { ...proved.get(header), ...convention });
-    const readerFor = (held: Column): Input['read'] => {
-      const reader = createCellReader({
-        kind: kindRead(feed),
-        column: held,
-        format,
-        optionMap,
-        locale: feed.mapping.locale ?? mapping.locale,
-        timeZone: mapping.timeZone ?? 'UTC',
-        convention,
-      });
-      const isMatched = feed.lookup !== undefined || key.includes(held);
-      return flaws?.roundsNumbers ? withinDoubles(reader, held, isMatched) : reader;
-    };
-    inputs.push({
-      ...feed,
-      read: readerFor(feed.lookup?.keyColumn ?? feed.column),
-      otherSides: (feed.otherSides ?? []).map((side) => ({
-        ...side,
-        read: readerFor(side.keyColumn),
-      })),
-    });
+    if (header !== undefined)
+      proved.set(header, { ...proved.get(header), ...convention, ...ofFile });
   }
-  if (faults.length > 0) {
-    throw new Refusal('AMBIGUOUS', listFaults('Nothing was loaded, rather than guess', faults), {
-      problems,
-    });
-  }
+  const ofWords = blanks.ambiguity();
+  if (ofWords) ambiguities.push(ofWords);
+  if (ambiguities.length > 0) throw ambiguityRefusal(mapping, ambiguities);
   return { inputs, conventions: Object.fromEntries(proved) };
 }
 
 function contentOf({ cells, malformed, recordId }: SourceRow): unknown {
-  return malformed || recordId ? [cells, Boolean(malformed), recordId] : cells;
+  const stored = cells.map(storedCell);
+  return malformed || recordId ? [stored, Boolean(malformed), recordId] : stored;
 }

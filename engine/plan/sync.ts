@@ -8,7 +8,12 @@ import {
   wholeRecord,
   type RecordQuery,
 } from '../dataverse/records/find-records.ts';
-import { ACTIVE, stateColumns, stateFields } from '../dataverse/records/record-state.ts';
+import {
+  ACTIVE,
+  inactiveState,
+  stateColumns,
+  stateFields,
+} from '../dataverse/records/record-state.ts';
 import {
   fieldsIn,
   filledFields,
@@ -17,7 +22,7 @@ import {
   type StoredRecord,
 } from '../dataverse/records/record.ts';
 import type { BoundMapping } from '../mapping/bind-mapping.ts';
-import { deactivates, inactiveState } from '../mapping/table-checks.ts';
+import { deactivates } from '../mapping/table-checks.ts';
 import { count, listSome, quote } from '../wording.ts';
 import type { Removals } from './guards/sync-guard.ts';
 import { idsIn, type MatchOptions } from './matching/matches.ts';

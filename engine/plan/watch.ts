@@ -1,5 +1,5 @@
 import { activeKeys, type Column, type Table } from '../dataverse/metadata/table.ts';
-import { stateColumns } from '../dataverse/records/record-state.ts';
+import { activityColumns, stateColumns } from '../dataverse/records/record-state.ts';
 import { sidesOf, type BoundMapping } from '../mapping/bind-mapping.ts';
 import { deletesRecords } from '../mapping/modes.ts';
 
@@ -40,7 +40,7 @@ function columnsRead(bound: BoundMapping, table: Table): readonly Column[] | und
     ...stateColumns(table),
   ];
   return [
-    ...sides.map(({ keyColumn }) => keyColumn),
+    ...sides.flatMap(({ keyColumn }) => [keyColumn, ...activityColumns(table)]),
     ...(isTable(bound.table) ? own : []),
     ...(deletes ? lookupColumns(table) : []),
   ];

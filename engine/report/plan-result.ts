@@ -1,4 +1,5 @@
 import { COUNT_NAMES } from '../journal/entry.ts';
+import type { LeftOut } from '../source/left-out.ts';
 import { quote } from '../wording.ts';
 import type { Tally } from './notification.ts';
 import { hasErrors, type ColumnCount, type LoadResult } from './result.ts';
@@ -25,6 +26,7 @@ export interface PlanResult extends Tally {
   readonly retries: number;
   readonly cancelled: boolean;
   readonly columns: readonly (ColumnCount & { readonly step: string })[];
+  readonly leftOut: readonly (LeftOut & { readonly step: string })[];
   readonly warnings: readonly string[];
   /** In the plan's own order. */
   readonly steps: readonly StepReport[];
@@ -61,6 +63,9 @@ export function planResult(
     ...sums,
     columns: steps.flatMap(
       ({ id, result }) => result?.columns.map((it) => ({ step: id, ...it })) ?? [],
+    ),
+    leftOut: steps.flatMap(
+      ({ id, result }) => result?.leftOut.map((it) => ({ step: id, ...it })) ?? [],
     ),
     cancelled,
     stopped: open.length > 0 ? { reason, message } : null,

@@ -18,7 +18,12 @@ export interface ProblemGroup {
   /** Empty for removals. */
   readonly rowNumbers: readonly number[];
   /** The rows that hold each of the cells at fault, the commonest first. */
-  readonly values: readonly { readonly value: string; readonly rowNumbers: readonly number[] }[];
+  readonly values: readonly {
+    readonly value: string;
+    readonly rowNumbers: readonly number[];
+    /** That of the first of those rows. */
+    readonly detail?: string;
+  }[];
 }
 
 /** Dataverse and its plug-ins put the row's own ids, values and lengths into their messages. */
@@ -51,7 +56,9 @@ async function toGroup(occurrences: readonly Occurrence[]): Promise<ProblemGroup
     some.flatMap(({ rowNumber }) => rowNumber ?? []);
   const values: ProblemGroup['values'][number][] = [];
   await visitAll(await groupAll(occurrences, ({ problem }) => problem.value), ([value, some]) => {
-    if (value !== undefined) values.push({ value, rowNumbers: numbersOf(some) });
+    const detail = some[0]?.problem.detail;
+    if (value === undefined) return;
+    values.push({ value, rowNumbers: numbersOf(some), ...(detail && { detail }) });
   });
   values.sort((a, b) => b.rowNumbers.length - a.rowNumbers.length);
   const size = occurrences.length;

@@ -6,6 +6,7 @@ import type { Counts, Stop } from '../journal/entry.ts';
 import type { FailedRow, RunState } from '../journal/run-state.ts';
 import type { ColumnMapping } from '../mapping/mapping.ts';
 import { storedCell, type StoredCell } from '../source/cell.ts';
+import type { LeftOut } from '../source/left-out.ts';
 import type { SourceRow } from '../source/source.ts';
 
 /** One problem. A row with several has an entry for each. */
@@ -55,6 +56,8 @@ export interface LoadResult {
   readonly columns: readonly ColumnCount[];
   /** Rows that the sheet hides or filters out, whether they were loaded or skipped. */
   readonly hiddenRows: number;
+  /** Rows that are no records, such as a footer. `total` does not count them. */
+  readonly leftOut: readonly LeftOut[];
   /** Why sync removed none of the records that the source seems to leave out. */
   readonly removalsWithheld?: string;
   readonly cancelled: boolean;
@@ -153,6 +156,7 @@ export async function loadResult(
     cleared: columns.reduce((sum, { cleared }) => sum + cleared, 0),
     columns,
     hiddenRows: state.run.source.hidden ?? 0,
+    leftOut: state.run.source.leftOut ?? [],
     removalsWithheld: state.run.removalsWithheld,
     cancelled: stopped?.reason === 'cancelled',
     stopped,

@@ -80,7 +80,14 @@ export async function keyRowFaults(
 function rowCheck(key: readonly DesignedColumn[]): (row: SourceRow) => string | undefined {
   const parts = key.map(({ position, header, kind, type, locale, facts }) => {
     const [column, { convention }] = [asColumn(type), facts.trialOf(kind)];
-    const read = createCellReader({ kind, column, locale, timeZone: 'UTC', convention });
+    const read = createCellReader({
+      kind,
+      column,
+      locale,
+      timeZone: 'UTC',
+      convention,
+      isMatched: true,
+    });
     return { position, header, column, read };
   });
   const seen = new KeySet(key.length);
@@ -90,7 +97,7 @@ function rowCheck(key: readonly DesignedColumn[]): (row: SourceRow) => string | 
     for (const { position, header, column, read } of parts) {
       const reading = read(cells[position] ?? null);
       if (reading.kind === 'blank') return `${quote(header)} is blank in row ${number}.`;
-      if (reading.kind === 'problem' || isInexact(reading, column)) {
+      if (reading.kind === 'problem' || isInexact(reading)) {
         return `${quote(header)} cannot be read exactly in row ${number}.`;
       }
       // Dataverse keeps whole seconds.

@@ -1,9 +1,11 @@
 import { WIDEST } from '../dataverse/metadata/table.ts';
-import { isBlank, isErrorCell, type Cell } from '../source/cell.ts';
+import { isBlank, isErrorCell, isFormatted, type Cell } from '../source/cell.ts';
 import { cellText } from '../values/cell-text.ts';
 import type { Conclusion } from '../values/conventions/convention.ts';
 import { parseDateText } from '../values/dates/date-text.ts';
 import { dateWords, type DateWords } from '../values/dates/date-words.ts';
+import { blankWordIn, showsError, unwrapped } from '../values/leftovers.ts';
+import { isCode, unitOf } from '../values/numbers/units.ts';
 import { rangeTest, wholePart } from '../values/numbers/decimal-text.ts';
 import { plainText } from '../values/plain-text.ts';
 import { LONGEST, type NewKind } from './kinds.ts';
@@ -36,6 +38,7 @@ export class ColumnFacts {
   firstOtherCurrency: string | undefined;
 
   firstTime: string | undefined;
+  firstShortYear: string | undefined;
   hasOffsets = false;
 
   readonly text = new Trial('memo', { type: 'memo', maxLength: LONGEST.memo });
@@ -57,11 +60,15 @@ export class ColumnFacts {
     return kind === 'boolean' ? this.boolean : this.text;
   }
 
-  see(cell: Cell, rowNumber: number): void {
-    if (isBlank(cell)) return;
-    if (isErrorCell(cell)) {
+  see(given: Cell, rowNumber: number): void {
+    const cell = typeof given === 'string' ? unwrapped(given) : given;
+    // A load proves NULL a blank in a number or date column, and asks about it in text.
+    if (isBlank(cell) || blankWordIn(cell)) return;
+    if (showsError(cell)) {
+      const isFormula = isErrorCell(cell) && cell.uncalculated;
+      const remark = isFormula ? 'is a formula with no saved result.' : 'is an Excel error.';
       this.errors++;
-      this.firstError ??= sighting(cell, rowNumber, 'is an Excel error.');
+      this.firstError ??= sighting(cell, rowNumber, remark);
       return;
     }
     this.filled++;
@@ -89,6 +96,15 @@ export class ColumnFacts {
     if (!fitsInteger(whole)) {
       this.firstBeyondInteger ??= sighting(cell, rowNumber, 'is too large for a whole number.');
     }
+    const { currency, percent } = unitOf(cell);
+    if (currency && currency !== (this.#currency ??= currency)) {
+      const remark = `is not in ${this.#currency}, as earlier rows are.`;
+      this.firstOtherCurrency ??= sighting(cell, rowNumber, remark);
+    }
+    if (percent) this.decimals = Math.max(this.decimals, 2);
+    if (isFormatted(cell) && isCode(cell)) {
+      this.firstCode ??= sighting(cell, rowNumber, `would become ${digits} as a number.`);
+    }
     if (typeof cell !== 'string' || cell === digits) return;
 
     const text = plainText(cell);
@@ -98,15 +114,13 @@ export class ColumnFacts {
       // 10.00 is whole today, but whoever writes it so will have 10.50 tomorrow.
       const written = text.replace(/\D/g, '').length - whole.replace('-', '').length;
       this.decimals = Math.max(this.decimals, written);
-      const currency = text.replace(/[\d .,'()+—-]/g, '');
-      if (currency && currency !== (this.#currency ??= currency)) {
-        const remark = `is not in ${this.#currency}, as earlier rows are.`;
-        this.firstOtherCurrency ??= sighting(cell, rowNumber, remark);
-      }
     }
   }
 
   #seeDate(moment: string, cell: Cell, rowNumber: number): void {
+    if (typeof cell === 'string' && !cell.includes(moment.slice(0, 4))) {
+      this.firstShortYear ??= sighting(cell, rowNumber, 'has a two-digit year.');
+    }
     if (!this.hasOffsets && typeof cell === 'string' && cell.length > 'yyyy-mm-dd'.length) {
       const { dmy, mdy, ymd } = parseDateText(cell, this.#words) ?? {};
       this.hasOffsets = (dmy ?? mdy ?? ymd)?.offset !== undefined;

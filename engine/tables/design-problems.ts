@@ -1,6 +1,5 @@
 import { WIDEST } from '../dataverse/metadata/table.ts';
-import { findHeader } from '../source/headers.ts';
-import { count, figure, listSome, quote } from '../wording.ts';
+import { count, figure, quote } from '../wording.ts';
 import { namesTakenBy, reservedNames } from './design-columns.ts';
 import type { DesignedColumn, DesignProblem, TableDesign, TableNames } from './design.ts';
 import type { ExistingTable } from './existing-table.ts';
@@ -50,14 +49,6 @@ function* nameFindings(
   design: TableDesign,
   existing?: ExistingTable,
 ): Generator<Finding, void, void> {
-  const headers = design.columns.map(({ header }) => header);
-  const match = findHeader(headers, column.header);
-  if (match.kind === 'repeated') {
-    const columns = listSome(match.indexes.map((index) => index + 1));
-    yield error(
-      `Columns ${columns} have this same header, so a mapping cannot tell them apart. Rename all but one in the file.`,
-    );
-  }
   if (column.exists) return;
   const fault =
     labelFault(column.displayName, 'display name') ??
@@ -103,7 +94,7 @@ function* cellFindings({
     if (changed) yield warning(changed);
   }
   if (kind === 'integer') {
-    if (facts.firstFraction) yield warning(`Fractions will be cut off: ${facts.firstFraction}`);
+    if (facts.firstFraction) yield warning(`Rows will fail: ${facts.firstFraction}`);
     if (facts.firstBeyondInteger) yield warning(`Rows will fail: ${facts.firstBeyondInteger}`);
   }
   if (type.type === 'decimal') {

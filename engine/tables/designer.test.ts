@@ -56,10 +56,15 @@ test('names that the user has typed are refused, never changed', async () => {
   assert.match(said(taken, 'error'), /^table: The table dv_item .* exists already/);
 });
 
-test('a header that occurs twice is refused before a table is made that no mapping can fill', async () => {
+test('a header that occurs twice makes two columns that a mapping tells apart', async () => {
   const source = await (await open('Code,Note,Note\n1,a,b\n', 'parts.csv')).open({});
   const designer = await TableDesigner.open(client, source);
-  assert.match(said(await designer.review(), 'error'), /Columns 2, 3 have this same header/);
+  const reviewed = await designer.review();
+  assert.equal(said(reviewed, 'error'), '');
+  assert.deepEqual(
+    reviewed.design.columns.map(({ header }) => header),
+    ['Code', 'Note (1)', 'Note (2)'],
+  );
 });
 
 test('only a column that is named as a code, and is one in every row, is suggested as the key', async () => {
@@ -111,7 +116,7 @@ test('a primary name that is not text is repeated in a column that is', async ()
 test('a type that the user chooses says what it would do to the cells', async () => {
   for (const [cells, kind, severity, expected] of [
     [['1', '007'], 'integer', 'warning', /"007" in row 3 would become 7/],
-    [['1', '2.5'], 'integer', 'warning', /Fractions will be cut off: "2.5" in row 3/],
+    [['1', '2.5'], 'integer', 'warning', /Rows will fail: "2.5" in row 3/],
     [['1', '2', 'n/a'], 'integer', 'warning', /1 row will fail: "n\/a" in row 4/],
     [['2026-01-31 09:30'], 'dateonly', 'warning', /Times will be dropped/],
     [['red', 'green'], 'decimal', 'error', /Most cells do not fit Decimal/],

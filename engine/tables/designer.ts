@@ -1,5 +1,6 @@
 import type { DataverseClient } from '../dataverse/client.ts';
 import { Refusal } from '../refusal.ts';
+import { columnNames } from '../source/headers.ts';
 import type { Source } from '../source/source.ts';
 import { count, listSome, nearestHint, quote } from '../wording.ts';
 import { keyRowFaults, keyShapeFault, narrowedForKey } from './alternate-key.ts';
@@ -142,11 +143,12 @@ export class TableDesigner {
 
   async #studied(choices: TableChoices): Promise<StudiedColumn[]> {
     const columns: StudiedColumn[] = [];
+    const headers = columnNames(this.source.headers);
     for (const [position, usual] of this.study.facts.entries()) {
       const chosen = choices.columns?.[position];
       const locale = chosen?.locale ?? this.options.locale;
       const facts = locale === this.options.locale ? usual : await this.#factsIn(position, locale);
-      const header = this.source.headers[position] ?? '';
+      const header = headers[position] ?? '';
       columns.push({ ...chosen, header, locale, facts: facts ?? usual });
     }
     return columns;

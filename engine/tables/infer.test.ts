@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { open } from '../source/source.testing.ts';
+import { rowsXml, workbookParts, zip } from '../source/workbook/workbook.testing.ts';
 import { inferKind, typeFor } from './infer.ts';
 import { studyColumns } from './study.ts';
 import { assertHas, sourceOf } from './tables.testing.ts';
@@ -15,6 +17,8 @@ test('a column gets the narrowest type that holds every cell', async () => {
   for (const [cells, expected] of [
     [['1', '-20', '', '0'], { kind: 'integer' }],
     [['1', '2147483648'], { kind: 'decimal' }],
+    [['1', 'NULL', '#N/A', '="2"'], { kind: 'integer' }],
+    [['2026-01-31', '\\N'], { kind: 'dateonly' }],
     [['1', '0', '1'], { kind: 'integer' }],
     [['1.5', '0.25'], { kind: 'decimal', precision: 2 }],
     [['10.00', '20.00'], { kind: 'decimal', precision: 2 }],
@@ -39,6 +43,7 @@ test('what a number or a date would spoil stays text, with the cell that shows i
   for (const [cells, reason] of [
     [['10115', '01067'], /"01067" in row 3 would become 1067/],
     [['+4930123456'], /"\+4930123456" in row 2/],
+    [['="01067"'], /"01067" in row 2 would become 1067/],
     [['12E3', '40'], /"12E3" in row 2/],
     [['1', '2', '12345678901234567890'], /in row 4/],
     [['$5', '€6'], /"€6" in row 3 is not in \$/],
@@ -70,10 +75,27 @@ test('a header that names a postal code or a telephone keeps its digits as text'
 test('dates and numbers that can be read two ways stay text until a locale settles them', async () => {
   for (const [cells, undecided, locale, kind] of [
     [['03/04/2026', '05/06/2026'], 'dates', 'en-GB', 'dateonly'],
+    [['13/04/26', '14/04/26'], 'dates', 'en-GB', 'dateonly'],
+    [['1.000', '750'], 'numbers', 'de-DE', 'integer'],
     [['1,234', '5,678'], 'numbers', 'en-US', 'integer'],
     [['1,234', '5,678'], 'numbers', 'de-DE', 'decimal'],
   ]) {
     assertHas(await inferred(cells), { kind: 'string', undecided });
     assert.equal((await inferred(cells, { locale })).kind, kind);
   }
+});
+
+test('a number cell is a code, an amount or a share, as its format says', async () => {
+  const formats = ['00000', '[h]:mm', '"$"#,##0', '0%', '0" kg"'];
+  const cells = formats.map((_, at) => `<c s="${at + 1}"><v>2</v></c>`).join('');
+  const parts = workbookParts({
+    sheets: [{ rows: `${rowsXml([[...'abcde']])}<row>${cells}</row>` }],
+    formats,
+  });
+  const source = await (await open(zip(parts))).open({});
+  const { facts } = await studyColumns(source, [...formats.keys()]);
+  assert.deepEqual(
+    facts.map((it) => inferKind('Value', it).kind),
+    ['string', 'string', 'integer', 'decimal', 'integer'],
+  );
 });

@@ -36,15 +36,14 @@ export function inferKind(header: string, facts: ColumnFacts, locale?: string): 
       (facts.firstBeyondInteger !== undefined && namesIdentifier(header));
     const obstacle = facts.firstCode ?? facts.firstOtherCurrency;
     if (obstacle) return asText(obstacle);
-    const open = number.ambiguity ?? (number.convention.doubtful && number.firstDoubt);
-    if (open) return asText(open, 'numbers');
+    if (number.ambiguity) return asText(number.ambiguity, 'numbers');
     if (number.firstMisfit) return asText(number.firstMisfit);
     if (isWhole && isCode) return asText('the header names a code, not an amount.');
     return { kind: isWhole && !facts.firstBeyondInteger ? 'integer' : 'decimal' };
   }
   if (date.mostlyFits) {
     // 1.2.10 may be no date at all, so a two-digit year needs the user's word.
-    const open = date.ambiguity ?? (locale === undefined && date.firstDoubt);
+    const open = date.ambiguity ?? (locale === undefined && facts.firstShortYear);
     if (open) return asText(open, 'dates');
     if (date.firstMisfit) return asText(date.firstMisfit);
     return { kind: facts.firstTime ? 'datetime' : 'dateonly' };

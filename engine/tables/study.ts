@@ -45,8 +45,8 @@ export async function studyColumns(
   });
   const survey = ({ cells, number }: SourceRow): void => {
     for (const { position, numbers, dates } of surveys) {
-      const cell = cells[position];
-      if (typeof cell !== 'string' || !/\d/.test(cell)) continue;
+      const cell = cells[position] ?? null;
+      if (cell === null || (typeof cell === 'string' && !/\d/.test(cell))) continue;
       numbers.see(cell, number);
       dates.see(cell, number);
     }

@@ -21,7 +21,7 @@ export class Trial {
   fits = 0;
   misfits = 0;
   firstMisfit: string | undefined;
-  /** The first cell that was read on an assumption. */
+  /** The first cell whose last digits may have been lost. */
   firstDoubt: string | undefined;
   /** The cells do not show which way they are written. They are then tried in one of the ways. */
   readonly ambiguity: string | undefined;
@@ -30,7 +30,7 @@ export class Trial {
 
   constructor(kind: NewKind, type: ColumnType, locale?: string, conclusion?: Conclusion) {
     if (conclusion?.kind === 'ambiguous') {
-      this.ambiguity = conclusion.message.replace(/ Set (the column's )?"\w+".*/, '');
+      this.ambiguity = conclusion.reason;
       this.convention = { ways: ['point', 'dmy'] };
     } else this.convention = conclusion?.convention ?? {};
     const { convention } = this;

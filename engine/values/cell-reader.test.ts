@@ -14,6 +14,7 @@ import {
   integer,
   options,
   readings,
+  refusal,
   remark,
   SEED,
   text,
@@ -77,7 +78,7 @@ test('text must fit the column', () => {
 
 test('a number cell longer than Excel keeps does not pass for exact text', () => {
   assertEach(text, [
-    [4111111111111110, '4111111111111110'],
+    [4111111111111110, FAILS],
     [2 ** 63, FAILS],
   ]);
   assert.match(remark(text, 4111111111111110), /may have become zeros/);
@@ -103,14 +104,8 @@ test('reads a GUID however it is dressed', () => {
 });
 
 test('a text kind on a date column reads dates, and does not guess their order', () => {
-  assertEach(
-    dateOnly,
-    [
-      ['2026-01-31', '2026-01-31'],
-      ['03/04/2026', FAILS],
-    ],
-    { kind: 'string' },
-  );
+  assertEach(dateOnly, [['2026-01-31', '2026-01-31']], { kind: 'string' });
+  assert.match(refusal(dateOnly, ['03/04/2026'], { kind: 'string' }), /ambiguous/);
 });
 
 test('each column has a natural kind', () => {

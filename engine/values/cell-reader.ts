@@ -1,12 +1,15 @@
-import { WIDEST, type Option } from '../dataverse/metadata/table.ts';
-import { isBlank, isErrorCell, storedCell, type Cell } from '../source/cell.ts';
+import { isTextColumn, WIDEST, type Option } from '../dataverse/metadata/table.ts';
+import { isBlank, isErrorCell, isFormatted, storedCell, type Cell } from '../source/cell.ts';
 import { count } from '../wording.ts';
 import { cellText } from './cell-text.ts';
 import { choiceReader, yesNoReader } from './choices/choice-reader.ts';
 import { multichoiceReader } from './choices/multichoice-reader.ts';
 import { dateReader } from './dates/date-reader.ts';
 import { parseGuid } from './guid.ts';
+import { cleanKey } from './invisible.ts';
 import { OPTION_KINDS } from './kind.ts';
+import { isCutNumber, showsError, unwrapped } from './leftovers.ts';
+import { EXCEL_DIGITS } from './numbers/decimal-text.ts';
 import { numberCellDigits, numberReader, type NumberType } from './numbers/number-reader.ts';
 import {
   accept,
@@ -20,18 +23,51 @@ import type { Reading } from './value.ts';
 
 const ANY_OPTION_VALUE: NumberType = { type: 'integer', ...WIDEST.integer };
 const BLANK: Reading = { kind: 'blank' };
-const ERROR_CELL = problem('is an Excel error. Fix the formula, or replace it with "valueMap".');
+const ERROR_CELL = problem(
+  'is an Excel error. Fix the formula, or replace it with "valueMap".',
+  'damagedCells',
+);
+const NO_RESULT = problem(
+  'is a formula with no saved result. Open the workbook in Excel, and save it.',
+  'damagedCells',
+);
+const CUT_NUMBER = problem(
+  'is a long number whose last digits Excel has dropped. Export the file again, and do not save it from Excel unless the column is formatted as text.',
+  'damagedCells',
+);
+const ZERO_FILLED = problem(
+  `is longer than the ${EXCEL_DIGITS} digits that Excel keeps, so its last digits may have become zeros. Format the column as text and enter it again.`,
+  'damagedCells',
+);
 const NOT_A_GUID = problem(
   'is not a valid GUID. Write it like 3f2504e0-4f89-41d3-9a0c-0305e82c3301.',
 );
 
 /** A reader for one mapped column. Making it costs far more than calling it, so keep it. */
 export function createCellReader(rules: ReadingRules): (cell: Cell) => Reading {
+  const { readAsStored, isMatched, literals = [] } = rules;
+  const loadsDamaged = rules.damagedCells === 'load';
   const read = filledCellReader(rules);
+  const isText = isTextColumn(rules.column);
+
+  function readString(given: string): Reading {
+    const isLiteral = literals.includes(given);
+    const text = isLiteral || readAsStored ? given : unwrapped(given);
+    // Only text that nothing is matched on can hold what nobody sees.
+    if (isBlank(isText && !isMatched ? text : cleanKey(text))) return BLANK;
+    const reading = read(text);
+    // Any other column knows its values, and one of its labels may look like an error.
+    if (isLiteral || loadsDamaged || (!isText && reading.kind === 'value')) return reading;
+    if (showsError(text)) return ERROR_CELL;
+    return isText && isCutNumber(text) ? CUT_NUMBER : reading;
+  }
+
   return (given) => {
-    const cell = storedCell(given);
-    if (cell === null || isBlank(cell)) return BLANK;
-    return isErrorCell(cell) ? ERROR_CELL : read(cell);
+    if (typeof given === 'string') return readString(given);
+    if (isErrorCell(given) && !loadsDamaged) return given.uncalculated ? NO_RESULT : ERROR_CELL;
+    const cell = readAsStored || isErrorCell(given) ? storedCell(given) : given;
+    if (cell === null) return BLANK;
+    return read(isErrorCell(cell) ? cell.error : cell);
   };
 }
 
@@ -41,7 +77,10 @@ function filledCellReader(rules: ReadingRules): FilledCellReader {
     case 'string':
     case 'memo':
       if (kind === 'dateonly') return withinLength(column.maxLength, dateReader(rules));
-      return withinLength(column.maxLength, kind === 'uniqueidentifier' ? readGuid : readText);
+      return withinLength(
+        column.maxLength,
+        kind === 'uniqueidentifier' ? readGuid : textReader(rules),
+      );
     case 'integer':
     case 'bigint':
     case 'decimal':
@@ -72,10 +111,13 @@ function filledCellReader(rules: ReadingRules): FilledCellReader {
   }
 }
 
-function readText(cell: FilledCell): Reading {
-  if (typeof cell !== 'number') return accept(cellText(cell));
-  const read = numberCellDigits(cell);
-  return 'cause' in read ? read : accept(read.digits, read.caution);
+function textReader({ damagedCells }: ReadingRules): FilledCellReader {
+  return (cell) => {
+    const number = isFormatted(cell) ? cell.number : cell;
+    const read = typeof number === 'number' ? numberCellDigits(number) : undefined;
+    if (read && 'cause' in read) return read;
+    return read?.caution && damagedCells !== 'load' ? ZERO_FILLED : accept(cellText(cell));
+  };
 }
 
 function readGuid(cell: FilledCell): Reading {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { applyValueMap, cellText } from './cell-text.ts';
+import { cellText, replacementFor } from './cell-text.ts';
 
 test('a number gives the digits that were typed', () => {
   assert.deepEqual(
@@ -44,8 +44,11 @@ test('a value map matches exact text, then trimmed text, and only its own keys',
   const map = { 'n/a': null, ' x': 1, x: 2, '': 'none', '#N/A': 0, '0.3': false };
   const cells = [' n/a ', ' x', 'x ', null, '  ', { error: '#N/A' }, 0.1 + 0.2, 'X', 'toString'];
   assert.deepEqual(
-    cells.map((cell) => applyValueMap(cell, map)),
-    [null, 1, 2, 'none', 'none', 0, false, 'X', 'toString'],
+    cells.map((cell) => replacementFor(cell, map)),
+    [null, 1, 2, 'none', 'none', 0, false, undefined, undefined],
   );
-  assert.equal(applyValueMap(5, undefined), 5);
+  assert.equal(replacementFor(5, undefined), undefined);
+  const padded = { number: 7, format: '000', shown: '007' };
+  for (const text of ['7', '007']) assert.equal(replacementFor(padded, { [text]: 'a' }), 'a');
+  assert.equal(replacementFor('="007"', { '007': 'a' }), 'a');
 });

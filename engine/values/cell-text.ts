@@ -1,4 +1,5 @@
-import { isFormatted, type Cell } from '../source/cell.ts';
+import { isFormatted, storedCell, type Cell } from '../source/cell.ts';
+import { unwrapped } from './leftovers.ts';
 import { shownDigits } from './numbers/decimal-text.ts';
 
 // Excel counts a time of day from its day zero, which readers place on one of these two days.
@@ -30,13 +31,24 @@ function dateText(cell: Date): string {
   return time === '00:00:00' ? day : `${day}T${time}`;
 }
 
-/** The replacement for the cell's text, or else for its trimmed text, or else the cell itself. */
-export function applyValueMap(
+/** What a cell is as text when neither its format nor a formula around it counts. */
+export function storedText(cell: Cell): string {
+  return cellText(storedCell(cell));
+}
+
+/** What a cell's author sees. */
+export function shownText(cell: Cell): string {
+  return typeof cell === 'string' ? unwrapped(cell) : cellText(cell);
+}
+
+/** The replacement for the cell's text, as it is, trimmed, shown or stored; `undefined` if none. */
+export function replacementFor(
   cell: Cell,
   valueMap: Readonly<Record<string, string | number | boolean | null>> | undefined,
-): Cell {
-  if (valueMap === undefined) return cell;
+): Cell | undefined {
+  if (valueMap === undefined) return undefined;
   const text = cellText(cell);
-  const key = Object.hasOwn(valueMap, text) ? text : text.trim();
-  return Object.hasOwn(valueMap, key) ? (valueMap[key] ?? null) : cell;
+  const other = isFormatted(cell) ? storedText(cell) : shownText(cell);
+  const key = [text, text.trim(), other].find((form) => Object.hasOwn(valueMap, form));
+  return key === undefined ? undefined : (valueMap[key] ?? null);
 }

@@ -10,6 +10,7 @@ import type { Reading, Value } from './value.ts';
 export type Settings = ConventionSettings & Partial<Omit<ReadingRules, 'column' | 'convention'>>;
 
 export const SEED = 20260131;
+const NOW = Date.UTC(2026, 5, 15);
 
 export function column(type: ColumnType): Column {
   return {
@@ -68,12 +69,19 @@ export const zoneless = dates('TimeZoneIndependent');
 /** Surveys the cells and then reads them, as a load does. A string is the reason for a refusal. */
 function load(target: Column, cells: readonly Cell[], settings: Settings): Reading[] | string {
   const kind = settings.kind ?? naturalKind(target) ?? 'string';
-  const survey = surveyConvention(kind, settings);
+  const survey = surveyConvention(kind, settings, target.type);
   cells.forEach((cell, at) => survey.see(cell, at + 2));
   const conclusion = survey.conclude();
-  if (conclusion.kind === 'ambiguous') return conclusion.message;
+  if (conclusion.kind === 'ambiguous') return `${conclusion.reason} ${conclusion.advice}`;
   const { convention } = conclusion;
-  const read = createCellReader({ timeZone: 'UTC', ...settings, kind, column: target, convention });
+  const read = createCellReader({
+    timeZone: 'UTC',
+    now: NOW,
+    ...settings,
+    kind,
+    column: target,
+    convention,
+  });
   return cells.map((cell) => read(cell));
 }
 

@@ -22,7 +22,7 @@ export const KINDS = [
 export type Kind = (typeof KINDS)[number];
 
 const TEXT_KINDS = ['string', 'memo'] as const;
-const NUMBER_KINDS = ['integer', 'decimal', 'money', 'double'] as const;
+export const NUMBER_KINDS = ['integer', 'decimal', 'money', 'double'] as const;
 export const OPTION_KINDS = ['choice', 'state', 'status'] as const;
 
 /** A kind may differ from its column's type wherever the reader can convert. */

@@ -1,5 +1,6 @@
+import { withoutInvisible } from './invisible.ts';
+
 const UNUSUAL = /[^!-~ ]| {2}|^ | $/;
-const INVISIBLE = /[\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]/g;
 const FULL_WIDTH = /[\uff01-\uff5e]/g;
 const FULL_WIDTH_SHIFT = 0xfee0;
 
@@ -9,8 +10,7 @@ const FULL_WIDTH_SHIFT = 0xfee0;
  */
 export function plainText(text: string): string {
   if (!UNUSUAL.test(text)) return text;
-  return text
-    .replace(INVISIBLE, '')
+  return withoutInvisible(text)
     .replace(FULL_WIDTH, (wide) => String.fromCharCode(wide.charCodeAt(0) - FULL_WIDTH_SHIFT))
     .replace(/[‘’ʼ]/g, "'")
     .replace(/[\u2010-\u2013\u2212]/g, '-')

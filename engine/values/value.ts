@@ -1,5 +1,3 @@
-import type { Column } from '../dataverse/metadata/table.ts';
-
 /**
  * A column's value in the one form that dvload compares, journals and sends. `null` is empty.
  *
@@ -16,19 +14,37 @@ import type { Column } from '../dataverse/metadata/table.ts';
  */
 export type Value = string | number | boolean | null;
 
+/** A field of a column's mapping that settles one kind of failure for all of its rows. */
+export type Setting =
+  | 'rounding'
+  | 'percent'
+  | 'twoDigitYears'
+  | 'damagedCells'
+  | 'readAsStored'
+  | 'ignoreCurrency'
+  | 'duplicateBehavior';
+
 /** What came of reading one cell. Bad data is a result, not an exception. */
 export type Reading =
-  /** `caution` completes a sentence that starts with the quoted cell, and does not repeat it. */
-  | { readonly kind: 'value'; readonly value: NonNullable<Value>; readonly caution?: string }
+  | {
+      readonly kind: 'value';
+      readonly value: NonNullable<Value>;
+      /** Its last digits may have been lost. It completes a sentence that starts with the cell. */
+      readonly caution?: string;
+    }
   | { readonly kind: 'blank' }
   /**
    * `cause` completes a sentence that starts with the quoted cell, then says what to do. It is the
    * same for every cell with this fault, so that rows can be grouped by it. `understood` marks a
    * cell whose meaning is clear but which the column cannot hold: too long, or out of range.
    */
-  | { readonly kind: 'problem'; readonly cause: string; readonly understood?: boolean };
+  | {
+      readonly kind: 'problem';
+      readonly cause: string;
+      readonly understood?: boolean;
+      readonly setting?: Setting;
+    };
 
-/** Whether digits were cut off or may have been lost. A date's only caution is of its century. */
-export function isInexact(reading: Reading, column: Column): boolean {
-  return reading.kind === 'value' && reading.caution !== undefined && column.type !== 'datetime';
+export function isInexact(reading: Reading): boolean {
+  return reading.kind === 'value' && reading.caution !== undefined;
 }

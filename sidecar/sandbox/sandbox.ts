@@ -53,7 +53,7 @@ export interface SandboxOptions {
   /** The base language. Default 1033; any other is then the only one installed. */
   readonly languageCode?: number;
   /** Every user's `usersettings`, such as `{ timezonebias: 300 }`. By default they live in UTC. */
-  readonly userSettings?: Readonly<Record<string, number>>;
+  readonly userSettings?: Readonly<Record<string, number | string>>;
   readonly recordRequests?: boolean;
 }
 

@@ -150,6 +150,10 @@ export function isUnique(table: Table, names: readonly string[]): boolean {
   );
 }
 
+export function isTextColumn({ type }: Pick<Column, 'type'>): boolean {
+  return type === 'string' || type === 'memo';
+}
+
 /** Whether the column holds moments, which each user sees in their own time zone. */
 export function isInstant(column: Column): column is Column & { type: 'datetime' } {
   return column.type === 'datetime' && column.behavior === 'UserLocal';

@@ -1,12 +1,12 @@
 import { yieldToEventLoop, visitAll } from '../../event-loop.ts';
-import { groupBy, halve } from '../../collections.ts';
+import { addTo, groupBy, halve } from '../../collections.ts';
 import { PAGE_SIZE, type DataverseClient } from '../client.ts';
 import { DataverseError } from '../dataverse-error.ts';
 import { propertyName, type Column, type Table } from '../metadata/table.ts';
 import { keyFilters, type KeyFilter } from './filter.ts';
 import { Found } from './found.ts';
 import { KeySet } from './key-set.ts';
-import { isPlainKey, looseToken, sureToken, type Key } from './key.ts';
+import { cleanToken, isPlainKey, looseToken, sureToken, type Key } from './key.ts';
 import { CURRENCY, keyOf, primaryIdColumn, toRecord, type StoredRecord } from './record.ts';
 
 export interface RecordQuery {
@@ -63,7 +63,7 @@ export async function* queryRecords(
 ): AsyncGenerator<readonly StoredRecord[]> {
   const filter = within && only ? `(${within})%20and%20(${only})` : (within ?? only);
   const selected = [...new Set([...keyColumns, ...columns])];
-  const currency = selected.some((column) => 'currencyPrecision' in column) ? [CURRENCY] : [];
+  const currency = selected.some(({ type }) => type === 'money') ? [CURRENCY] : [];
   const properties = [table.primaryId, ...selected.map(propertyName), ...currency];
   const select = !whole && `$select=${[...new Set(properties)].join(',')}`;
   const path = `${table.entitySet}?${[select, filter && `$filter=${filter}`].filter(Boolean).join('&')}`;
@@ -209,6 +209,8 @@ async function scan(
   const found = new Found(keys, idsOnly);
   const doubtful = new KeySet(query.keyColumns.length);
   let onlyPlainKeys = true;
+  /** Records whose key equals a wanted one but for invisible marks, by that key's number. */
+  const marked = new Map<number, StoredRecord[]>();
   let pages = 0;
   for await (const page of queryRecords(query)) {
     if (++pages > mostPages) return undefined;
@@ -221,7 +223,10 @@ async function scan(
       for (const number of keys.alike(stored)) {
         const key = keys.at(number);
         if (sureToken(key) === token) found.addAt(number, record);
-        else doubtful.add(key);
+        else {
+          doubtful.add(key);
+          if (cleanToken(key) === cleanToken(stored)) addTo(marked, number, record);
+        }
       }
     }
   }
@@ -230,5 +235,9 @@ async function scan(
     const mayHaveMissed = confirmAll || !onlyPlainKeys || !isPlainKey(key);
     if (mayHaveMissed && found.at(number).length === 0) doubtful.add(key);
   });
-  return ask(query, doubtful, found);
+  await ask(query, doubtful, found);
+  for (const [number, records] of marked) {
+    if (found.at(number).length === 0) found.set(keys.at(number), records);
+  }
+  return found;
 }

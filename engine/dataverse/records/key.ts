@@ -1,3 +1,4 @@
+import { cleanKey } from '../../values/invisible.ts';
 import type { Value } from '../../values/value.ts';
 
 /** The values that identify a record, one for each key column. */
@@ -29,6 +30,11 @@ function token(key: Key, fold: (text: string) => string): string {
 /** Keys with the same token are equal under every collation, since case never matters. */
 export function sureToken(key: Key): string {
   return token(key, (text) => text.toLowerCase());
+}
+
+/** Keys with the same token differ at most in case and in marks that nobody sees. */
+export function cleanToken(key: Key): string {
+  return token(key, (text) => cleanKey(text).trim().toLowerCase());
 }
 
 /** Keys with the same token may be equal: only the server knows if accents or spaces count. */

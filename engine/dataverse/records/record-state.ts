@@ -1,10 +1,45 @@
-import { findColumn, type Column, type Table } from '../metadata/table.ts';
-import type { Fields } from './record.ts';
+import {
+  columnsNamed,
+  findColumn,
+  type Column,
+  type StateOption,
+  type Table,
+} from '../metadata/table.ts';
+import type { Fields, StoredRecord } from './record.ts';
 
 export const ACTIVE = 0;
 
 export function stateColumns(table: Table): Column[] {
   return table.columns.filter(({ type }) => type === 'state' || type === 'status');
+}
+
+/** The state that deactivating puts a record in. Won, Cancelled and the like are not it. */
+export function inactiveState(table: Table): StateOption | undefined {
+  const column = findColumn(table, 'statecode');
+  if (column?.type !== 'state') return undefined;
+  return column.options.find(({ invariantName, value }) =>
+    invariantName === undefined ? value === 1 : invariantName === 'Inactive',
+  );
+}
+
+/** What `isInactive` reads. A user has no state, and is disabled instead. */
+export function activityColumns(table: Table): Column[] {
+  if (table.logicalName === 'systemuser') return columnsNamed(table, ['isdisabled']);
+  return inactiveState(table) ? columnsNamed(table, ['statecode']) : [];
+}
+
+export function isInactive(table: Table, { fields }: StoredRecord): boolean {
+  const { isdisabled, statecode = ACTIVE } = fields;
+  return isdisabled === true || (statecode !== ACTIVE && statecode === inactiveState(table)?.value);
+}
+
+/** An inactive record is meant only where no active one could be. */
+export function preferActive<Item>(
+  items: readonly Item[],
+  isInactiveItem: (item: Item) => boolean,
+): readonly Item[] {
+  const active = items.filter((item) => !isInactiveItem(item));
+  return active.length > 0 ? active : items;
 }
 
 /** The state that a status belongs to. */

@@ -9,7 +9,8 @@ import { Converter } from '../convert.ts';
 import type { FailedRow } from '../../journal/run-state.ts';
 import type { LookupReading } from '../lookups/read-lookup.ts';
 import { openMappedSource } from '../open-source.ts';
-import { surveySource, type SurveyedMapping } from '../survey.ts';
+import type { SurveyedMapping } from '../column-survey.ts';
+import { surveySource } from '../survey.ts';
 
 const ANY_TEXT: ColumnType = { type: 'memo', maxLength: Infinity };
 const ROWS_AT_ONCE = 1000;

@@ -19,7 +19,8 @@ import type { ConvertedRow, Converter } from '../convert.ts';
 import type { RepeatedKeys } from '../matching/repeated-keys.ts';
 import type { Notice } from '../notices.ts';
 import type { PlannedRow, RowPlanner } from '../row-planner.ts';
-import type { Input, Survey } from '../survey.ts';
+import type { Input } from '../column-survey.ts';
+import type { Survey } from '../survey.ts';
 import { exportedText, isAsExported, isSameSecond, shownText } from './as-exported.ts';
 import type { ExportedRows } from './exported-rows.ts';
 

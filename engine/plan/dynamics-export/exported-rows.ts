@@ -1,6 +1,6 @@
 import { digest } from '../../digest.ts';
 import type { Mapping } from '../../mapping/mapping.ts';
-import { isBlank, type Cell } from '../../source/cell.ts';
+import { isBlank, storedCell, type Cell } from '../../source/cell.ts';
 import type { SourceRow } from '../../source/source.ts';
 import { fromIso, fromSerial } from '../../source/workbook/date-cells.ts';
 import type { MappedSource } from '../open-source.ts';
@@ -48,9 +48,11 @@ export class ExportedRows {
     return this.#newRows.has(rowIndex);
   }
 
-  /** As the file has it, before any `valueMap`. */
+  /** As the file stores it, before any `valueMap`. */
   cell({ cells }: SourceRow, header: string | undefined): Cell {
-    return header === undefined ? null : (cells[this.#positions.get(header) ?? -1] ?? null);
+    return storedCell(
+      header === undefined ? null : (cells[this.#positions.get(header) ?? -1] ?? null),
+    );
   }
 
   /**

@@ -1,8 +1,9 @@
 import { addTo, groupBy } from '../../collections.ts';
 import type { Column } from '../../dataverse/metadata/table.ts';
-import { looseToken, sureToken } from '../../dataverse/records/key.ts';
+import { cleanToken, looseToken } from '../../dataverse/records/key.ts';
 import { visitAll } from '../../event-loop.ts';
 import { isInexact, type Value } from '../../values/value.ts';
+import { bareKey } from '../matching/key-forms.ts';
 import type { Survey } from '../survey.ts';
 import type { RowRecords } from './row-records.ts';
 
@@ -22,15 +23,15 @@ export class FileRows {
     const rows = new FileRows();
     await visitAll(cells, (cell, index) => {
       const reading = input.read(cell);
-      if (reading.kind !== 'value' || isInexact(reading, column)) return;
+      if (reading.kind !== 'value' || isInexact(reading)) return;
       if (!survey.malformed.has(index)) rows.#add(reading.value, index);
     });
     return rows;
   }
 
-  /** In file order. Case and the spaces around a value make no difference. */
+  /** In file order. Case, invisible marks and the spaces around a value make no difference. */
   with(value: NonNullable<Value>): readonly number[] {
-    return this.#byToken.get(sureToken([value]).trim()) ?? [];
+    return this.#byToken.get(cleanToken([value])) ?? [];
   }
 
   /** The first of those rows for each record that they stand for. It is worked out once. */
@@ -48,12 +49,12 @@ export class FileRows {
 
   /** A row whose value only some collations hold equal to this one. */
   like(value: NonNullable<Value>): number | undefined {
-    const token = looseToken([value]).trim();
+    const token = looseToken(bareKey([value]));
     return this.#byLooseToken.get(token) ?? this.#byToken.get(token)?.[0];
   }
 
   #add(value: NonNullable<Value>, index: number): void {
-    const [sure, loose] = [sureToken([value]).trim(), looseToken([value]).trim()];
+    const [sure, loose] = [cleanToken([value]), looseToken(bareKey([value]))];
     addTo(this.#byToken, sure, index);
     if (loose !== sure) this.#byLooseToken.set(loose, index);
   }

@@ -3,7 +3,7 @@ import type { Problem } from '../../changes/problem.ts';
 import { isReference, type Field, type Fields } from '../../dataverse/records/record.ts';
 import { cellText } from '../../values/cell-text.ts';
 import type { ConvertedRow } from '../convert.ts';
-import type { Input } from '../survey.ts';
+import type { Input } from '../column-survey.ts';
 
 /**
  * The second write of a new record, whose links had to wait for other rows. One of those may have

@@ -1,16 +1,21 @@
 import type { Change } from '../../changes/change.ts';
 import type { Column, Table } from '../../dataverse/metadata/table.ts';
 import { findRecords, type RecordQuery } from '../../dataverse/records/find-records.ts';
-import { sureToken } from '../../dataverse/records/key.ts';
+import { cleanToken, sureToken } from '../../dataverse/records/key.ts';
+import { activityColumns, isInactive, preferActive } from '../../dataverse/records/record-state.ts';
+import type { StoredRecord } from '../../dataverse/records/record.ts';
 import type { LookupSide } from '../../mapping/bind-mapping.ts';
 import type { Value } from '../../values/value.ts';
+import { describeDifferences } from '../matching/differences.ts';
 
 /** One value that lookup cells hold, and the records that it stands for. */
 export interface LookupEntry {
   readonly value: NonNullable<Value>;
   /** The id that its record gets if `createIfMissing` has to make one. */
   readonly plannedId: string;
+  /** The active ones, if there are any. */
   ids: readonly string[];
+  areInactive?: boolean;
 }
 
 /**
@@ -19,6 +24,8 @@ export interface LookupEntry {
  */
 export class LookupIndex {
   readonly table: Table;
+  /** By id, what tells apart the records that share a value. */
+  differences: ReadonlyMap<string, string> = new Map();
   readonly #query: RecordQuery;
   readonly #column: Column;
   readonly #idAt: (position: number) => string;
@@ -30,7 +37,7 @@ export class LookupIndex {
     idAt: (position: number) => string,
   ) {
     this.table = table;
-    this.#query = { ...source, table, keyColumns: [keyColumn], columns: [] };
+    this.#query = { ...source, table, keyColumns: [keyColumn], columns: activityColumns(table) };
     this.#column = keyColumn;
     this.#idAt = idAt;
   }
@@ -51,7 +58,23 @@ export class LookupIndex {
     const entries = [...this.#entries.values()];
     const keys = entries.map(({ value }) => [value]);
     const found = await findRecords(this.#query, keys);
-    for (const entry of entries) entry.ids = found.get([entry.value]).map(({ id }) => id);
+    const inactive = (record: StoredRecord): boolean => isInactive(this.table, record);
+    for (const entry of entries) {
+      const records = preferActive(found.get([entry.value]), inactive);
+      entry.ids = records.map(({ id }) => id);
+      if (records.some(inactive)) entry.areInactive = true;
+    }
+    // A cell without invisible marks means the same record as one with them.
+    for (const { value, ids, areInactive } of entries) {
+      const bare = ids.length > 0 && this.#entries.get(cleanToken([value]));
+      if (bare && bare.ids.length === 0) Object.assign(bare, { ids, areInactive });
+    }
+  }
+
+  /** Reads what the messages about ambiguous values need. */
+  async describeRivals(): Promise<void> {
+    const groups = [...this.#entries.values()].flatMap(({ ids }) => (ids.length > 1 ? [ids] : []));
+    this.differences = await describeDifferences(this.#query, groups);
   }
 
   /** Gives an entry a record: a pending one of its value, or else the one that this change creates. */

@@ -9,10 +9,18 @@ import { isGuid } from '../../values/guid.ts';
 import type { Reading } from '../../values/value.ts';
 import type { PendingChanges } from '../pending-changes.ts';
 import type { RecordIds } from '../../changes/record-ids.ts';
-import type { Input, Survey } from '../survey.ts';
+import type { Input } from '../column-survey.ts';
+import type { Survey } from '../survey.ts';
 import { FileRows } from './file-rows.ts';
 import { LookupIndex } from './lookup-index.ts';
-import { entriesFor, readLookup, type LookupPlace, type LookupReading } from './read-lookup.ts';
+import {
+  entriesFor,
+  readLookup,
+  storedEntry,
+  takesFirst,
+  type LookupPlace,
+  type LookupReading,
+} from './read-lookup.ts';
 import type { RowRecords } from './row-records.ts';
 
 /** Readers of lookup cells, by their column's target. */
@@ -44,6 +52,7 @@ export async function resolveLookups(options: LookupOptions): Promise<Lookups> {
   }
 
   const readers = new Map<string, (cell: Cell) => LookupReading>();
+  const mayFail = new Set<LookupIndex>();
   for (const input of survey.inputs) {
     if (!input.lookup) continue;
     const picked = pickedIds(input);
@@ -54,9 +63,14 @@ export async function resolveLookups(options: LookupOptions): Promise<Lookups> {
       byId.push(await placeFor({ ...side, keyColumn: primaryIdColumn(side.table) }, readId));
     }
     const asPicked = { ...input, mapping: { ...input.mapping, createIfMissing: false } };
-    await visitAll(survey.lookupCells.get(input.mapping.target) ?? [], (cell) => {
-      for (const place of picked.has(cell) ? byId : byValue) entriesFor(place, cell);
+    const cells = survey.lookupCells.get(input.mapping.target) ?? [];
+    await visitAll(cells, (cell) => {
+      for (const place of picked.has(cell) ? byId : byValue) {
+        entriesFor(place, cell);
+        storedEntry(input, place, cell);
+      }
     });
+    if (!takesFirst(input)) for (const { index } of byValue) mayFail.add(index);
     const context = { records, pending, rowNumbers: survey.rowNumbers };
     readers.set(input.mapping.target, (cell) =>
       picked.has(cell)
@@ -65,6 +79,7 @@ export async function resolveLookups(options: LookupOptions): Promise<Lookups> {
     );
   }
   for (const { index } of places.values()) await index.resolve();
+  for (const index of mayFail) await index.describeRivals();
   return readers;
 }
 

@@ -1,10 +1,15 @@
 import type { DeferredMatch } from '../../changes/change.ts';
 import type { Problem } from '../../changes/problem.ts';
+import { isTextColumn } from '../../dataverse/metadata/table.ts';
+import { preferActive } from '../../dataverse/records/record-state.ts';
 import type { Reference } from '../../dataverse/records/record.ts';
 import type { BoundColumn, LookupSide } from '../../mapping/bind-mapping.ts';
 import type { Cell } from '../../source/cell.ts';
-import { cellText } from '../../values/cell-text.ts';
+import { shownText, storedText } from '../../values/cell-text.ts';
+import { cleanKey } from '../../values/invisible.ts';
 import { isInexact, type Reading } from '../../values/value.ts';
+import { MOST_NAMED } from '../matching/differences.ts';
+import { differsAsStored, storedFormProblem } from '../matching/key-forms.ts';
 import type { PendingChanges } from '../pending-changes.ts';
 import type { FileRows } from './file-rows.ts';
 import type { LookupEntry, LookupIndex } from './lookup-index.ts';
@@ -26,6 +31,8 @@ export type LookupReading =
       /** The record is created by an earlier change. */
       readonly isPending?: boolean;
       readonly matches?: readonly DeferredMatch[];
+      /** It is a user who has been disabled. */
+      readonly isDisabled?: boolean;
     }
   | { readonly kind: 'blank' }
   /** `understood`: no record has this value, as opposed to not knowing which record is meant. */
@@ -42,7 +49,7 @@ export interface LookupPlace extends LookupSide {
 }
 
 /** Enough to say that a value is ambiguous, and to name some. Thousands of rows may share it. */
-const MOST_CANDIDATES = 4;
+const MOST_CANDIDATES = MOST_NAMED + 1;
 
 interface Context {
   readonly records: RowRecords;
@@ -52,17 +59,32 @@ interface Context {
 
 interface Candidate extends RowRecord {
   readonly place: LookupPlace;
+  readonly isInactive?: boolean;
 }
 
-/** The cell as it stands, and then without the spaces around it, which are rarely meant. */
-export function entriesFor({ read, index, keyColumn }: LookupPlace, cell: Cell): LookupEntry[] {
-  const forms = typeof cell === 'string' && cell !== cell.trim() ? [cell, cell.trim()] : [cell];
-  return forms.flatMap((form) => {
+/** The cell as it stands, then without the spaces around it, and then without invisible marks. */
+export function entriesFor({ read, index }: LookupPlace, cell: Cell): LookupEntry[] {
+  const forms =
+    typeof cell === 'string' ? new Set([cell, cell.trim(), cleanKey(cell).trim()]) : [cell];
+  return [...forms].flatMap((form) => {
     const reading = read(form);
-    // A value that had to be cut to fit the column is not the one that the cell names.
-    const isUsable = reading.kind === 'value' && !isInexact(reading, keyColumn);
+    const isUsable = reading.kind === 'value' && !isInexact(reading);
     return isUsable ? [index.entry(reading.value)] : [];
   });
+}
+
+/** For a cell such as 123 shown as `000123`: its value as it is stored. */
+export function storedEntry(
+  column: BoundColumn,
+  { index, keyColumn }: LookupPlace,
+  cell: Cell,
+): LookupEntry | undefined {
+  const differs = isTextColumn(keyColumn) && differsAsStored(column, cell);
+  return differs ? index.entry(storedText(cell)) : undefined;
+}
+
+export function takesFirst({ mapping }: BoundColumn): boolean {
+  return mapping.duplicateBehavior === 'first' && mapping.lookupResolution === 'text';
 }
 
 function entryFor(place: LookupPlace, cell: Cell): LookupEntry | undefined {
@@ -72,18 +94,18 @@ function entryFor(place: LookupPlace, cell: Cell): LookupEntry | undefined {
 
 /** The one record that a cell means, among those in Dataverse and those that the file brings. */
 export function readLookup(
-  { mapping, label }: BoundColumn,
+  column: BoundColumn,
   places: readonly LookupPlace[],
   cell: Cell,
   context: Context,
 ): LookupReading {
-  const name = cellText(cell);
+  const { mapping, label } = column;
+  const name = shownText(cell);
   const fail = (problem: Problem, understood?: boolean): LookupReading => ({
     kind: 'problem',
     problem: { code: 'LOOKUP', column: label, value: name, ...problem },
     understood,
   });
-  const takesFirst = mapping.duplicateBehavior === 'first' && mapping.lookupResolution === 'text';
   const matchesFor = (chosen: LookupPlace, found: Partial<DeferredMatch>): DeferredMatch[] =>
     places.flatMap((place) => {
       const { table, keyColumn, isDeferred } = place;
@@ -92,16 +114,19 @@ export function readLookup(
       if (value === undefined) return [];
       const match = { table: table.logicalName, key: { [keyColumn.name]: value }, label };
       if (place !== chosen) return match;
-      if (isDeferred) return { ...match, ...found, allowsOthers: takesFirst };
+      if (isDeferred) return { ...match, ...found, allowsOthers: takesFirst(column) };
       const isAssumed = context.pending.isAssumed(table, [keyColumn], [value], found.id ?? '');
       return isAssumed ? { ...match, ...found, allowsOthers: true } : [];
     });
 
-  const candidates = places.flatMap((place) => candidatesIn(place, cell, context));
+  const candidates = preferActive(
+    places.flatMap((place) => candidatesIn(place, cell, context)),
+    ({ isInactive = false }) => isInactive,
+  );
   const [first] = candidates;
   if (first) {
     const tables = [...new Set(candidates.map(({ place }) => place))];
-    if (tables.length > 1 || (candidates.length > 1 && !takesFirst)) {
+    if (tables.length > 1 || (candidates.length > 1 && !takesFirst(column))) {
       return fail(ambiguity(tables, candidates, context));
     }
     const { id, place, createdBy } = first;
@@ -114,7 +139,9 @@ export function readLookup(
       return { kind: 'reference', reference, awaits: createdBy };
     }
     const isPending = createdBy !== undefined || context.pending.isCreated(place.table, id);
-    return { kind: 'reference', reference, isPending, matches: matchesFor(place, { id }) };
+    const isDisabled = first.isInactive && reference.table === 'systemuser';
+    const matches = matchesFor(place, { id });
+    return { kind: 'reference', reference, isPending, isDisabled, matches };
   }
 
   const [place] = places;
@@ -127,8 +154,11 @@ export function readLookup(
     return fail({ cause, detail: `It is row ${context.rowNumbers[similar]}.` });
   }
   if (reading.kind === 'problem' && (!reading.understood || mapping.createIfMissing)) {
-    return fail({ code: 'COERCE', cause: reading.cause }, reading.understood);
+    const { cause, setting, understood } = reading;
+    return fail({ code: 'COERCE', cause, setting }, understood);
   }
+  const stored = places.map((it) => storedEntry(column, it, cell)).find((it) => it?.ids.length);
+  if (stored) return fail(storedFormProblem(String(stored.value)));
   const later = mapping.createIfMissing ? undefined : places.find(({ isDeferred }) => isDeferred);
   const placeholder = later && entryFor(later, cell)?.plannedId;
   if (placeholder) {
@@ -150,7 +180,7 @@ function candidatesIn(place: LookupPlace, cell: Cell, { records }: Context): Can
   const entry = entryFor(place, cell);
   const stored = (entry?.ids ?? [])
     .slice(0, MOST_CANDIDATES)
-    .map((id): Candidate => ({ place, id }));
+    .map((id): Candidate => ({ place, id, isInactive: entry?.areInactive }));
   if (!entry || !place.fileRows) return stored;
   // Only a key is read before rows are matched. It is read again, in full, when its row is planned.
   const rows = records.keys
@@ -179,7 +209,8 @@ function ambiguity(
 ): Problem {
   const names = found.map(({ place, id, createdBy }) => {
     if (createdBy !== undefined) return `row ${context.rowNumbers[createdBy]} of this file`;
-    return places.length > 1 ? `${place.table.logicalName} ${id}` : id;
+    const name = place.index.differences.get(id) ?? id;
+    return places.length > 1 ? `${place.table.logicalName} ${name}` : name;
   });
   const where = places.map(placeOf).join(' and ');
   const cause =
@@ -187,7 +218,8 @@ function ambiguity(
       ? `is in both ${where} (ambiguous lookup). Give the id of the one that is meant in "valueMap".`
       : `matches several records in ${where} (ambiguous text lookup). Match on a key, or set "duplicateBehavior": "first".`;
   const others = names.length < MOST_CANDIDATES ? '' : ' and more';
-  return { cause, detail: `They are ${names.slice(0, MOST_CANDIDATES - 1).join(', ')}${others}.` };
+  const detail = `They are ${names.slice(0, MOST_NAMED).join(', ')}${others}.`;
+  return { cause, detail, setting: places.length > 1 ? undefined : 'duplicateBehavior' };
 }
 
 function placeOf({ table, keyColumn }: LookupSide): string {

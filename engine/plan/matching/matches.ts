@@ -12,7 +12,7 @@ import type { Key } from '../../dataverse/records/key.ts';
 import type { StoredRecord } from '../../dataverse/records/record.ts';
 import { visitAll } from '../../event-loop.ts';
 import type { SourceRow } from '../../source/source.ts';
-import { findPadded } from './padded-keys.ts';
+import { findByAnyForm } from './key-forms.ts';
 
 /** Up to this many old values are read with the keys. Beyond it they are read block by block. */
 const MOST_VALUES_HELD = 1_500_000;
@@ -39,7 +39,7 @@ export class Matches {
       (!query.whole && values <= MOST_VALUES_HELD && keys.length <= MOST_RECORDS_HELD);
     const idsOnly = values === 0 || !holdsValues;
     const columns = [...(holdsValues ? query.columns : []), ...(options.alsoRead ?? [])];
-    const { found, warnings } = await findPadded(keys.present(), (all) =>
+    const { found, warnings } = await findByAnyForm(keys.present(), (all) =>
       findRecords({ ...query, columns, whole: false }, all, { ...options, idsOnly }),
     );
     const matches = new Matches(query, keys, found, holdsValues);
@@ -96,7 +96,7 @@ export class Matches {
   }
 
   async #ask(keys: readonly Key[]): Promise<void> {
-    const { found } = await findPadded(keys, (all) => askByValue(this.#query, all));
+    const { found } = await findByAnyForm(keys, (all) => askByValue(this.#query, all));
     for (const key of keys) this.#found.set(key, found.get(key));
   }
 }

@@ -16,7 +16,7 @@ import { labelOf } from '../row-planner.ts';
 import { isLeftOut } from '../survey.ts';
 import { groupRows } from './key-groups.ts';
 import type { Matches } from './matches.ts';
-import { trimmed } from './padded-keys.ts';
+import { bareKey } from './key-forms.ts';
 
 /** Rows that are about one record. */
 interface RepeatedKeyGroup {
@@ -34,7 +34,7 @@ const MOST_NAMED = 5;
 
 /** A name that all the keys have which could be about one record. */
 export function possibleName(key: Key): string {
-  return looseToken(trimmed(key));
+  return looseToken(bareKey(key));
 }
 
 /** Rows with one key. One of them loads, or they all fail, so no row overwrites another. */
@@ -55,7 +55,7 @@ export class RepeatedKeys {
       return record?.id ?? possibleName(key);
     });
     const spellings = (rows: readonly number[]): number[][] => [
-      ...groupBy(rows, (index) => sureToken(trimmed(keys.at(index) ?? [])).normalize()).values(),
+      ...groupBy(rows, (index) => sureToken(bareKey(keys.at(index) ?? [])).normalize()).values(),
     ];
     // Dataverse has said which keys name a record. Whether new ones are equal has to be asked.
     const isUnsure = (rows: readonly number[]): boolean =>
@@ -133,7 +133,7 @@ export class RepeatedKeys {
   }
 
   #conflictOf({ rows }: RepeatedKeyGroup): RepeatedKeyGroup['conflict'] {
-    const keys = rows.map((index) => trimmed(this.#keys.at(index) ?? []));
+    const keys = rows.map((index) => bareKey(this.#keys.at(index) ?? []));
     const differ = (token: (key: Key) => string): boolean => new Set(keys.map(token)).size > 1;
     let cause =
       'is the key of several rows with different values. Keep one of them, or have the mapping load the first or the last (repeatedKeys).';

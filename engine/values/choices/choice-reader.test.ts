@@ -94,13 +94,14 @@ test("choices and whole numbers work on each other's columns", () => {
   assertEach(
     industry,
     [
-      [2.7, 2],
+      [2, 2],
+      [2.7, FAILS],
       ['Retail', 1],
       [3, FAILS],
     ],
     { kind: 'integer' },
   );
-  assert.match(remark(industry, 2.7, { kind: 'integer' }), /cut off/);
+  assertEach(industry, [[2.7, 2]], { kind: 'integer', rounding: 'truncate' });
   assertEach(
     integer,
     [

@@ -1,4 +1,5 @@
 import type { Option } from '../../dataverse/metadata/table.ts';
+import { isFormatted, storedCell } from '../../source/cell.ts';
 import { listSome, quote } from '../../wording.ts';
 import { cellText } from '../cell-text.ts';
 import { plainText } from '../plain-text.ts';
@@ -79,17 +80,24 @@ function optionNumber(text: string): number | undefined {
   return match ? Number(match[1] ?? match[0].replace(/\D/g, '')) || 0 : undefined;
 }
 
-/** A column of choices repeats a few texts, so each is worked out once. */
+/**
+ * A column of choices repeats a few texts, so each is worked out once. A number is read as shown,
+ * such as the label `15%`, and else as stored.
+ */
 export function remembering(read: (text: string) => Reading): FilledCellReader {
   const readings = new Map<string, Reading>();
-  return (cell) => {
-    const text = cellText(cell);
+  const readText = (text: string): Reading => {
     let reading = readings.get(text);
     if (!reading) {
       reading = read(text);
       if (readings.size < MOST_REMEMBERED) readings.set(text, reading);
     }
     return reading;
+  };
+  return (cell) => {
+    const reading = readText(cellText(cell));
+    if (reading.kind === 'value' || !isFormatted(cell)) return reading;
+    return readText(cellText(storedCell(cell)));
   };
 }
 

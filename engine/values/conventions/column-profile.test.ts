@@ -13,7 +13,11 @@ function profile(cells: readonly Cell[], settings: ConventionSettings = {}) {
 
 test('says what a column holds and how it is written', () => {
   const cases: [Cell[], string, string][] = [
-    [[null, ' ', { error: '#N/A' }], 'nothing', 'empty'],
+    [[null, ' ', { error: '#N/A' }], 'nothing', 'empty; also 1 error'],
+    [['1', 'NULL', '#NV', '="2"'], 'number', 'numbers; also 1 error, NULL'],
+    [['4.47701E+11', 'a'], 'text', 'text; also 1 number in scientific form'],
+    [[{ number: 7, format: '000', shown: '007' }], 'text', 'text'],
+    [[{ number: 7, format: '"$"0', shown: '$7' }], 'number', 'numbers'],
     [['Contoso', 'Room 5', '12'], 'text', 'text'],
     [[1.5, '12', null], 'number', 'numbers'],
     [['1.000', '2,5'], 'number', 'numbers with a decimal comma'],

@@ -49,14 +49,6 @@ test('a lone dot is a decimal point, unless something suggests otherwise', () =>
   assert.match(refusal(integer, ['750', '12.500']), /12\.5 or 12500/);
 });
 
-test('a dot that only might group thousands is read as a point, with a caution', () => {
-  for (const [reading] of [readings(decimal, ['1.000', '750']), readings(integer, ['1.000'])]) {
-    assert.ok(reading.kind === 'value');
-    assert.equal(Number(reading.value), 1);
-    assert.match(reading.caution ?? '', /decimal point.*"locale"/);
-  }
-});
-
 test('one cell anywhere in the column proves the order of day and month', () => {
   assert.deepEqual(values(dateOnly, ['03/04/2026', '13/04/2026']), ['2026-04-03', '2026-04-13']);
   assert.deepEqual(values(dateOnly, ['3-4-2026', '4-13-2026 9:00']), ['2026-03-04', '2026-04-13']);
@@ -151,7 +143,7 @@ test('dates written in one order are read back equal or refused, and never misre
         const survey = surveyConvention('dateonly', {});
         cells.forEach((cell, at) => survey.see(cell, at));
         if (survey.conclude().kind === 'ambiguous') refused++;
-        else assert.deepEqual(values(dateOnly, cells), expected);
+        else assert.deepEqual(values(dateOnly, cells, { twoDigitYears: 1950 }), expected);
       },
     ),
     { seed: SEED, numRuns: 1000 },

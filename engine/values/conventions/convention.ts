@@ -1,9 +1,12 @@
-import type { Cell } from '../../source/cell.ts';
+import type { Column } from '../../dataverse/metadata/table.ts';
+import { storedCell, type Cell } from '../../source/cell.ts';
 import { quote } from '../../wording.ts';
+import { CenturySurvey } from '../dates/century.ts';
 import { parseDateText } from '../dates/date-text.ts';
 import { dateWords } from '../dates/date-words.ts';
 import { isoDay, type WrittenDate } from '../dates/written-date.ts';
-import type { Kind } from '../kind.ts';
+import { NUMBER_KINDS, type Kind } from '../kind.ts';
+import { unwrapped } from '../leftovers.ts';
 import { parseNumberText, readsBothWays } from '../numbers/number-text.ts';
 import { Evidence, type Verdict, type Witness } from './evidence.ts';
 import { localeHabits, type LocaleHabits } from './locale.ts';
@@ -12,6 +15,7 @@ import {
   DECIMAL_MARKS,
   distinctMeanings,
   openFormats,
+  USUAL_LOCALES,
   type Convention,
   type DateOrder,
   type DecimalMark,
@@ -28,8 +32,14 @@ export interface ConventionSettings {
 
 export type Conclusion =
   | { readonly kind: 'settled'; readonly convention: Convention }
-  /** The message gives the row, the value, the cause and the fix, but not the column's name. */
-  | { readonly kind: 'ambiguous'; readonly message: string };
+  | {
+      readonly kind: 'ambiguous';
+      /** It gives the row, the value and the cause, but not the column's name. */
+      readonly reason: string;
+      readonly advice: string;
+      /** One for each way in which the column could be written. */
+      readonly locales: readonly { readonly locale: string; readonly label: string }[];
+    };
 
 /** Sees each cell of a column once, in constant memory. */
 export interface ConventionSurvey {
@@ -55,17 +65,20 @@ export function settled(convention: Convention): Conclusion {
 
 export function surveyNumbers(settings: ConventionSettings, whole: boolean): ConventionSurvey {
   if (settings.locale !== undefined) return byLocale(settings.locale, (h) => h.decimalMarks);
-  const open = openFormats(DECIMAL_MARKS, provedWays(settings));
+  const open = openFormats(DECIMAL_MARKS, provedOf(settings).ways);
   if (open.length === 1) return foregone(settled({ ways: open }));
 
   const evidence = new Evidence<DecimalMark, string>(open);
   /** The first cell like 1.234 that the decimal point cannot be assumed for. */
   let suspect: Witness<DecimalMark, string> | undefined;
-  let padded = false;
+  let padded: Witness<DecimalMark, string> | undefined;
   let unpadded = false;
   return {
-    see(cell, rowNumber) {
-      if (typeof cell !== 'string') return;
+    see(given, rowNumber) {
+      const stored = storedCell(given);
+      unpadded ||= typeof stored === 'number' && stored !== 0;
+      if (typeof stored !== 'string') return;
+      const cell = unwrapped(stored);
       const number = parseNumberText(cell);
       if (!number) return;
       evidence.add(cell, rowNumber, number);
@@ -73,30 +86,51 @@ export function surveyNumbers(settings: ConventionSettings, whole: boolean): Con
         unpadded ||= number.point !== '0';
         return;
       }
-      padded ||= number.comma?.endsWith('0') === true;
+      const witness = { text: cell, rowNumber, meanings: number };
+      if (number.comma?.endsWith('0')) padded ??= witness;
       // Files with semicolons come from where the comma is the decimal mark. Prices seldom have
       // three decimals, and whole numbers have none.
       const fractional = whole && number.point?.includes('.');
       if (cell.includes(',') || settings.delimiter === ';' || number.currency || fractional) {
-        suspect ??= { text: cell, rowNumber, meanings: number };
+        suspect ??= witness;
       }
     },
     conclude() {
       const verdict = evidence.verdict();
-      const witness = verdict.rivals.length > 0 ? verdict.undecided[0] : suspect;
       if (verdict.undecided.length === 0) return settled({ ways: verdict.ways });
-      if (witness) return ambiguous(witness, verdict, String, SET_NUMBER_LOCALE);
       // Whatever pads 1.5 to 1.500 would pad 750 too, so beside it the dot may be no decimal point.
-      const doubtful = padded && (unpadded || whole);
-      return settled(doubtful ? { ways: ['point'], doubtful } : { ways: ['point'] });
+      const doubted = suspect ?? (unpadded || whole ? padded : undefined);
+      const witness = verdict.rivals.length > 0 ? verdict.undecided[0] : doubted;
+      return witness
+        ? ambiguous(witness, verdict, String, SET_NUMBER_LOCALE)
+        : settled({ ways: ['point'] });
     },
   };
 }
 
 export function surveyDates(settings: ConventionSettings): ConventionSurvey {
+  const [order, century] = [surveyDateOrder(settings), new CenturySurvey(settings)];
+  return {
+    see(given, rowNumber) {
+      const cell = typeof given === 'string' ? unwrapped(given) : storedCell(given);
+      order.see(cell, rowNumber);
+      century.see(cell);
+    },
+    conclude() {
+      const conclusion = order.conclude();
+      if (conclusion.kind === 'ambiguous') return conclusion;
+      const { convention } = conclusion;
+      const lastCentury =
+        provedOf(settings).lastCentury === true || century.holdsLastCentury(convention.ways);
+      return lastCentury ? settled({ ...convention, lastCentury }) : conclusion;
+    },
+  };
+}
+
+function surveyDateOrder(settings: ConventionSettings): ConventionSurvey {
   if (settings.format !== undefined) return foregone(settled({}));
   if (settings.locale !== undefined) return byLocale(settings.locale, (h) => [h.dateOrder]);
-  const open = openFormats(DATE_ORDERS, provedWays(settings));
+  const open = openFormats(DATE_ORDERS, provedOf(settings).ways);
   if (open.length === 1) return foregone(settled({ ways: open }));
 
   const evidence = new Evidence<DateOrder, WrittenDate>(open);
@@ -124,19 +158,21 @@ function byLocale(
 ): ConventionSurvey {
   const habits = localeHabits(locale);
   if (habits) return foregone(settled({ ways: waysOf(habits) }));
-  const message = `The locale ${quote(locale)} is not known. Set "locale" to a tag such as "en-GB" or "de-DE".`;
-  return foregone({ kind: 'ambiguous', message });
+  const reason = `The locale ${quote(locale)} is not known.`;
+  const advice = 'Set "locale" to a tag such as "en-GB" or "de-DE".';
+  return foregone({ kind: 'ambiguous', reason, advice, locales: [] });
 }
 
-function provedWays({ proved }: ConventionSettings): unknown {
-  return typeof proved === 'object' && proved !== null && 'ways' in proved ? proved.ways : [];
+/** Version 1 marked a decimal point that it had only assumed as `doubtful`. */
+export function provedOf({ proved }: ConventionSettings): { [Fact in keyof Convention]?: unknown } {
+  return typeof proved === 'object' && proved !== null && !('doubtful' in proved) ? proved : {};
 }
 
 function ambiguous<W extends TextFormat, T>(
   { text, rowNumber, meanings }: Witness<W, T>,
   { ways, rivals }: Verdict<W, T>,
   show: (meaning: T) => string,
-  fix: string,
+  advice: string,
 ): Conclusion {
   const either = distinctMeanings(meanings, ways).map(show).join(' or ');
   const clash = rivals.map((rival) => `${quote(rival.text)} in row ${rival.rowNumber}`);
@@ -146,7 +182,9 @@ function ambiguous<W extends TextFormat, T>(
       : 'nothing else in the column shows which';
   return {
     kind: 'ambiguous',
-    message: `${quote(text)} in row ${rowNumber} is ambiguous: it could be ${either}, and ${cause}. ${fix}`,
+    reason: `${quote(text)} in row ${rowNumber} is ambiguous: it could be ${either}, and ${cause}.`,
+    advice,
+    locales: ways.flatMap((way) => (meanings[way] === undefined ? [] : USUAL_LOCALES[way])),
   };
 }
 
@@ -154,17 +192,14 @@ function ambiguous<W extends TextFormat, T>(
  * Finds how a column writes its numbers or dates: by `format`, else by `locale`, else by what an
  * earlier survey of the whole source proved, else by what the cells prove.
  */
-export function surveyConvention(kind: Kind, settings: ConventionSettings): ConventionSurvey {
-  switch (kind) {
-    case 'integer':
-    case 'decimal':
-    case 'money':
-    case 'double':
-      return surveyNumbers(settings, kind === 'integer');
-    case 'datetime':
-    case 'dateonly':
-      return surveyDates(settings);
-    default:
-      return foregone(settled({}));
-  }
+export function surveyConvention(
+  kind: Kind,
+  settings: ConventionSettings,
+  /** The column's, which can be narrower than the kind. */
+  type?: Column['type'],
+): ConventionSurvey {
+  if (kind === 'datetime' || kind === 'dateonly' || type === 'datetime')
+    return surveyDates(settings);
+  if (!NUMBER_KINDS.some((numberKind) => numberKind === kind)) return foregone(settled({}));
+  return surveyNumbers(settings, kind === 'integer' || type === 'integer' || type === 'bigint');
 }

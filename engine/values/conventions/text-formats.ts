@@ -7,6 +7,15 @@ export type DateOrder = (typeof DATE_ORDERS)[number];
 /** One way to read a column's text. */
 export type TextFormat = DecimalMark | DateOrder;
 
+/** For each format, a locale that writes it, and how to offer that. */
+export const USUAL_LOCALES: Readonly<Record<TextFormat, { locale: string; label: string }>> = {
+  point: { locale: 'en-US', label: 'Point: 1,234.5' },
+  comma: { locale: 'de-DE', label: 'Comma: 1.234,5' },
+  dmy: { locale: 'en-GB', label: 'Day first: 31/01/2026' },
+  mdy: { locale: 'en-US', label: 'Month first: 01/31/2026' },
+  ymd: { locale: 'en-CA', label: 'Year first: 26/01/31' },
+};
+
 /** What a text means when read each way that makes sense of it. Equal meanings are `===`. */
 export type Meanings<Format extends TextFormat, T> = {
   readonly [format in Format]?: T | undefined;
@@ -16,8 +25,10 @@ export type Meanings<Format extends TextFormat, T> = {
 export interface Convention {
   /** The formats that are not ruled out. A cell that they read differently is a problem. */
   readonly ways?: readonly TextFormat[];
-  /** The decimal point is a default, in a column where a dot might well group thousands. */
-  readonly doubtful?: boolean;
+  /** The column holds dates of the last century, so a two-digit year is not likely to lie ahead. */
+  readonly lastCentury?: boolean;
+  /** Words such as `NULL` that the file has proved to mean blank. */
+  readonly blanks?: readonly string[];
 }
 
 /** Those of `all` that the list names, or all of them if it names none. */

@@ -1,6 +1,6 @@
 import { plainText } from '../plain-text.ts';
-import { inAnyOrder, type DateMeanings } from './date-text.ts';
-import { foldWord, type DateWords } from './date-words.ts';
+import { inAnyOrder, parseDateText, parseIsoDate, type DateMeanings } from './date-text.ts';
+import { dateWords, foldWord, type DateWords } from './date-words.ts';
 import { MERIDIEM_PATTERN, OFFSET_PATTERN, readClock, writtenDate } from './written-date.ts';
 
 type Field =
@@ -133,4 +133,15 @@ export function compileFormat(
     const clock = readClock(found);
     return inAnyOrder(clock && writtenDate(year, month, Number(day), clock, weekday));
   };
+}
+
+/** The parser for a column with these settings. ISO dates are read whatever the pattern. */
+export function dateParser(settings: {
+  readonly format?: string;
+  readonly locale?: string;
+}): (text: string) => DateMeanings | undefined {
+  const words = dateWords(settings.locale);
+  if (settings.format === undefined) return (text) => parseDateText(text, words);
+  const formatted = compileFormat(settings.format, words);
+  return (text) => formatted(text) ?? parseIsoDate(text);
 }

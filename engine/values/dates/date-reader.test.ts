@@ -148,15 +148,16 @@ test('a date that contradicts the locale fails its row', () => {
   assert.match(remark(dateOnly, '3/4/2569', { locale: 'th-TH' }), /Buddhist/);
 });
 
-test('a two-digit year lies between 1950 and 2049, with a caution', () => {
+test('a two-digit year lies between 1950 and ten years from now', () => {
   assertEach(dateOnly, [
-    ['03-Apr-49', '2049-04-03'],
+    ['03-Apr-36', '2036-04-03'],
+    ['03-Apr-49', FAILS],
     ['03-Apr-50', '1950-04-03'],
     ['4/13/26', '2026-04-13'],
   ]);
   assertEach(dateOnly, [['26/04/03', '2026-04-03']], { locale: 'ja-JP' });
   assertEach(dateOnly, [['26/04/03', '2003-04-26']], { locale: 'en-GB' });
-  assert.match(remark(dateOnly, '03-Apr-26'), /two-digit year.*1950 and 2049/);
+  assert.match(remark(dateOnly, '03-Apr-49'), /two-digit year.*"twoDigitYears"/);
 });
 
 test('a user-local column holds the instant at which the time zone showed that time', () => {
@@ -236,7 +237,7 @@ test('a moment that Intl writes for a locale reads back equal under that locale'
       });
       const sample = fc.sample(moments, { seed: SEED, numRuns: 40 });
       const cells = sample.map((moment) => format.format(moment));
-      const read = values(zoneless, cells, { locale });
+      const read = values(zoneless, cells, { locale, twoDigitYears: 1950 });
       assert.deepEqual(
         cells.map((written, at) => [locale, written, read[at]]),
         sample.map((moment, at) => [locale, cells[at], iso(moment)]),

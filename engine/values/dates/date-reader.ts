@@ -1,6 +1,7 @@
 import type { DateBehavior } from '../../dataverse/metadata/table.ts';
+import { isFormatted, type Cell } from '../../source/cell.ts';
 import { quote } from '../../wording.ts';
-import { isTimeOfDay } from '../cell-text.ts';
+import { isTimeOfDay, shownText } from '../cell-text.ts';
 import { localeHabits } from '../conventions/locale.ts';
 import { DATE_ORDERS, distinctMeanings, openFormats } from '../conventions/text-formats.ts';
 import { plainText } from '../plain-text.ts';
@@ -13,19 +14,10 @@ import {
   type Problem,
   type ReadingRules,
 } from '../reading-rules.ts';
-import { compileFormat } from './date-format.ts';
-import { parseDateText, parseIsoDate, type DateMeanings } from './date-text.ts';
-import { dateWords } from './date-words.ts';
+import { centuryReader } from './century.ts';
+import { dateParser } from './date-format.ts';
 import { openTimeZone } from './time-zone.ts';
-import {
-  DAY,
-  FIRST_SHORT_YEAR,
-  isoDay,
-  isoInstant,
-  midnight,
-  SECOND,
-  type WrittenDate,
-} from './written-date.ts';
+import { DAY, isoDay, isoInstant, midnight, SECOND, type WrittenDate } from './written-date.ts';
 
 const EARLIEST = Date.UTC(1753, 0, 1);
 const END_OF_TIME = Date.UTC(10000, 0, 1);
@@ -47,11 +39,11 @@ const BUDDHIST = problem('seems to count its year in the Buddhist era. Write the
 const OUT_OF_RANGE = beyondColumn(
   'is outside the dates that Dataverse holds, 1753-01-01 to 9999-12-31. Fix the cell, or clear it with "valueMap".',
 );
-const SHORT_YEAR = `has a two-digit year, which was taken to lie between ${FIRST_SHORT_YEAR} and ${FIRST_SHORT_YEAR + 99}. Write all four digits if that is wrong.`;
 
 /** Reads dates for a column with this behaviour, or for a text column when there is none. */
 export function dateReader(rules: ReadingRules, behavior?: DateBehavior): FilledCellReader {
   const understand = dateInterpreter(rules);
+  const withCentury = centuryReader(rules);
   const zone = openTimeZone(behavior === 'UserLocal' ? rules.timeZone : 'UTC');
   const fix = 'Fix the time, or write its offset after it, such as +01:00.';
   const clockChange = {
@@ -73,26 +65,38 @@ export function dateReader(rules: ReadingRules, behavior?: DateBehavior): Filled
   }
 
   return (cell) => {
-    const date = understand(cell);
+    const written = understand(cell);
+    const date = 'cause' in written || !written.shortYear ? written : withCentury(written);
     if ('cause' in date) return date;
-    const caution = date.shortYear ? SHORT_YEAR : undefined;
-    if (behavior === undefined) return accept(isoDay(date), caution);
+    if (behavior === undefined) return accept(isoDay(date));
     if (date.year < 1753 || date.year > 9999) return OUT_OF_RANGE;
-    if (behavior === 'DateOnly') return accept(isoDay(date), caution);
+    if (behavior === 'DateOnly') return accept(isoDay(date));
     const moment = instant(date);
     if (typeof moment === 'string') return clockChange[moment];
     if (moment < EARLIEST || moment >= END_OF_TIME) return OUT_OF_RANGE;
     // Dataverse keeps whole seconds, so a key with a fraction would never find its record.
-    return accept(isoInstant(Math.floor(moment / SECOND) * SECOND), caution);
+    return accept(isoInstant(Math.floor(moment / SECOND) * SECOND));
+  };
+}
+
+/** A test for the cells whose instant depends on the time zone, as they carry no offset. */
+export function zoneTest(
+  rules: Pick<ReadingRules, 'kind' | 'format' | 'locale'>,
+): (cell: Cell) => boolean {
+  const parse = dateParser(rules);
+  return (cell) => {
+    if (cell instanceof Date) return true;
+    const dates = distinctMeanings(parse(plainText(shownText(cell))) ?? {}, DATE_ORDERS);
+    // A plain date is the start of its day in that zone, whatever offset it is written with.
+    return dates.some(({ offset }) => offset === undefined || rules.kind === 'dateonly');
   };
 }
 
 function dateInterpreter(rules: ReadingRules): (cell: FilledCell) => WrittenDate | Problem {
   const { format, locale } = rules;
-  const words = dateWords(locale);
   const habits = localeHabits(locale);
   const ways = habits ? [habits.dateOrder] : openFormats(DATE_ORDERS, rules.convention.ways);
-  const formatted = format === undefined ? undefined : compileFormat(format, words);
+  const parse = dateParser(rules);
   const unreadable =
     format === undefined
       ? NOT_A_DATE
@@ -103,15 +107,11 @@ function dateInterpreter(rules: ReadingRules): (cell: FilledCell) => WrittenDate
       : 'has its day and month in another order than the rest of the column. Write it like 2026-01-31.',
   );
 
-  function parse(text: string): DateMeanings | undefined {
-    return formatted ? (formatted(text) ?? parseIsoDate(text)) : parseDateText(text, words);
-  }
-
   function fromText(text: string): WrittenDate | Problem {
     const meanings = parse(text);
     if (!meanings) {
       if (/^\d\d?:\d\d[\d:.]*( ?[ap]m)?$/i.test(text)) return TIME_ONLY;
-      return !formatted && /^\d+([.,]\d+)?$/.test(text) ? PLAIN_NUMBER : unreadable;
+      return !format && /^\d+([.,]\d+)?$/.test(text) ? PLAIN_NUMBER : unreadable;
     }
     const [date, other] = distinctMeanings(meanings, ways);
     if (other) return UNDECIDED;
@@ -120,14 +120,16 @@ function dateInterpreter(rules: ReadingRules): (cell: FilledCell) => WrittenDate
     return buddhist ? BUDDHIST : date;
   }
 
-  return (cell) => {
+  return (given) => {
+    if (isFormatted(given) && given.time !== undefined) return TIME_ONLY;
+    const cell = isFormatted(given) ? given.number : given;
     if (typeof cell === 'string') return fromText(plainText(cell));
     if (typeof cell === 'boolean') return NOT_A_DATE;
     if (cell instanceof Date) return fromDateCell(cell);
-    if (!formatted || !Number.isSafeInteger(cell)) return PLAIN_NUMBER;
+    if (!format || !Number.isSafeInteger(cell)) return PLAIN_NUMBER;
     // A number drops the zero that starts 01022026. No serial date has seven digits to be mistaken.
     const digits = String(cell);
-    return fromText(digits.length === 7 && !formatted(digits) ? `0${digits}` : digits);
+    return fromText(digits.length === 7 && !parse(digits) ? `0${digits}` : digits);
   };
 }
 

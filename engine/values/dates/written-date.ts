@@ -33,8 +33,8 @@ export interface ClockText {
 export const MERIDIEM_PATTERN = String.raw`[ap]\.? ?m\.?`;
 export const OFFSET_PATTERN = String.raw`Z|UTC|GMT|(?:UTC|GMT)? ?[+-]\d\d(?::?\d\d)?|(?:UTC|GMT) ?[+-]\d(?::\d\d)?`;
 
-/** Two digits name one of the hundred years that start here, as they do in JavaScript. */
-export const FIRST_SHORT_YEAR = 1950;
+/** Two digits name one of the hundred years that start here, unless the mapping gives others. */
+const FIRST_SHORT_YEAR = 1950;
 
 const WIDEST_OFFSET = 14 * HOUR;
 const MONTH_LENGTHS = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];

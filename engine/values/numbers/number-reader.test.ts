@@ -186,18 +186,20 @@ test('says when a number has lost digits before it arrived', () => {
   assert.match(remark(integer, 2 ** 60), /range/);
 });
 
-test('cuts a fraction off a whole number, and says so', () => {
-  assertEach(integer, [
+test('cuts a fraction off a whole number only when asked to', () => {
+  const cases = [
     [3.7, 3],
     ['-3,7', -3],
     [-0.5, 0],
+  ] as const;
+  assertEach(integer, cases, { rounding: 'truncate' });
+  assertEach(integer, [
+    ...cases.map(([cell]) => [cell, FAILS] as const),
     ['4.0', 4],
     [0.57 * 100, 57],
   ]);
-  assert.match(remark(integer, 3.7, { kind: 'decimal' }), /cut off/);
-  assert.equal(remark(integer, '4.0'), '');
-  assert.equal(remark(integer, 0.57 * 100), '');
-  assertEach(decimal, [[3.7, '3']], { kind: 'integer' });
+  assert.match(remark(integer, 3.7, { kind: 'decimal' }), /not a whole number/);
+  assertEach(decimal, [[3.7, FAILS]], { kind: 'integer' });
 });
 
 const tenThousandths = fc.bigInt(-(10n ** 18n), 10n ** 18n);

@@ -1,5 +1,8 @@
+import { Decimal } from 'decimal.js';
 import type { ColumnType } from '../../dataverse/metadata/table.ts';
+import { isFormatted } from '../../source/cell.ts';
 import { quote } from '../../wording.ts';
+import { storedText } from '../cell-text.ts';
 import { localeHabits } from '../conventions/locale.ts';
 import {
   DECIMAL_MARKS,
@@ -11,6 +14,7 @@ import {
   accept,
   beyondColumn,
   problem,
+  type FilledCell,
   type FilledCellReader,
   type Problem,
   type ReadingRules,
@@ -25,6 +29,7 @@ import {
   wholePart,
 } from './decimal-text.ts';
 import { parseNumberText, readsBothWays } from './number-text.ts';
+import { unitOf } from './units.ts';
 
 export type NumberType = Extract<ColumnType, { precision: number }>;
 
@@ -38,20 +43,26 @@ const LONGEST_IN_FULL = 11;
 
 const NOT_A_NUMBER = problem('is not a number. Fix the cell, or replace it with "valueMap".');
 const PERCENTAGE = problem(
-  'is a percentage, and 15% could be stored as 15 or as 0.15. Write the number that the column should hold.',
+  'is a percentage, and 15% could be stored as 15 or as 0.15. Set "percent" to "points" for 15, or to "fraction" for 0.15.',
+  'percent',
+);
+const FRACTION = problem(
+  'is not a whole number. Fix the cell, or set "rounding" to "nearest" or "truncate".',
+  'rounding',
+);
+const FRACTION_IN_KEY = problem(
+  'is not a whole number, and if rounded could name the wrong record. Fix the cell.',
 );
 const UNDECIDED = problem(
   'could have a decimal mark or a thousands separator. Set "locale", such as "en-US" or "de-DE".',
 );
 const INEXACT = problem(
   'has more digits than a number cell holds exactly. Format the column as text and enter it again.',
+  'damagedCells',
 );
 const ZERO_FILLED = `is longer than the ${EXCEL_DIGITS} digits that Excel keeps, so its last digits may have become zeros. If so, format the column as text and enter it again.`;
 const SHORTENED =
   'has an exponent, so its last digits may have been lost when the file was saved. If so, save it again with the number shown in full.';
-const DOUBTFUL_POINT =
-  'was read with a decimal point. If the dot separates thousands, set "locale", such as "de-DE".';
-const CUT_OFF = 'is not a whole number, so its fraction was cut off.';
 
 /** The most decimals that any record keeps in this column. */
 export function mostDecimals({ precision, currencyPrecision = {} }: NumberType): number {
@@ -85,20 +96,42 @@ export function numberReader(rules: ReadingRules, type: NumberType): FilledCellR
     return noisy ? read : { ...read, digits: exactDigits(cell) };
   }
 
+  function digitsOf(cell: FilledCell): Digits | Problem {
+    if (typeof cell === 'string') return fromText(cell);
+    if (typeof cell === 'number') return fromCell(cell);
+    if (!isFormatted(cell) || cell.time !== undefined) return NOT_A_NUMBER;
+    const read = fromCell(cell.number);
+    if ('cause' in read || !unitOf(cell).percent || cell.number === 0) return read;
+    if (rules.percent === 'points') return { digits: shifted(read.digits, 2) };
+    // The cell holds the fraction, which only a column with decimals can be meant to keep.
+    return whole && !rules.percent ? PERCENTAGE : read;
+  }
+
+  function rounded(digits: string): string | Problem {
+    if (!whole || !digits.includes('.')) return roundDecimal(digits, places);
+    if (rules.isMatched) return FRACTION_IN_KEY;
+    if (!rules.rounding) return FRACTION;
+    return wholePart(rules.rounding === 'nearest' ? roundDecimal(digits, 0) : digits);
+  }
+
   return (cell) => {
-    if (typeof cell !== 'number' && typeof cell !== 'string') return NOT_A_NUMBER;
-    const read = typeof cell === 'number' ? fromCell(cell) : fromText(cell);
-    if (read === INEXACT && !inRange(String(cell))) return outOfRange;
+    const read = digitsOf(cell);
+    if (read === INEXACT && !inRange(storedText(cell))) return outOfRange;
     if ('cause' in read) return read;
-    const digits = whole ? wholePart(read.digits) : roundDecimal(read.digits, places);
+    const digits = rounded(read.digits);
+    if (typeof digits !== 'string') return digits;
     if (!inRange(digits)) return outOfRange;
-    const caution = whole && digits !== read.digits ? CUT_OFF : read.caution;
-    return accept(type.type === 'integer' ? Number(digits) : digits, caution);
+    return accept(type.type === 'integer' ? Number(digits) : digits, read.caution);
   };
 }
 
+/** Moves the decimal point, which keeps every digit. */
+function shifted(digits: string, places: number): string {
+  return new Decimal(`${digits}e${places}`).toFixed();
+}
+
 function numberInterpreter(rules: ReadingRules): (text: string) => Digits | Problem {
-  const { locale, convention } = rules;
+  const { locale, convention, percent } = rules;
   const habits = localeHabits(locale);
   const ways = habits?.decimalMarks ?? openFormats(DECIMAL_MARKS, convention.ways);
   const contradiction = problem(
@@ -109,7 +142,8 @@ function numberInterpreter(rules: ReadingRules): (text: string) => Digits | Prob
 
   return (text) => {
     const number = parseNumberText(text);
-    if (!number) return /\d\s*%\s*$/.test(text) ? PERCENTAGE : NOT_A_NUMBER;
+    if (!number) return NOT_A_NUMBER;
+    if (number.percent && !percent) return PERCENTAGE;
     const [digits, other] = distinctMeanings<DecimalMark, string>(number, ways);
     if (digits === undefined) return contradiction;
     if (other !== undefined) return UNDECIDED;
@@ -117,8 +151,8 @@ function numberInterpreter(rules: ReadingRules): (text: string) => Digits | Prob
       // French groups with spaces, so there 1.234 is a foreign decimal as likely as a thousand.
       const grouped = text.includes(ways[0] === 'point' ? ',' : '.');
       if (grouped && habits?.groupsWithMark === false) return contradiction;
-      if (convention.doubtful && !habits) return { digits, caution: DOUBTFUL_POINT };
     }
+    if (number.percent && percent === 'fraction') return { digits: shifted(digits, -2) };
     if (number.exponent && digits.endsWith('0') && digits.length > LONGEST_IN_FULL) {
       return { digits, caution: SHORTENED };
     }

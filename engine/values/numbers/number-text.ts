@@ -1,11 +1,14 @@
 import { Decimal } from 'decimal.js';
 import type { DecimalMark, Meanings } from '../conventions/text-formats.ts';
 import { plainText } from '../plain-text.ts';
+import { takeCurrency } from './currency.ts';
 import { decimalText } from './decimal-text.ts';
 
 /** A number's digits under each decimal mark that can read it. */
 export interface WrittenNumber extends Meanings<DecimalMark, string> {
-  readonly currency?: boolean;
+  /** Its currency's code or sign. */
+  readonly currency?: string | undefined;
+  readonly percent?: boolean;
   readonly exponent?: boolean;
 }
 
@@ -20,11 +23,6 @@ const WITH_COMMA = /^(\d*|[1-9]\d{0,2}([. '])\d{3}(?:\2\d{3})*)(?:,(\d+))?$/;
 const MANTISSA = /^(\d*)(?:([.,])(\d+))?$/;
 /** In "120,-" the dash stands for no cents, and is not a minus. */
 const NO_CENTS = /^([.,])[-—]{1,2}/;
-
-// Letters beside a sign are listed, because others scale the amount: "5 T€", "2M$". So does ¢.
-const CURRENCY_SIGN =
-  /(?:US|CA?|AU?|NZ|HK|SG?|R|MX|NT)\$|\$ ?(?:US|CA)\b|(?:CN|JP)¥|(?![¢￠])\p{Sc}|(?:[kK]r|S?Fr|Rs|Rp|руб|лв)\.?|zł|Kč|Ft|RM|lei|грн|[円元원]/u;
-const CURRENCY_CODES = new Set(Intl.supportedValuesOf('currency'));
 
 /** Whether the number, shown as #, is negative with these signs around it. */
 const NEGATIVE = new Map([
@@ -41,30 +39,28 @@ const NEGATIVE = new Map([
 export function parseNumberText(written: string): WrittenNumber | undefined {
   if (written.length > LONGEST) return undefined;
   if (WHOLE.test(written)) return { point: written, comma: written };
-  if (BARE.test(written)) return readDigits(false, written, false);
+  if (BARE.test(written)) return readDigits(false, written);
 
   const parts = PARTS.exec(plainText(written));
   if (!parts) return undefined;
   const [, before = '', digits = '', exponent, after = ''] = parts;
   const noCents = NO_CENTS.exec(after);
   const around = `${before}#${after.slice(noCents?.[0].length ?? 0)}`;
-  const signs = around
-    .replace(/[A-Z]{3}/, (code) => (CURRENCY_CODES.has(code) ? '' : code))
-    .replace(CURRENCY_SIGN, '');
+  const { currency, rest } = takeCurrency(around);
+  const signs = currency === undefined ? rest.replace(/# ?%|^%#/, '#') : rest;
   const negative = NEGATIVE.get(signs.replaceAll(' ', ''));
   if (negative === undefined) return undefined;
-  if (exponent !== undefined) return readScientific(negative, digits, exponent);
-  return readDigits(negative, noCents ? `${digits}${noCents[1]}0` : digits, signs !== around);
+  const number =
+    exponent === undefined
+      ? readDigits(negative, noCents ? `${digits}${noCents[1]}0` : digits)
+      : readScientific(negative, digits, exponent);
+  return number && { ...number, currency, percent: signs !== rest };
 }
 
-function readDigits(
-  negative: boolean,
-  digits: string,
-  currency: boolean,
-): WrittenNumber | undefined {
+function readDigits(negative: boolean, digits: string): WrittenNumber | undefined {
   const point = joinGroups(negative, WITH_POINT.exec(digits));
   const comma = joinGroups(negative, WITH_COMMA.exec(digits));
-  return point === undefined && comma === undefined ? undefined : { point, comma, currency };
+  return point === undefined && comma === undefined ? undefined : { point, comma };
 }
 
 function joinGroups(negative: boolean, match: RegExpExecArray | null): string | undefined {

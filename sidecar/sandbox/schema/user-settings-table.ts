@@ -1,5 +1,5 @@
 import type { ColumnDefinition } from './column.ts';
-import { column, integer } from './column.ts';
+import { column, integer, lookup } from './column.ts';
 import type { TableDefinition } from './table.ts';
 
 const UTC_CODE = 92;
@@ -8,7 +8,7 @@ const RULE_PARTS = ['Bias', 'Year', 'Month', 'Day', 'DayOfWeek', 'Hour', 'Minute
 const setting = (name: string, defaultValue = 0): ColumnDefinition =>
   column(`TimeZone${name}`, '', integer(), { defaultValue });
 
-/** Each user's time zone. Dataverse works the rules out from the code; here they are given with it. */
+/** Each user's currency and time zone. Dataverse works a zone's rules out from its code; not here. */
 export const userSettingsTable: TableDefinition = {
   schemaName: 'UserSettings',
   entitySet: 'usersettingscollection',
@@ -18,6 +18,11 @@ export const userSettingsTable: TableDefinition = {
   primaryId: 'SystemUserId',
   primaryName: 'systemuserid',
   columns: [
+    column(
+      'TransactionCurrencyId',
+      'Currency',
+      lookup('transactioncurrency', 'transactioncurrencyid', 'RemoveLink'),
+    ),
     setting('Code', UTC_CODE),
     setting('Bias'),
     ...['Daylight', 'Standard'].flatMap((season) =>

@@ -42,7 +42,6 @@ export const startingRecords: Readonly<Record<string, Record<string, unknown>[]>
     user(11, 'Sandbox Salesperson', 'salesperson'),
     user(12, 'Sandbox Support Agent', 'support'),
   ],
-  usersettingscollection: [10, 11, 12].map((n) => ({ systemuserid: fixedId(n) })),
   teams: [{ teamid: fixedId(20), name: 'Sandbox Team' }],
   transactioncurrencies: [
     {
@@ -60,6 +59,7 @@ export const startingRecords: Readonly<Record<string, Record<string, unknown>[]>
       currencyprecision: 0,
     },
   ],
+  usersettingscollection: [10, 11, 12].map((n) => ({ systemuserid: fixedId(n) })),
   publishers: [
     { publisherid: PUBLISHERS.new, friendlyname: 'Default Publisher', customizationprefix: 'new' },
     { publisherid: PUBLISHERS.dv, friendlyname: 'Sandbox Publisher', customizationprefix: 'dv' },

@@ -121,7 +121,7 @@ function apply(session: Session, table: Table, row: DraftRow, written: Written):
   for (const [column, { value }] of written) {
     if (value === undefined) continue;
     if (column.type.kind === 'money') {
-      row[table.column('transactioncurrencyid').slot] ??= environment.baseCurrencyId;
+      row[table.column('transactioncurrencyid').slot] ??= defaultCurrency(session);
     }
     statusWasGiven ||= column.type.kind === 'status';
     row[column.slot] = conform(column, value, (source) =>
@@ -134,6 +134,12 @@ function apply(session: Session, table: Table, row: DraftRow, written: Written):
     }
   }
   settleStatus(table, row, statusWasGiven);
+}
+
+function defaultCurrency({ database, userId }: Session): string {
+  const settings = tableNamed('usersettings');
+  const own = database.rows(settings).get(userId)?.[settings.column('transactioncurrencyid').slot];
+  return typeof own === 'string' ? own : environment.baseCurrencyId;
 }
 
 function currencyPrecision({ database }: Session, table: Table, row: Row): number {

@@ -1,0 +1,191 @@
+import { isInstant, type Column } from '../dataverse/metadata/table.ts';
+import type { BoundColumn, BoundMapping, LookupSide } from '../mapping/bind-mapping.ts';
+import type { Cell } from '../source/cell.ts';
+import type { SourceRow } from '../source/source.ts';
+import { createCellReader } from '../values/cell-reader.ts';
+import { cellText, replacementFor } from '../values/cell-text.ts';
+import { surveyConvention, type ConventionSurvey } from '../values/conventions/convention.ts';
+import type { Convention } from '../values/conventions/text-formats.ts';
+import { zoneTest } from '../values/dates/date-reader.ts';
+import { naturalKind, type Kind } from '../values/kind.ts';
+import { withinDoubles } from '../values/numbers/doubles.ts';
+import { unitOf } from '../values/numbers/units.ts';
+import type { Reading } from '../values/value.ts';
+import { quote } from '../wording.ts';
+import type { Ambiguity } from './ambiguity.ts';
+import { evidenceIn, type BlankWords, type WordEvidence } from './blank-words.ts';
+import type { MappedSource } from './open-source.ts';
+
+/** What the survey needs of a mapping; it can do without the table's own metadata. */
+export type SurveyedMapping = Omit<BoundMapping, 'table'> & Partial<Pick<BoundMapping, 'table'>>;
+
+/** A mapped column, ready to read. A lookup's cell reads as a value of the column it matches. */
+export interface Input extends BoundColumn {
+  /** The row's cell, or the constant, after `valueMap` and `blankValues`. */
+  readonly cellOf: (cells: readonly Cell[]) => Cell;
+  readonly read: (cell: Cell) => Reading;
+  readonly otherSides: readonly (LookupSide & Pick<Input, 'read'>)[];
+  /** Some amount names its currency, which is to be checked. */
+  readonly hasCurrencySigns: boolean;
+  /** The first cell whose instant depends on the time zone, where the mapping gives none. */
+  readonly zoneless?: { readonly text: string; readonly rowNumber: number };
+}
+
+/** What one pass over the source shows of one mapped column. */
+export class ColumnSurvey {
+  /** In row order, where they identify a row or link it to another. */
+  readonly keyCells: Cell[] | undefined;
+  /** Those of rows that are no records, and that sync must not take for absent. */
+  readonly leftOutCells: Cell[] = [];
+  readonly column: BoundColumn;
+  readonly #bound: SurveyedMapping;
+  readonly #place: number;
+  readonly #position: number | undefined;
+  readonly #blanks: BlankWords;
+  readonly #evidence: WordEvidence;
+  readonly #isRead: boolean;
+  readonly #kind: Kind;
+  /** The one whose values its cells are: for a lookup, the column that it matches. */
+  readonly #held: Column;
+  readonly #convention: ConventionSurvey;
+  readonly #distinct: Map<string, Cell> | undefined;
+  readonly #needsZone: ((cell: Cell) => boolean) | undefined;
+  #zoneless: Input['zoneless'];
+  #hasCurrencySigns = false;
+
+  /** @param place The column's position in the mapping. */
+  constructor(
+    bound: SurveyedMapping,
+    place: number,
+    { positions, layout, mark }: MappedSource,
+    { blanks, isKey }: { blanks: BlankWords; isKey: boolean },
+  ) {
+    const { mapping, key, idBesideKey } = bound;
+    const column = (this.column = bound.columns[place] as BoundColumn);
+    const { source: header, format, locale = mapping.locale } = column.mapping;
+    this.#bound = bound;
+    this.#place = place;
+    this.#position = header === undefined ? undefined : positions.get(header);
+    this.#blanks = blanks;
+    this.#evidence = evidenceIn(column, mapping.columns[place] ?? column.mapping);
+    this.#isRead =
+      mapping.conflictMode !== 'delete' ||
+      key.includes(column.column) ||
+      column.column === idBesideKey;
+    this.#held = column.lookup?.keyColumn ?? column.column;
+    const kind = (this.#kind = (column.lookup && naturalKind(this.#held)) ?? column.mapping.kind);
+    const ofFile = header !== undefined && {
+      delimiter: layout.delimiter,
+      proved: mark?.conventions[header],
+    };
+    this.#convention = surveyConvention(kind, { format, locale, ...ofFile }, this.#held.type);
+    this.keyCells = isKey ? [] : undefined;
+    this.#distinct = column.lookup && new Map();
+    const lacksZone = isInstant(this.#held) && !mapping.timeZone;
+    this.#needsZone = lacksZone ? zoneTest({ kind, format, locale }) : undefined;
+  }
+
+  readonly cellOf = (cells: readonly Cell[]): Cell => {
+    if (!this.#isRead) return null;
+    const { constant = null, valueMap } = this.column.mapping;
+    const cell = this.#position === undefined ? constant : (cells[this.#position] ?? null);
+    const replacement = replacementFor(cell, valueMap);
+    if (replacement !== undefined) return replacement;
+    return this.#position !== undefined && this.#blanks.has(cell) ? null : cell;
+  };
+
+  /** The distinct cells of a lookup. */
+  get lookupCells(): Cell[] {
+    return [...(this.#distinct?.values() ?? [])].map((cell) => this.#unlessBlank(cell));
+  }
+
+  see({ cells, number, malformed }: SourceRow): void {
+    const cell = this.cellOf(cells);
+    this.keyCells?.push(cell);
+    // Cells that may sit under the wrong header prove nothing about it.
+    if (malformed) return;
+    const own = cells[this.#position ?? -1] ?? null;
+    // A word that is replaced, or is not read, leaves no doubt.
+    if (own === cell || this.#evidence === 'proof') {
+      this.#blanks.see(own, this.#evidence, this.#place, number);
+    }
+    if (cell === null) return;
+    this.#convention.see(cell, number);
+    this.#noteLookup(cell);
+    if (!this.#zoneless && this.#needsZone?.(cell)) {
+      this.#zoneless = { text: cellText(cell), rowNumber: number };
+    }
+    if (this.column.column.type === 'money' && !this.column.mapping.ignoreCurrency) {
+      this.#hasCurrencySigns ||= unitOf(cell).currency !== undefined;
+    }
+  }
+
+  seeLeftOut(cells: readonly Cell[]): void {
+    if (!this.keyCells) return;
+    const cell = this.cellOf(cells);
+    this.leftOutCells.push(cell);
+    this.#noteLookup(cell);
+  }
+
+  /** @param now In milliseconds since 1970. */
+  conclude(now?: number): Ambiguity | { input: Input; convention: Convention } {
+    const conclusion = this.#convention.conclude();
+    const { mapping, key, flaws } = this.#bound;
+    const { column, keyCells, cellOf } = this;
+    if (conclusion.kind === 'ambiguous') {
+      const { reason, advice, locales } = conclusion;
+      const place = this.#place;
+      if (this.#position === undefined) {
+        return {
+          column: place,
+          reason: `The constant ${quote(cellText(cellOf([])))} for ${column.label} can be read in two ways.`,
+          advice: 'Write a number without quotes, or a date as 2026-01-31.',
+          choices: [],
+        };
+      }
+      const choices = locales.map(({ label, locale }) => ({
+        label,
+        column: place,
+        edit: { locale },
+      }));
+      return { column: place, reason, advice, choices };
+    }
+    // The cells were gathered before it was known which words are blanks.
+    if (this.#blanks.proved.length > 0) {
+      keyCells?.forEach((cell, at) => (keyCells[at] = this.#unlessBlank(cell)));
+    }
+    const { convention } = conclusion;
+    const isMatched = column.lookup !== undefined || key.includes(column.column);
+    const readerFor = (held: Column): Input['read'] => {
+      const reader = createCellReader({
+        ...column.mapping,
+        ...{ convention, isMatched, now, column: held, kind: this.#kind, literals: this.#literals },
+        locale: column.mapping.locale ?? mapping.locale,
+        timeZone: mapping.timeZone ?? 'UTC',
+      });
+      return flaws?.roundsNumbers ? withinDoubles(reader, held, isMatched) : reader;
+    };
+    const input = {
+      ...column,
+      cellOf,
+      read: readerFor(this.#held),
+      otherSides: (column.otherSides ?? []).map((it) => ({ ...it, read: readerFor(it.keyColumn) })),
+      hasCurrencySigns: this.#hasCurrencySigns,
+      zoneless: this.#zoneless,
+    };
+    return { input, convention };
+  }
+
+  get #literals(): unknown[] {
+    const { constant, valueMap = {} } = this.column.mapping;
+    return [constant, ...Object.values(valueMap)];
+  }
+
+  #unlessBlank(cell: Cell): Cell {
+    return this.#blanks.has(cell) && !this.#literals.includes(cell) ? null : cell;
+  }
+
+  #noteLookup(cell: Cell): void {
+    this.#distinct?.set(typeof cell === 'string' ? cell : `\0${JSON.stringify(cell)}`, cell);
+  }
+}
