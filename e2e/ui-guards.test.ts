@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { browserProfile, openScreen, startUi } from './browser.testing.ts';
-import { column, MAPPING, NAME, numbered, workspace } from './workspace.testing.ts';
+import { CENTRAL_EUROPE } from './dynamics-export.testing.ts';
+import { column, lookup, MAPPING, NAME, numbered, workspace } from './workspace.testing.ts';
 
 const inRegion = (constant) => ({
   name: constant,
@@ -64,4 +65,56 @@ test('a page remembers its inserts, and failed rows and History bring their mapp
   await s.press('Create 2');
   await s.sees('2 created');
   assert.equal(held(), `${[0, 1, 2, 3, 4].map((at) => `Item ${at},North `).join('')}Other,South`);
+});
+
+test('Review settles each way of reading a cell once for its column', async (t) => {
+  const w = await workspace(t, { userSettings: CENTRAL_EUROPE });
+  w.sandbox.seed('dv_categories', [
+    { dv_code: 'north', dv_name: 'Twin' },
+    { dv_code: 'south', dv_name: 'Twin' },
+  ]);
+  const cells = {
+    Name: ['dv_name', 'string', 'NULL', 'Two'],
+    Notes: ['dv_notes', 'memo', '#N/A', '#WERT!'],
+    Number: ['dv_number', 'integer', '3.7', '15%'],
+    Exact: ['dv_exact', 'decimal', '1.000', '750'],
+    Price: ['dv_price', 'money', '€5', '£6'],
+    Born: ['dv_day', 'dateonly', '25 Dec 49', '15 Jan 49'],
+    When: ['dv_when', 'datetime', '2026-03-01 09:00', ''],
+  };
+  const columns = Object.entries(cells).map(([name, [target, kind]]) => column(name, target, kind));
+  const twin = lookup('Twin', 'dv_categoryid', 'dv_categories', 'text', {
+    keyAttribute: 'dv_name',
+  });
+  await w.mapping({ targetEntitySet: 'dv_items', columns: [...columns, twin] });
+  const rowAt = (at) => Object.entries(cells).map(([name, given]) => [name, given[at]]);
+  await w.csv([2, 3].map((at) => ({ ...Object.fromEntries(rowAt(at)), Twin: 'Twin' })));
+  const [{ origin }, context] = await Promise.all([startUi(t, w), browserProfile(t)]);
+  const s = await openScreen(context, origin, w);
+  await s.review(MAPPING, 'rows.csv');
+  for (const answer of ['Comma: 1.234,5', 'Read NULL as blank', 'Read times in Europe/Berlin']) {
+    await s.press(answer);
+  }
+  const year = new Date().getFullYear();
+  await s.press('Load the rows without these cells');
+  await s.sees('Code "south"');
+  await s.assertAccessible();
+  for (const answer of [
+    'Take the first match',
+    'Ignore the currency signs',
+    `Years are ${year - 99} to ${year}`,
+    'Round to the nearest',
+    'Store 15% as 15',
+    'Create 2',
+  ]) {
+    await s.press(answer);
+  }
+  await s.sees('2 created');
+  assert.deepEqual(
+    w
+      .held('dv_items', ...columns.map(({ target }) => target).reverse())
+      .map(String)
+      .sort(),
+    [',1949-01-15,6,750,15,,Two', '2026-03-01T08:00:00Z,1949-12-25,5,1000,4,,'],
+  );
 });

@@ -1,16 +1,13 @@
+import { USUAL_LOCALES, type TextFormat } from '../../engine/values/conventions/text-formats.ts';
 import type { Content } from './element.ts';
 import { selectField, type Choices } from './fields.ts';
 
-export const DATE_ORDERS: Choices = [
-  ['en-GB', 'Day first: 31/01/2026'],
-  ['en-US', 'Month first: 01/31/2026'],
-  ['en-CA', 'Year first: 26/01/31'],
-];
+function localeChoices(formats: readonly TextFormat[]): Choices {
+  return formats.map((format) => [USUAL_LOCALES[format].locale, USUAL_LOCALES[format].label]);
+}
 
-export const DECIMAL_MARKS: Choices = [
-  ['en-US', 'Point: 1,234.5'],
-  ['de-DE', 'Comma: 1.234,5'],
-];
+export const DATE_ORDERS = localeChoices(['dmy', 'mdy', 'ymd']);
+export const DECIMAL_MARKS = localeChoices(['point', 'comma']);
 
 const REGIONS =
   'cs-CZ da-DK de-AT de-CH de-DE en-AU en-CA en-GB en-IE en-IN en-NZ en-US en-ZA es-ES es-MX fi-FI fr-BE fr-CA fr-CH fr-FR hu-HU it-IT ja-JP ko-KR nb-NO nl-BE nl-NL pl-PL pt-BR pt-PT ro-RO sv-SE tr-TR uk-UA zh-CN';
@@ -38,8 +35,11 @@ export function timeZoneField(
   return selectField({
     label: 'Time zone',
     hint: 'Of every time in the file that names none.',
-    value: value ?? 'UTC',
-    choices: ['UTC', ...zones].map((zone) => [zone, zone.replaceAll('_', ' ')]),
+    value,
+    choices: [
+      ['', 'Not set'],
+      ...['UTC', ...zones].map((zone) => [zone, zone.replaceAll('_', ' ')] as const),
+    ],
     onChange,
   });
 }

@@ -1,21 +1,18 @@
 import { css, html, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
-import { isInstant, type Column } from '../../engine/dataverse/metadata/table.ts';
+import type { Column } from '../../engine/dataverse/metadata/table.ts';
 import type { FixedValue } from '../../engine/mapping/edit-mapping.ts';
 import type { ColumnMapping } from '../../engine/mapping/mapping.ts';
-import { isDateKind } from '../../engine/mapping/structure.ts';
-import { kindFits, KINDS, type Kind } from '../../engine/values/kind.ts';
+import { kindFits, KINDS } from '../../engine/values/kind.ts';
 import { count, listSome } from '../../engine/wording.ts';
 import { SessionElement, sharedStyles, type Content } from '../controls/element.ts';
 import { checkField, selectField, textField } from '../controls/fields.ts';
-import { DATE_ORDERS, DECIMAL_MARKS, timeZoneField } from '../controls/regional-fields.ts';
 import { valueField } from '../controls/value-field.ts';
 import { icon } from '../look/icons.ts';
 import type { LateEdit } from '../state/map/draft.ts';
 import { kindName } from './column-options.ts';
 import './lookup-settings.ts';
-
-const NUMBER_KINDS: readonly Kind[] = ['integer', 'decimal', 'money', 'double'];
+import { readingChecks, readingFields, type ReadingFields } from './reading-fields.ts';
 
 /** Everything that can be set for one mapped column. */
 @customElement('dv-column-details')
@@ -63,6 +60,10 @@ export class ColumnDetails extends SessionElement {
       ],
       onChange: (choice) => this.#edit({ treatEmptyAsNull: choice === 'clears' }),
     });
+    const reading: ReadingFields = {
+      ...{ mapped, column, edit: this.#edit, mapping: session.draft.mapping },
+      editMapping: (fields) => session.draft.edit(fields),
+    };
     return html`<div class="stack">
       ${
         column.type === 'lookup'
@@ -76,7 +77,7 @@ export class ColumnDetails extends SessionElement {
           : nothing
       }
       <div class="fields">
-        ${this.#conventions()} ${isConstant ? nothing : blanks}
+        ${readingFields(reading)} ${isConstant ? nothing : blanks}
         ${kinds.join() === mapped.kind ? nothing : kindField}
         ${textField({ label: 'Notes', value: mapped.notes, onChange: (notes) => this.#edit({ notes }) })}
       </div>
@@ -85,35 +86,8 @@ export class ColumnDetails extends SessionElement {
         value: mapped.createOnly,
         onChange: (only) => this.#edit({ createOnly: only || undefined }),
       })}
-      ${this.#choices()} ${isConstant ? nothing : this.#replacements()}
+      ${readingChecks(reading)} ${this.#choices()} ${isConstant ? nothing : this.#replacements()}
     </div>`;
-  }
-
-  #conventions(): Content[] {
-    const { mapped, column, session } = this;
-    const isDate = isDateKind(mapped);
-    if (!isDate && !NUMBER_KINDS.includes(mapped.kind)) return [];
-    const otherwise = session.draft.mapping?.locale
-      ? "As the mapping's locale"
-      : 'As the column shows';
-    const convention = selectField({
-      label: isDate ? 'Date order' : 'Decimal mark',
-      value: mapped.locale,
-      choices: [['', otherwise], ...(isDate ? DATE_ORDERS : DECIMAL_MARKS)],
-      onChange: (locale) => this.#edit({ locale }),
-    });
-    if (!isDate) return [convention];
-    const pattern = textField({
-      label: 'Format',
-      hint: 'Only for dates in an unusual form.',
-      placeholder: 'Such as dd.MM.yyyy HH:mm',
-      value: mapped.format,
-      onChange: (format) => this.#edit({ format }),
-    });
-    const zone = timeZoneField(session.draft.mapping?.timeZone, (timeZone) =>
-      session.draft.edit({ timeZone }),
-    );
-    return [convention, pattern, isInstant(column) ? zone : nothing];
   }
 
   #choices(): Content {

@@ -9,6 +9,7 @@ import type { RecordEvent } from '../controls/record-picker.ts';
 import { localeField, timeZoneField } from '../controls/regional-fields.ts';
 import type { Feature } from '../host.ts';
 import { webhookNote } from '../state/run/load.ts';
+import { blankValuesField } from './reading-fields.ts';
 import { safetyChecks } from './safety-checks.ts';
 
 /** The settings that most loads leave alone. */
@@ -37,13 +38,15 @@ export class MoreOptions extends SessionElement {
   }
 
   #general(): Content {
-    const { name, description, locale, timeZone, notifyUrl, notifyOn, logDir } = this.mapping;
+    const { name, description, locale, timeZone, blankValues, notifyUrl, notifyOn, logDir } =
+      this.mapping;
     const edit = this.#edit;
     return html`<div class="fields">
       ${textField({ label: 'Name', value: name, onChange: (text = '') => edit({ name: text }) })}
       ${textField({ label: 'Description', value: description, onChange: (text) => edit({ description: text }) })}
       ${localeField(locale, (tag) => edit({ locale: tag }))}
       ${timeZoneField(timeZone, (zone) => edit({ timeZone: zone }))}
+      ${blankValuesField(blankValues, (texts) => edit({ blankValues: texts }))}
       ${textField({
         label: 'Webhook',
         hint:

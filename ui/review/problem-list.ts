@@ -67,6 +67,8 @@ export class ProblemList extends LitElement {
   /** Draws the controls that mend one value. Without it the problems are only listed. */
   @property({ attribute: false }) accessor fixFor:
     ((problem: Problem, value: string) => Content) | undefined;
+  /** Draws the controls that settle a cause for its whole column. */
+  @property({ attribute: false }) accessor fixColumn: ((problem: Problem) => Content) | undefined;
   /** With it, the rows of a problem can be pressed. */
   @property({ attribute: false }) accessor locate: Locate | undefined;
   /** How many more have been asked for, by the list that they belong to. */
@@ -97,16 +99,18 @@ export class ProblemList extends LitElement {
         ${inScreenWords(sentence)}
         ${values.length === 0 ? html`<span class="muted">${this.#rows(group)}</span>` : nothing}
       </p>
+      ${this.fixColumn?.(problem)}
       ${repeat(
         shown,
         ({ value }) => value,
-        ({ value, rowNumbers }) =>
+        ({ value, rowNumbers, detail }) =>
           html`<div class="row value">
             <div class="grow">
               <q class="clip" title=${value}>${value.replace(/\r?\n/g, '↵')}</q>
               <p class="muted small">
                 ${this.#rows({ problem, rowNumbers, size: rowNumbers.length })}
               </p>
+              ${detail ? html`<p class="muted small">${detail}</p>` : nothing}
             </div>
             ${isFixable ? html`<div class="fix">${this.fixFor?.(problem, value)}</div>` : nothing}
           </div>`,

@@ -2,7 +2,6 @@ import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { changeSetOf } from '../../engine/changes/change-set.ts';
 import type { Problem } from '../../engine/changes/problem.ts';
-import { targetColumn } from '../../engine/mapping/bind-mapping.ts';
 import { Refusal, type RefusalChoice } from '../../engine/refusal.ts';
 import type { ProblemGroup } from '../../engine/report/problem-groups.ts';
 import { count } from '../../engine/wording.ts';
@@ -10,7 +9,6 @@ import type { Content } from '../controls/element.ts';
 import { failure, message, shortTime, waiting, warningList } from '../controls/messages.ts';
 import '../controls/progress.ts';
 import { StepElement } from '../controls/step-element.ts';
-import { valueField } from '../controls/value-field.ts';
 import type { NamedBlob } from '../host.ts';
 import { icon } from '../look/icons.ts';
 import { locator, readAgainButton } from '../source/live-rows.ts';
@@ -27,6 +25,7 @@ import {
 } from './guards.ts';
 import { loadSummary } from './load-summary.ts';
 import './plan-view.ts';
+import { columnFix, valueFix } from './problem-fixes.ts';
 import './problem-list.ts';
 import { replacementsInReview } from './replacement-list.ts';
 
@@ -177,8 +176,12 @@ export class ReviewStep extends StepElement {
     // The sign-in may have lapsed. Connecting afresh finds that out, and starts the review again.
     if (!(error instanceof Refusal)) return failure(error, () => session.target.refresh());
     // A guard that the user lifts only takes them on to the review, never to a write.
-    const choose = ({ allow, edit }: RefusalChoice): unknown =>
-      edit ? session.draft.edit(edit) : review.start(allow);
+    const choose = ({ allow, edit, column }: RefusalChoice): unknown => {
+      if (!edit) return review.start(allow);
+      return column === undefined
+        ? session.draft.edit(edit)
+        : session.draft.editColumn(column, edit);
+    };
     const way = choiceButtons(error, choose, !review.other) ?? this.#wayBack();
     return message('error', error.details.reason ?? error.message, way);
   }
@@ -194,38 +197,20 @@ export class ReviewStep extends StepElement {
   }
 
   #problems(groups: readonly ProblemGroup[]): Content {
-    const { draft, target, sources, review } = this.session;
+    const { session } = this;
+    const { sources, review } = session;
     if (review.other) {
       return html`<dv-problem-list
         ?hidden=${groups.length === 0}
         .groups=${groups}
       ></dv-problem-list>`;
     }
-    const fixFor = ({ target: name = '' }: Problem, value: string): Content => {
-      const mapped = draft.mapping?.columns.find((column) => column.target === name);
-      const table = target.table.value;
-      if (!mapped || !table) return nothing;
-      const field = valueField({
-        label: `Replace ${value} with`,
-        mapped,
-        column: targetColumn(table, name),
-        connection: target.connection,
-        shown: '',
-        onChange: (replacement) => draft.replace(name, value, replacement),
-      });
-      return html`${field}
-        <button
-          aria-label="Treat ${value} as blank"
-          @click=${() => draft.replace(name, value, null)}
-        >
-          Blank
-        </button>`;
-    };
     return html`<dv-problem-list
       ?hidden=${groups.length === 0}
       .groups=${groups}
-      .fixFor=${fixFor}
-      .locate=${locator(this.session, sources.document, sources.inspection?.headers)}
+      .fixFor=${(problem: Problem, value: string) => valueFix(session, problem, value)}
+      .fixColumn=${(problem: Problem) => columnFix(session, problem)}
+      .locate=${locator(session, sources.document, sources.inspection?.headers)}
     ></dv-problem-list>`;
   }
 }
