@@ -181,3 +181,15 @@ test('failed rows remember that their column held dates of the last century', as
   await w.run(failed);
   assert.deepEqual(held(w, 'dv_day'), [`19${soon}-06-15`, '1988-01-15']);
 });
+
+test('an insert of the same cells in another number format is a repeat', async (t) => {
+  const w = await loadWorkspace(t);
+  const mapping = { ...items('insert'), columns: [NAME] };
+  await loadSheet(w, mapping, named(2035, 1067));
+  const { json } = await loadSheet(
+    w,
+    mapping,
+    named(...[2035, 1067].map((it) => formatted(it, '00000'))),
+  );
+  assert.equal(json.error?.code, 'REPEATED_LOAD');
+});

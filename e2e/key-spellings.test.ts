@@ -187,3 +187,19 @@ test('a disabled user is named before becoming an owner, and loses to an enabled
   await disabled();
   assert.deepEqual(await disabled(), []);
 });
+
+test('an inactive record is passed over though the file has a row for it', async (t) => {
+  const w = await loadWorkspace(t);
+  seed(w, 'gone', 'kept');
+  await w.api('PATCH', "dv_items(dv_code='gone')", INACTIVE);
+  const parent = lookup('Parent', 'dv_parentid', 'dv_items', 'text', { keyAttribute: 'dv_name' });
+  const rows = ['gone', 'kept'].map((Code) => ({ Code, Name: 'Old', Parent: '' }));
+  await w.load(items('upsert', parent), [...rows, { Code: 'new', Name: 'New', Parent: 'Old' }]);
+  const [, [, kept], [, , parentId]] = w.held(
+    'dv_items',
+    'dv_code',
+    'dv_itemid',
+    '_dv_parentid_value',
+  );
+  assert.equal(parentId, kept);
+});

@@ -1,23 +1,23 @@
 import type { DeferredMatch } from '../changes/change.ts';
 import { problemMessage, type Problem } from '../changes/problem.ts';
-import { isTextColumn, type Column } from '../dataverse/metadata/table.ts';
+import { isTextColumn } from '../dataverse/metadata/table.ts';
 import { KeyList } from '../dataverse/records/key-list.ts';
 import type { Key } from '../dataverse/records/key.ts';
-import { isReference, keyOf, type Field, type Fields } from '../dataverse/records/record.ts';
+import { keyOf, type Fields } from '../dataverse/records/record.ts';
 import { visitAll } from '../event-loop.ts';
 import { sidesOf } from '../mapping/bind-mapping.ts';
 import type { MappingProblem } from '../refusal.ts';
 import type { Cell } from '../source/cell.ts';
 import type { SourceRow } from '../source/source.ts';
-import { shownText, storedText } from '../values/cell-text.ts';
+import { storedText } from '../values/cell-text.ts';
 import { cleanKey } from '../values/invisible.ts';
-import { isInexact } from '../values/value.ts';
 import { quote } from '../wording.ts';
 import type { Parent } from './dependency-order.ts';
 import type { Lookups } from './lookups/lookups.ts';
 import { differsAsStored } from './matching/key-forms.ts';
 import type { MissingRecord } from './lookups/read-lookup.ts';
-import { disabledOwner, type Notice } from './notices.ts';
+import type { Notice } from './notices.ts';
+import { Conversion, readCells, type AwaitedLink } from './read-cells.ts';
 import type { Input, SurveyedMapping } from './column-survey.ts';
 import type { Survey } from './survey.ts';
 
@@ -38,10 +38,6 @@ export interface ConvertedRow {
   readonly matches: readonly DeferredMatch[];
 }
 
-export interface AwaitedLink extends Parent {
-  readonly input: Input;
-}
-
 /** The key of every row, by row index. */
 export interface SourceKeys {
   readonly keys: KeyList;
@@ -49,30 +45,6 @@ export interface SourceKeys {
   readonly unreadable?: { readonly rowNumber: number; readonly problem: Problem };
   /** The indexes of the rows that have no key, be it blank or a lookup that finds nothing. */
   readonly keyless: readonly number[];
-}
-
-class Conversion {
-  readonly fields: Record<string, Field> = {};
-  readonly problems: Problem[] = [];
-  readonly notices: Notice[] = [];
-  readonly missing: MissingRecord[] = [];
-  readonly awaited: AwaitedLink[] = [];
-  readonly after: string[] = [];
-  readonly matches: DeferredMatch[] = [];
-  /** The first problem that leaves a cell's meaning in doubt. */
-  unclear: Problem | undefined;
-
-  /** Returns `undefined`, the field of a cell that has a problem. */
-  fail(problem: Problem, understood = false): undefined {
-    this.problems.push(problem);
-    if (!understood) this.unclear ??= problem;
-  }
-
-  /** Names the mapped column of the latest problem. */
-  blame(target: string): void {
-    const latest = this.problems.pop();
-    if (latest) this.problems.push({ ...latest, target });
-  }
 }
 
 /** Turns cells into values that have been checked against the table's metadata. */
@@ -213,92 +185,8 @@ export class Converter {
   }
 
   #read(inputs: readonly Input[], cellOf: (input: Input) => Cell): Conversion {
-    const conversion = new Conversion();
-    for (const input of inputs) {
-      const cell = cellOf(input);
-      const isKey = this.#keyInputs.includes(input);
-      if (!isKey && isIgnored(input, cell)) continue;
-      const field = input.lookup
-        ? this.#readLookup(input, cell, conversion)
-        : readValue(input, cell, conversion, isKey);
-      const { name } = input.column;
-      if (field === undefined) conversion.blame(input.mapping.target);
-      else if (field === null) {
-        // Where two columns feed one lookup, the blank one must not undo the other.
-        if (input.mapping.treatEmptyAsNull && canBeCleared(input.column)) {
-          conversion.fields[name] ??= null;
-        }
-      } else conversion.fields[name] = field;
-    }
-    return conversion;
+    return readCells(inputs, cellOf, this.#lookups, this.#bound.key);
   }
-
-  #readLookup(input: Input, cell: Cell, conversion: Conversion): Field | undefined {
-    const reading = this.#lookups.get(input.mapping.target)?.(cell);
-    if (!reading || reading.kind === 'blank') return null;
-    if (reading.kind === 'problem') return conversion.fail(reading.problem, reading.understood);
-    const { name } = input.column;
-    if (isReference(conversion.fields[name])) {
-      return conversion.fail({
-        code: 'LOOKUP',
-        column: input.label,
-        value: shownText(cell),
-        cause: `is a second value for ${name}, which holds one record. Fill only one of its columns.`,
-      });
-    }
-    if (reading.isDisabled && name === 'ownerid') {
-      conversion.notices.push(disabledOwner(input.label, shownText(cell)));
-    }
-    if (reading.missing) conversion.missing.push(reading.missing);
-    if (reading.isPending) conversion.after.push(reading.reference.id);
-    conversion.matches.push(...(reading.matches ?? []));
-    if (reading.awaits !== undefined) {
-      const { column } = input;
-      const canWait =
-        column.updatable && column.required !== 'system' && !this.#bound.key.includes(column);
-      conversion.awaited.push({ input, row: reading.awaits, canWait });
-    }
-    return reading.reference;
-  }
-}
-
-/** `null` for a blank, and `undefined` once a problem has been noted. */
-function readValue(
-  input: Input,
-  cell: Cell,
-  conversion: Conversion,
-  isKey: boolean,
-): Field | undefined {
-  const reading = input.read(cell);
-  if (reading.kind === 'blank') return null;
-  const column = input.label;
-  if (reading.kind === 'problem') {
-    const { cause, setting, understood } = reading;
-    return conversion.fail(
-      { code: 'COERCE', column, value: shownText(cell), cause, setting },
-      understood,
-    );
-  }
-  if (isKey && isInexact(reading)) {
-    const cause =
-      'is not exactly a value of this column, and as a key could name the wrong record. Fix the cell.';
-    return conversion.fail({ code: 'KEY', column, value: shownText(cell), cause });
-  }
-  if (reading.caution) {
-    conversion.notices.push({ column, value: shownText(cell), text: reading.caution });
-  }
-  return reading.value;
-}
-
-function isIgnored({ mapping, read }: Input, cell: Cell): boolean {
-  if (mapping.damagedCells !== 'ignore') return false;
-  const reading = read(cell);
-  return reading.kind === 'problem' && reading.setting === 'damagedCells';
-}
-
-/** An owner, a state or an autonumber is never empty: a blank leaves it to Dataverse. */
-function canBeCleared({ hasDefault, required, type }: Column): boolean {
-  return !hasDefault || (required !== 'system' && (type === 'boolean' || type === 'choice'));
 }
 
 function malformed(cause: string): Problem {

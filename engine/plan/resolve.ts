@@ -1,11 +1,5 @@
-import {
-  findRecords,
-  readByIds,
-  wholeRecord,
-  type RecordQuery,
-} from '../dataverse/records/find-records.ts';
+import { readByIds, wholeRecord, type RecordQuery } from '../dataverse/records/find-records.ts';
 import type { KeyList } from '../dataverse/records/key-list.ts';
-import { visitAll } from '../event-loop.ts';
 import type { RunState } from '../journal/run-state.ts';
 import { mappingRefusal } from '../mapping/mapping-problem.ts';
 import { updatesRecords } from '../mapping/modes.ts';
@@ -17,10 +11,9 @@ import { ChangeGuard } from './guards/change-guard.ts';
 import { guardRemovals, guardSyncSource, withheldRemovals } from './guards/sync-guard.ts';
 import { resolveLookups } from './lookups/lookups.ts';
 import { RowRecords } from './lookups/row-records.ts';
-import { describeDifferences } from './matching/differences.ts';
-import { findByAnyForm } from './matching/key-forms.ts';
+import { describeSharedKeys } from './matching/differences.ts';
 import { groupRows } from './matching/key-groups.ts';
-import { idsIn, Matches } from './matching/matches.ts';
+import { Matches } from './matching/matches.ts';
 import { possibleName, RepeatedKeys } from './matching/repeated-keys.ts';
 import { findStoredForms } from './matching/stored-keys.ts';
 import type { PlanInput } from './plan-input.ts';
@@ -29,7 +22,7 @@ import type { Repeats } from './repeats/repeats.ts';
 import { RowChanges } from './row-changes.ts';
 import { RowPlanner } from './row-planner.ts';
 import { RowScreen } from './row-screen.ts';
-import { SyncScope, type RemovalCandidate } from './sync.ts';
+import { recordsNamed, SyncScope, type RemovalCandidate } from './sync.ts';
 
 /** All that planning a row needs. */
 export interface Resolution {
@@ -113,7 +106,7 @@ export async function resolve(input: PlanInput): Promise<Resolution> {
     const inFile = await matches.matchedIds();
     for (const id of takenIds) inFile.add(id);
     for (const { ids } of storedForms.values()) for (const id of ids) inFile.add(id);
-    for (const id of await leftOutRecords(query, converter)) inFile.add(id);
+    for (const id of await recordsNamed(query, converter.leftOutKeys())) inFile.add(id);
     const { removals = [], withheld }: Partial<Removing> = scans
       ? leftOutOf(scope, inFile, keys, input)
       : { removals: input.removals };
@@ -121,7 +114,7 @@ export async function resolve(input: PlanInput): Promise<Resolution> {
   }
   const planner = new RowPlanner(bound, changes, {
     takenIds,
-    differences: await describeDifferences(source, await severalMatches(keys.keys, matches)),
+    differences: await describeSharedKeys(query, keys.keys, matches),
     currencies: await CurrencyCheck.open(input),
   });
   const ofExport =
@@ -145,24 +138,6 @@ export async function resolve(input: PlanInput): Promise<Resolution> {
     repeats,
     sync,
   };
-}
-
-/** The records that a footer, or another row that is no record, could mean. */
-async function leftOutRecords(query: RecordQuery, converter: Converter): Promise<Set<string>> {
-  const { found } = await findByAnyForm(converter.leftOutKeys(), (keys) =>
-    findRecords({ ...query, columns: [] }, keys, { idsOnly: true }),
-  );
-  return idsIn(found);
-}
-
-/** The ids that each key matches, where that is more than one. */
-async function severalMatches(keys: KeyList, matches: Matches): Promise<string[][]> {
-  const groups = new Map<string, string[]>();
-  await visitAll(keys.present(), (key) => {
-    const ids = matches.recordsOf(key).map(({ id }) => id);
-    if (ids.length > 1) groups.set(ids[0] ?? '', ids);
-  });
-  return [...groups.values()];
 }
 
 /** Dataverse need not be asked about a row that is done, unless an open row may share its key. */

@@ -3,11 +3,13 @@ import { oldValuesOf } from '../changes/operations/update.ts';
 import type { Column } from '../dataverse/metadata/table.ts';
 import { encodeFilter } from '../dataverse/records/filter.ts';
 import {
+  findRecords,
   queryRecords,
   readByIds,
   wholeRecord,
   type RecordQuery,
 } from '../dataverse/records/find-records.ts';
+import type { Key } from '../dataverse/records/key.ts';
 import {
   ACTIVE,
   inactiveState,
@@ -25,6 +27,7 @@ import type { BoundMapping } from '../mapping/bind-mapping.ts';
 import { deactivates } from '../mapping/table-checks.ts';
 import { count, listSome, quote } from '../wording.ts';
 import type { Removals } from './guards/sync-guard.ts';
+import { findByAnyForm } from './matching/key-forms.ts';
 import { idsIn, type MatchOptions } from './matching/matches.ts';
 
 /** A record that sync has planned to remove before, with the key that no row had. */
@@ -142,6 +145,14 @@ export class SyncScope {
       (record) => isActive(record) && !matched.has(record.id) && keyOf(key, record.fields),
     );
   }
+}
+
+/** The ids of the records that rows which are not loaded, such as a footer's, could mean. */
+export async function recordsNamed(query: RecordQuery, keys: Iterable<Key>): Promise<Set<string>> {
+  const { found } = await findByAnyForm(keys, (all) =>
+    findRecords({ ...query, columns: [] }, all, { idsOnly: true }),
+  );
+  return idsIn(found);
 }
 
 function isActive({ fields }: StoredRecord): boolean {

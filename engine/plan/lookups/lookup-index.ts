@@ -15,7 +15,8 @@ export interface LookupEntry {
   readonly plannedId: string;
   /** The active ones, if there are any. */
   ids: readonly string[];
-  areInactive?: boolean;
+  /** Those that are inactive, whether or not `ids` has them. */
+  inactiveIds?: readonly string[];
 }
 
 /**
@@ -60,14 +61,14 @@ export class LookupIndex {
     const found = await findRecords(this.#query, keys);
     const inactive = (record: StoredRecord): boolean => isInactive(this.table, record);
     for (const entry of entries) {
-      const records = preferActive(found.get([entry.value]), inactive);
-      entry.ids = records.map(({ id }) => id);
-      if (records.some(inactive)) entry.areInactive = true;
+      const records = found.get([entry.value]);
+      entry.ids = preferActive(records, inactive).map(({ id }) => id);
+      if (records.some(inactive)) entry.inactiveIds = records.filter(inactive).map(({ id }) => id);
     }
     // A cell without invisible marks means the same record as one with them.
-    for (const { value, ids, areInactive } of entries) {
+    for (const { value, ids, inactiveIds } of entries) {
       const bare = ids.length > 0 && this.#entries.get(cleanToken([value]));
-      if (bare && bare.ids.length === 0) Object.assign(bare, { ids, areInactive });
+      if (bare && bare.ids.length === 0) Object.assign(bare, { ids, inactiveIds });
     }
   }
 

@@ -178,9 +178,10 @@ export function readLookup(
 
 function candidatesIn(place: LookupPlace, cell: Cell, { records }: Context): Candidate[] {
   const entry = entryFor(place, cell);
+  const isInactive = (id: string): boolean | undefined => entry?.inactiveIds?.includes(id);
   const stored = (entry?.ids ?? [])
     .slice(0, MOST_CANDIDATES)
-    .map((id): Candidate => ({ place, id, isInactive: entry?.areInactive }));
+    .map((id): Candidate => ({ place, id, isInactive: isInactive(id) }));
   if (!entry || !place.fileRows) return stored;
   // Only a key is read before rows are matched. It is read again, in full, when its row is planned.
   const rows = records.keys
@@ -190,7 +191,8 @@ function candidatesIn(place: LookupPlace, cell: Cell, { records }: Context): Can
   for (const row of rows) {
     if (candidates.size >= MOST_CANDIDATES) break;
     const record = records.of(row);
-    if (record && !candidates.has(record.id)) candidates.set(record.id, { place, ...record });
+    if (!record || candidates.has(record.id) || isInactive(record.id)) continue;
+    candidates.set(record.id, { place, ...record });
   }
   return [...candidates.values()];
 }

@@ -1,10 +1,13 @@
 // What tells apart the records that one key or lookup matches.
 import { showField } from '../../changes/layout.ts';
-import { activeKeys, type Column, type Table } from '../../dataverse/metadata/table.ts';
+import { activeKeys, isUnique, type Column, type Table } from '../../dataverse/metadata/table.ts';
 import { readByIds, wholeRecord, type RecordQuery } from '../../dataverse/records/find-records.ts';
+import type { KeyList } from '../../dataverse/records/key-list.ts';
 import { plainValue, type StoredRecord } from '../../dataverse/records/record.ts';
+import { visitAll } from '../../event-loop.ts';
 import { cellText } from '../../values/cell-text.ts';
 import { quote } from '../../wording.ts';
+import type { Matches } from './matches.ts';
 
 /** Of the records that one value matches. */
 export const MOST_NAMED = 3;
@@ -33,6 +36,24 @@ export async function describeDifferences(
       return alike.map((record) => [record.id, describe(record, shown)] as const);
     }),
   );
+}
+
+/** The same for the keys of a load's rows. */
+export async function describeSharedKeys(
+  query: RecordQuery,
+  keys: KeyList,
+  matches: Pick<Matches, 'recordsOf'>,
+): Promise<Map<string, string>> {
+  const groups = new Map<string, string[]>();
+  const canBeShared = !isUnique(
+    query.table,
+    query.keyColumns.map(({ name }) => name),
+  );
+  await visitAll(canBeShared ? keys.present() : [], (key) => {
+    const ids = matches.recordsOf(key).map(({ id }) => id);
+    if (ids.length > 1) groups.set(ids[0] ?? '', ids);
+  });
+  return describeDifferences(query, [...groups.values()]);
 }
 
 function byUsefulness(table: Table): Column[] {

@@ -15,6 +15,8 @@ export interface Comparison {
   readonly theirColumns?: ReadonlySet<string>;
   /** They had this very source, so a row is known by its place in it, whatever was made of it. */
   readonly byPlace?: boolean;
+  /** They had it with another mapping. */
+  readonly isRemapped?: boolean;
 }
 
 export interface Compared {
@@ -32,12 +34,13 @@ const MOST_WITH_OTHER_COLUMNS = 3;
 
 export function comparisonsFor({ table, mapping, fingerprint, runs }: Compared): Comparison[] {
   const [own, essence] = [columnFacts(mapping.columns), mappingHash(mapping)];
-  const isCorrected = (run: KnownRun): boolean =>
-    run.source.fingerprint === fingerprint && run.mapping !== essence && makeSameRecords(own, run);
-  const corrected = runs.filter(isCorrected);
-  const others = runs.filter((run) => !isCorrected(run));
+  // With the same mapping too, the values can differ: a number's format is no part of a fingerprint.
+  const hadSource = (run: KnownRun): boolean =>
+    run.source.fingerprint === fingerprint && makeSameRecords(own, run);
+  const others = runs.filter((run) => !hadSource(run));
+  const byMapping = groupBy(runs.filter(hadSource), (run) => run.mapping !== essence);
   return [
-    ...(corrected.length > 0 ? [{ runs: corrected, byPlace: true }] : []),
+    ...[...byMapping].map(([isRemapped, alike]) => ({ runs: alike, byPlace: true, isRemapped })),
     ...byValues(table, own.targets, others),
   ];
 }

@@ -123,7 +123,7 @@ export class Repeats {
     rows: EarlierRows,
     own: HashedRows,
     take: (slot: number) => number,
-    { ownColumns, theirColumns, byPlace = false }: Comparison,
+    { ownColumns, theirColumns, isRemapped = false }: Comparison,
   ): void {
     const { run, created, existing } = rows;
     // Counted apart from the other runs, which may have taken the same rows.
@@ -140,7 +140,7 @@ export class Repeats {
     this.repeated += paired;
     const repeated = Math.max(paired, alone);
     if (repeated === 0) return;
-    const hadOtherMapping = isPartly || byPlace;
+    const hadOtherMapping = isPartly || isRemapped;
     this.runs.push({ run, repeated, created: Math.max(created, repeated), hadOtherMapping });
   }
 

@@ -4,7 +4,7 @@ import { DATE_ORDERS, openFormats, type DateOrder } from '../conventions/text-fo
 import { plainText } from '../plain-text.ts';
 import { problem, type Problem, type ReadingRules } from '../reading-rules.ts';
 import { dateParser } from './date-format.ts';
-import { midnight, writtenDate, type WrittenDate } from './written-date.ts';
+import { midnight, WIDEST_OFFSET, writtenDate, type WrittenDate } from './written-date.ts';
 
 const MOST_YEARS_AHEAD = 10;
 const UNCLEAR = problem(
@@ -20,7 +20,9 @@ export function centuryReader({
   now = Date.now(),
 }: ReadingRules): (date: WrittenDate) => WrittenDate | Problem {
   const ahead = convention.lastCentury ? 0 : MOST_YEARS_AHEAD;
-  const latest = new Date(now).setUTCFullYear(new Date(now).getUTCFullYear() + ahead);
+  // Somewhere it is tomorrow already.
+  const today = new Date(now + WIDEST_OFFSET);
+  const latest = today.setUTCFullYear(today.getUTCFullYear() + ahead);
   return (date) => {
     if (first === undefined) return midnight(date) > latest ? UNCLEAR : date;
     const year = first + ((((date.year - first) % 100) + 100) % 100);

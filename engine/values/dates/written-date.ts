@@ -36,7 +36,7 @@ export const OFFSET_PATTERN = String.raw`Z|UTC|GMT|(?:UTC|GMT)? ?[+-]\d\d(?::?\d
 /** Two digits name one of the hundred years that start here, unless the mapping gives others. */
 const FIRST_SHORT_YEAR = 1950;
 
-const WIDEST_OFFSET = 14 * HOUR;
+export const WIDEST_OFFSET = 14 * HOUR;
 const MONTH_LENGTHS = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 
 /** `undefined` for a time that no clock shows. */

@@ -1,0 +1,138 @@
+import type { DeferredMatch } from '../changes/change.ts';
+import type { Problem } from '../changes/problem.ts';
+import type { Column } from '../dataverse/metadata/table.ts';
+import { isReference, type Field } from '../dataverse/records/record.ts';
+import type { Cell } from '../source/cell.ts';
+import { shownText } from '../values/cell-text.ts';
+import { isInexact } from '../values/value.ts';
+import type { Input } from './column-survey.ts';
+import type { Parent } from './dependency-order.ts';
+import type { Lookups } from './lookups/lookups.ts';
+import type { MissingRecord } from './lookups/read-lookup.ts';
+import { disabledOwner, type Notice } from './notices.ts';
+
+export interface AwaitedLink extends Parent {
+  readonly input: Input;
+}
+
+/** What some cells of one row come to. */
+export class Conversion {
+  readonly fields: Record<string, Field> = {};
+  readonly problems: Problem[] = [];
+  readonly notices: Notice[] = [];
+  readonly missing: MissingRecord[] = [];
+  readonly awaited: AwaitedLink[] = [];
+  readonly after: string[] = [];
+  readonly matches: DeferredMatch[] = [];
+  /** The first problem that leaves a cell's meaning in doubt. */
+  unclear: Problem | undefined;
+
+  /** Returns `undefined`, the field of a cell that has a problem. */
+  fail(problem: Problem, understood = false): undefined {
+    this.problems.push(problem);
+    if (!understood) this.unclear ??= problem;
+  }
+
+  /** Names the mapped column of the latest problem. */
+  blame(target: string): void {
+    const latest = this.problems.pop();
+    if (latest) this.problems.push({ ...latest, target });
+  }
+}
+
+export function readCells(
+  inputs: readonly Input[],
+  cellOf: (input: Input) => Cell,
+  lookups: Lookups,
+  key: readonly Column[],
+): Conversion {
+  const conversion = new Conversion();
+  for (const input of inputs) {
+    const cell = cellOf(input);
+    const isKey = key.includes(input.column);
+    if (!isKey && isIgnored(input, cell)) continue;
+    const field = input.lookup
+      ? readReference(input, cell, conversion, { lookups, isKey })
+      : readValue(input, cell, conversion, isKey);
+    const { name } = input.column;
+    if (field === undefined) conversion.blame(input.mapping.target);
+    else if (field === null) {
+      // Where two columns feed one lookup, the blank one must not undo the other.
+      if (input.mapping.treatEmptyAsNull && canBeCleared(input.column)) {
+        conversion.fields[name] ??= null;
+      }
+    } else conversion.fields[name] = field;
+  }
+  return conversion;
+}
+
+function readReference(
+  input: Input,
+  cell: Cell,
+  conversion: Conversion,
+  { lookups, isKey }: { lookups: Lookups; isKey: boolean },
+): Field | undefined {
+  const reading = lookups.get(input.mapping.target)?.(cell);
+  if (!reading || reading.kind === 'blank') return null;
+  if (reading.kind === 'problem') return conversion.fail(reading.problem, reading.understood);
+  const { name } = input.column;
+  if (isReference(conversion.fields[name])) {
+    return conversion.fail({
+      code: 'LOOKUP',
+      column: input.label,
+      value: shownText(cell),
+      cause: `is a second value for ${name}, which holds one record. Fill only one of its columns.`,
+    });
+  }
+  if (reading.isDisabled && name === 'ownerid') {
+    conversion.notices.push(disabledOwner(input.label, shownText(cell)));
+  }
+  if (reading.missing) conversion.missing.push(reading.missing);
+  if (reading.isPending) conversion.after.push(reading.reference.id);
+  conversion.matches.push(...(reading.matches ?? []));
+  if (reading.awaits !== undefined) {
+    const { column } = input;
+    const canWait = column.updatable && column.required !== 'system' && !isKey;
+    conversion.awaited.push({ input, row: reading.awaits, canWait });
+  }
+  return reading.reference;
+}
+
+/** `null` for a blank, and `undefined` once a problem has been noted. */
+function readValue(
+  input: Input,
+  cell: Cell,
+  conversion: Conversion,
+  isKey: boolean,
+): Field | undefined {
+  const reading = input.read(cell);
+  if (reading.kind === 'blank') return null;
+  const column = input.label;
+  if (reading.kind === 'problem') {
+    const { cause, setting, understood } = reading;
+    return conversion.fail(
+      { code: 'COERCE', column, value: shownText(cell), cause, setting },
+      understood,
+    );
+  }
+  if (isKey && isInexact(reading)) {
+    const cause =
+      'is not exactly a value of this column, and as a key could name the wrong record. Fix the cell.';
+    return conversion.fail({ code: 'KEY', column, value: shownText(cell), cause });
+  }
+  if (reading.caution) {
+    conversion.notices.push({ column, value: shownText(cell), text: reading.caution });
+  }
+  return reading.value;
+}
+
+function isIgnored({ mapping, read }: Input, cell: Cell): boolean {
+  if (mapping.damagedCells !== 'ignore') return false;
+  const reading = read(cell);
+  return reading.kind === 'problem' && reading.setting === 'damagedCells';
+}
+
+/** An owner, a state or an autonumber is never empty: a blank leaves it to Dataverse. */
+function canBeCleared({ hasDefault, required, type }: Column): boolean {
+  return !hasDefault || (required !== 'system' && (type === 'boolean' || type === 'choice'));
+}
