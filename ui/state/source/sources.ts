@@ -1,6 +1,7 @@
 import { headersRead, type Mapping } from '../../../engine/mapping/mapping.ts';
 import { Refusal } from '../../../engine/refusal.ts';
 import { FAILED_ROWS_SHEET } from '../../../engine/source/failed-rows-mark.ts';
+import type { Source } from '../../../engine/source/source.ts';
 import { inspectSource, type Inspection } from '../../../engine/suggest/inspect.ts';
 import type { NamedBlob } from '../../host.ts';
 import type { OpenWorkbook } from '../../workbook.ts';
@@ -33,6 +34,8 @@ export class Sources {
   selected: SourceEntry | undefined;
   /** Of the selected entry, once it has been read. */
   document: SourceDocument | undefined;
+  /** Opens the rows that `inspection` is of. */
+  openRows: (() => Promise<Source>) | undefined;
   settings: ReadingSettings = {};
   /** Its value is the reasons why some of the files could not be added. */
   readonly adding: Attempt<string[]>;
@@ -217,6 +220,7 @@ export class Sources {
     this.firstRows.reset();
     this.selected = entry;
     this.document = undefined;
+    this.openRows = undefined;
     this.settings = given ?? {};
     this.#noteLasting();
     this.#chosen();
@@ -244,6 +248,7 @@ export class Sources {
     if (!first) return;
     this.readings.note(first.headers, this.settings, entry);
     this.document = document;
+    this.openRows = document?.file.open.bind(document.file, { ...request, ...settings });
     this.#chosen();
     void this.allRows.run(inspect(false));
   }
