@@ -21,11 +21,11 @@ export type ModeSettings = Partial<
 
 /**
  * Drops what the new mode has no use for. Given the `settings` of the change before, a mode gets
- * back what it had: a sync must not lose its filter because another mode was looked at.
+ * back what it had: a sync must not lose its filter because another mode was looked at. It picks
+ * no key, since only the rows can tell which one works.
  */
 export function withMode(
   mapping: Mapping,
-  table: Table,
   conflictMode: Mapping['conflictMode'],
   earlier: ModeSettings = {},
 ): { mapping: Mapping; settings: ModeSettings } {
@@ -35,12 +35,11 @@ export function withMode(
   const { syncAction, syncFilter, maxRemovals } = before === 'sync' ? mapping : earlier;
   const ofSync = { syncAction, syncFilter, maxRemovals };
   const notSync = { syncAction: undefined, syncFilter: undefined, maxRemovals: undefined };
-  const key = upsertKey?.length ? upsertKey : keysAmong(table, mapping.columns)[0];
   return {
     mapping: {
       ...mapping,
       conflictMode,
-      upsertKey: conflictMode === 'insert' ? undefined : key,
+      upsertKey: conflictMode === 'insert' ? undefined : upsertKey,
       skipUnchanged: updatesRecords(conflictMode) && skipUnchanged,
       ...(conflictMode === 'sync' ? ofSync : notSync),
     },

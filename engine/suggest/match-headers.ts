@@ -1,108 +1,116 @@
-import {
-  CREATED_ON_OVERRIDE,
-  findColumn,
-  isWritable,
-  type Column,
-  type Table,
-} from '../dataverse/metadata/table.ts';
-import { quote } from '../wording.ts';
+import { groupBy } from '../collections.ts';
+import type { Column, Table } from '../dataverse/metadata/table.ts';
+import { CLUES, type Clue } from './candidates.ts';
+import { emailColumns, isEmailColumn, mentionsMail, shareEmails } from './email-columns.ts';
+import { plain } from './header-names.ts';
+import type { TriedCandidate } from './try-values.ts';
 
-/** What people write for the standard columns, whose display names they rarely use. */
-const EVERYDAY_NAMES: Readonly<Record<string, readonly string[]>> = {
-  accountnumber: ['accountno', 'customernumber', 'customerno'],
-  emailaddress1: ['email', 'emailaddress', 'mail'],
-  telephone1: ['phone', 'telephone', 'phonenumber'],
-  mobilephone: ['mobile', 'cell'],
-  firstname: ['givenname', 'forename'],
-  lastname: ['surname', 'familyname'],
-  birthdate: ['dateofbirth', 'dob'],
-  websiteurl: ['website', 'web'],
-  numberofemployees: ['employees'],
-  address1_city: ['city', 'town'],
-  address1_country: ['country'],
-  address1_stateorprovince: ['state', 'province'],
-  address1_line1: ['street', 'address'],
-  address1_postalcode: ['zip', 'zipcode', 'postcode'],
-  parentcustomerid: ['company', 'account', 'accountname'],
-};
+type Matches = Map<number, TriedCandidate>;
 
-/** Only for accounts, since many tables have a column of this logical name. */
-const ACCOUNT_NAMES = ['company', 'companyname', 'organization', 'organisation'];
+const NAMES: readonly Clue[] = CLUES.slice(0, CLUES.indexOf('labels'));
 
-function plain(name: string): string {
-  return name
-    .normalize('NFKD')
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]/gu, '');
-}
-
-/** The names that a column goes by, the surest first. */
-function namesOf({ name, displayName }: Column, table: Table): (readonly string[])[] {
-  const isAccountName = table.logicalName === 'account' && name === table.primaryName;
-  const unprefixed = name.replace(/^[a-z\d]+_/, '');
-  return [
-    [plain(displayName)],
-    [plain(name)],
-    isAccountName ? ACCOUNT_NAMES : (EVERYDAY_NAMES[name] ?? []),
-    [unprefixed, unprefixed.replace(/(id|code)$/, '')].map(plain),
-  ];
-}
-
-/** For a header that names a column which cannot be written: why, and any other way to load it. */
-export function whyUnwritable(header: string, table: Table): string | undefined {
-  const named = table.columns.find(
-    (column) =>
-      !isWritable(column) && [column.displayName, column.name].map(plain).includes(plain(header)),
-  );
-  if (!named) return undefined;
-  const override = named.name === 'createdon' && findColumn(table, CREATED_ON_OVERRIDE);
-  const way = override ? ` Use ${quote(override.displayName)} (${override.name}).` : '';
-  return `A load cannot write ${named.name}.${way}`;
-}
-
-/** Whether some distinct cells could hardly be meant for any other column. */
-function givesItselfAway(column: Column, samples: readonly string[]): boolean {
-  if (samples.length < 2) return false;
-  if (column.name === 'emailaddress1') return samples.every((text) => /^\S+@\S+\.\S+$/.test(text));
-  if (column.type !== 'choice' && column.type !== 'boolean') return false;
-  const labels = column.options.flatMap((option) => option.labels.map(plain));
-  const telling = (text: string): boolean => labels.includes(text) && !/^(yes|no|\d*)$/.test(text);
-  // A few cells may be the very mistakes that a load is going to report.
-  return samples.map(plain).filter(telling).length >= Math.max(2, samples.length * 0.75);
-}
-
-/**
- * The writable column that each header names or, failing that, that its `samples` point to, if
- * there is exactly one. Names that are merely alike are not matched: a wrong suggestion that is
- * accepted costs more than a missing one.
- */
+/** By position, the column that each header goes to: the surest that is free and that it fits. */
 export function matchHeaders(
   headers: readonly string[],
-  samples: readonly (readonly string[])[],
+  candidates: readonly TriedCandidate[],
   table: Table,
-): (Column | undefined)[] {
-  const free = new Map(
-    table.columns.filter(isWritable).map((column) => [column, namesOf(column, table)]),
+): Matches {
+  const matches: Matches = new Map();
+  const others = candidates.filter(({ column }) => !isEmailColumn(column));
+  const weak = new Set(others.filter((one) => isLastResort(one, others)));
+  const rounds = [false, true].flatMap((last) =>
+    NAMES.map((clue) => others.filter((one) => one.clue === clue && weak.has(one) === last)),
   );
-  const wanted = headers.map(plain);
-  const matched: (Column | undefined)[] = headers.map(() => undefined);
-  for (const sureness of [0, 1, 2, 3]) {
-    wanted.forEach((header, position) => {
-      const isUnique = wanted.indexOf(header) === wanted.lastIndexOf(header);
-      if (matched[position] || header === '' || !isUnique) return;
-      const named = [...free].filter(([, names]) => names[sureness]?.includes(header));
-      const column = named.length === 1 ? named[0]?.[0] : undefined;
-      if (!column) return;
-      matched[position] = column;
-      free.delete(column);
-    });
+  const outdone = new Set<number>();
+  for (const round of rounds) matchByName(headers, round, matches, outdone);
+  matchEmails(headers, candidates, table, matches);
+  matchByLabels(others, matches, outdone);
+  return matches;
+}
+
+/** "State" and "Status" each name several columns, and the values may speak for a less sure one. */
+function isLastResort(
+  { column, position, trial }: TriedCandidate,
+  candidates: readonly TriedCandidate[],
+): boolean {
+  if (column.type !== 'state' && column.type !== 'status') return false;
+  const fitsBetter = (other: TriedCandidate): boolean =>
+    other.position === position && 'options' in other.column && other.trial.misfits < trial.misfits;
+  return trial.filled === 0 || candidates.some(fitsBetter);
+}
+
+function stillOpen(candidates: readonly TriedCandidate[], matches: Matches): TriedCandidate[] {
+  const taken = new Set([...matches.values()].map(({ column }) => column));
+  return candidates.filter(({ position, column }) => !matches.has(position) && !taken.has(column));
+}
+
+/** @param outdone Gains the headers that lose a column to an equal header, and so get none. */
+function matchByName(
+  headers: readonly string[],
+  candidates: readonly TriedCandidate[],
+  matches: Matches,
+  outdone: Set<number>,
+): void {
+  const open = stillOpen(candidates, matches).filter(({ position }) => !outdone.has(position));
+  const claims = [...groupBy(open, ({ position }) => position).values()].flatMap(onlyOne);
+  for (const rivals of groupBy(claims, ({ column }) => column).values()) {
+    const [fullest, ...losers] = rivals.toSorted((a, b) => b.trial.filled - a.trial.filled);
+    if (!fullest) continue;
+    matches.set(fullest.position, fullest);
+    const header = plain(headers[fullest.position] ?? '');
+    for (const { position } of losers) {
+      if (plain(headers[position] ?? '') === header) outdone.add(position);
+    }
   }
-  const candidates = samples.map((cells, position) =>
-    matched[position] ? [] : [...free.keys()].filter((column) => givesItselfAway(column, cells)),
+}
+
+/** Of columns that one header names alike, its values may single one out. Text fits too much to. */
+function onlyOne(named: readonly TriedCandidate[]): TriedCandidate[] {
+  const isText = ({ type }: Column): boolean => type === 'string' || type === 'memo';
+  const possible = named.filter(({ column, trial }) => isText(column) || !trial.misfit);
+  const proved = possible.filter(({ column, trial }) => 'options' in column && trial.filled > 0);
+  const left = proved.length > 0 ? proved : possible;
+  return left.length === 1 ? left.filter(({ trial }) => !trial.misfit) : [];
+}
+
+function matchEmails(
+  headers: readonly string[],
+  candidates: readonly TriedCandidate[],
+  table: Table,
+  matches: Matches,
+): void {
+  const open = stillOpen(candidates, matches).filter(
+    ({ column, clue, trial }) =>
+      isEmailColumn(column) && !trial.misfit && (clue !== 'emails' || trial.addresses > 0),
   );
-  return matched.map((column, position) => {
-    const [only, ...others] = candidates[position] ?? [];
-    const rivals = candidates.filter((columns) => only && columns.includes(only));
-    return column ?? (others.length === 0 && rivals.length === 1 ? only : undefined);
-  });
+  const all = [...groupBy(open, ({ position }) => position)].map(([position, tried]) => ({
+    position,
+    header: headers[position] ?? '',
+    addresses: Math.max(...tried.map(({ trial }) => trial.addresses)),
+    isNamed: tried.some(({ clue }) => clue !== 'emails') || mentionsMail(headers[position] ?? ''),
+  }));
+  // Addresses under any other header may be anyone's, so they are taken only when they are alone.
+  const named = all.filter(({ isNamed }) => isNamed);
+  const meant = named.length > 0 || all.length > 1 ? named : all;
+  for (const [column, { position }] of shareEmails(meant, emailColumns(table))) {
+    const match = candidates.find((one) => one.position === position && one.column === column);
+    if (match) matches.set(position, match);
+  }
+}
+
+/** Labels alone count only where one header and one column leave no doubt. */
+function matchByLabels(
+  candidates: readonly TriedCandidate[],
+  matches: Matches,
+  outdone: ReadonlySet<number>,
+): void {
+  const open = stillOpen(candidates, matches).filter(
+    ({ clue, position, trial }) => clue === 'labels' && !outdone.has(position) && !trial.misfit,
+  );
+  for (const one of open) {
+    const rivals = open.filter(
+      ({ position, column }) => position === one.position || column === one.column,
+    );
+    if (rivals.length === 1) matches.set(one.position, one);
+  }
 }

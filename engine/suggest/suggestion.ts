@@ -1,18 +1,26 @@
 import type { DataverseClient } from '../dataverse/client.ts';
 import type { Catalog } from '../dataverse/metadata/catalog.ts';
-import type { Table } from '../dataverse/metadata/table.ts';
+import type { Column, Table } from '../dataverse/metadata/table.ts';
 import { newMapping } from '../mapping/edit-mapping.ts';
 import type { ColumnMapping, Mapping } from '../mapping/mapping.ts';
+import { isBlank } from '../source/cell.ts';
 import { placeToName } from '../source/place.ts';
+import type { Source } from '../source/source.ts';
+import { cellText } from '../values/cell-text.ts';
+import { naturalKind } from '../values/kind.ts';
 import type { Inspection } from './inspect.ts';
 
 export interface SuggestInput {
+  /** Its first rows are enough. */
   readonly inspection: Inspection;
+  /** The same rows, all of which are read. */
+  readonly source: Source;
   readonly table: Table;
   readonly environmentUrl: string;
   readonly catalog: Catalog;
   /** Absent with no connection, when a lookup's values cannot be tried. */
   readonly client?: DataverseClient;
+  readonly signal?: AbortSignal;
 }
 
 export interface Suggestion {
@@ -20,6 +28,21 @@ export interface Suggestion {
   readonly mapping: Mapping;
   /** What the user should look at before running it. */
   readonly notes: readonly string[];
+  /** From the notes, by header: why it did not get a column that it names. */
+  readonly unmapped?: ReadonlyMap<string, string>;
+  /** From the notes: why each key that is mapped was passed over. */
+  readonly keyFaults?: readonly string[];
+}
+
+/** The distinct values among a column's first rows. */
+export function samplesOf({ rows }: Pick<Inspection, 'rows'>, position: number): string[] {
+  const cells = rows.map((row) => row[position] ?? null).filter((cell) => !isBlank(cell));
+  return [...new Set(cells.map((cell) => cellText(cell).trim()))];
+}
+
+/** How a new mapping fills a column. A lookup needs its settings too. */
+export function plainColumn(column: Column): ColumnMapping {
+  return { target: column.name, kind: naturalKind(column) ?? 'string', treatEmptyAsNull: true };
 }
 
 export function suggestedMapping(

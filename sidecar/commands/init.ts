@@ -37,9 +37,10 @@ async function init(options: InitOptions): Promise<void> {
 
   notes.forEach(warn);
   const key = mapping.upsertKey ? ` on ${mapping.upsertKey.join(', ')}` : '';
+  const zone = mapping.timeZone ? `, with times in ${mapping.timeZone}` : '';
   const does = mapping.exportModifiedOn
-    ? `it loads a Dynamics 365 export back into ${mapping.targetEntitySet}, with times in ${mapping.timeZone}`
-    : mapping.conflictMode + key;
+    ? `it loads a Dynamics 365 export back into ${mapping.targetEntitySet}${zone}`
+    : mapping.conflictMode + key + zone;
   say(`Wrote ${output}: ${does}.`, 'green');
   for (const { source, target } of mapping.columns) say(`  ${source} -> ${target}`);
   if (!mapping.exportModifiedOn && mapping.columns.length < headers.length)

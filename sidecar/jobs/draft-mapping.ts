@@ -11,7 +11,7 @@ import { inspectSource } from '../../engine/suggest/inspect.ts';
 import { exportedSet } from '../../engine/suggest/suggest-export.ts';
 import { suggestMapping } from '../../engine/suggest/suggest.ts';
 import type { Suggestion } from '../../engine/suggest/suggestion.ts';
-import { listSome, quote } from '../../engine/wording.ts';
+import { listFaults, listSome, quote } from '../../engine/wording.ts';
 import { openSourceAt } from '../files/source-copy.ts';
 import { hasCode } from '../system/error-code.ts';
 
@@ -29,9 +29,12 @@ export async function draftMapping(
   open: () => Promise<Environment>,
   signal?: AbortSignal,
 ): Promise<Suggestion & { readonly table: Table; readonly headers: readonly string[] }> {
-  const { workbook, entity, headerRow, encoding, delimiter } = request;
+  const { workbook, entity, wholeSheet, headerRow, lastRow, encoding, delimiter } = request;
   const file = await openSourceAt(workbook);
-  const inspection = await inspectSource(file, request, SAMPLE_ROWS, { signal });
+  const inspection = await inspectSource(file, request, SAMPLE_ROWS, {
+    signal,
+    firstRowsOnly: true,
+  });
   const named = entity ?? inspection.exportNote;
   if (named === undefined) {
     throw new Refusal(
@@ -45,15 +48,20 @@ export async function draftMapping(
   const entitySet = typeof named === 'string' ? named : await exportedSet(named, catalog);
   const table = await namedTable(catalog, entitySet);
 
-  const environmentUrl = environment.url;
-  const suggestion = await suggestMapping({ inspection, table, environmentUrl, catalog, client });
+  const source = await file.open(request);
+  const place = { table, environmentUrl: environment.url, catalog, client };
+  const suggestion = await suggestMapping({ inspection, source, ...place, signal });
   if (suggestion.mapping.columns.length === 0) {
+    const reasons = [...(suggestion.unmapped ?? [])].map(([name, why]) => `${quote(name)}: ${why}`);
+    if (reasons.length > 0)
+      throw new Refusal('SOURCE', listFaults('No header can be mapped', reasons));
     throw new Refusal(
       'SOURCE',
       `None of the headers (${listSome(inspection.headers.map(quote))}) names a column of ${table.logicalName}. Check --entity, and see the file with "dvload inspect".`,
     );
   }
-  const mapping = parseMapping({ ...suggestion.mapping, headerRow, encoding, delimiter });
+  const reading = { wholeSheet, headerRow, lastRow, encoding, delimiter };
+  const mapping = parseMapping({ ...suggestion.mapping, ...reading });
   return { mapping, notes: suggestion.notes, table, headers: inspection.headers };
 }
 

@@ -70,6 +70,7 @@ export class ColumnDetails extends SessionElement {
           ? html`<dv-lookup-settings
               .connection=${session.target.connection}
               .mapped=${mapped}
+              .draft=${session.draft}
               .targets=${column.targets}
               @dv-edit=${({ detail }: CustomEvent<Partial<ColumnMapping>>) => this.#edit(detail)}
               @dv-edit-later=${this.#editLater}

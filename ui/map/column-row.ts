@@ -11,7 +11,7 @@ import { placeOf, type ProblemGroup } from '../../engine/report/problem-groups.t
 import { targetColumn } from '../../engine/mapping/bind-mapping.ts';
 import { fixedValueFields, type FixedValue } from '../../engine/mapping/edit-mapping.ts';
 import { lookupSets, type ColumnMapping } from '../../engine/mapping/mapping.ts';
-import { whyUnwritable } from '../../engine/suggest/match-headers.ts';
+import { whyUnwritable } from '../../engine/suggest/header-names.ts';
 import { SessionElement, sharedStyles, type Content } from '../controls/element.ts';
 import { checkField, selectField } from '../controls/fields.ts';
 import { message, withoutAdvice } from '../controls/messages.ts';
@@ -131,7 +131,7 @@ export class ColumnRow extends SessionElement {
           @dv-pick=${({ detail }: PickEvent) => this.#mapTo(detail.value, this.line.position)}
         ></dv-picker>
         <p class="summary muted small">
-          ${column && mapped ? this.#summary(column, mapped) : whyUnwritable(header ?? '', this.table)}
+          ${column && mapped ? this.#summary(column, mapped) : this.#whyUnmapped(header ?? '')}
         </p>
         ${column ? toggle : nothing}
       </div>
@@ -139,6 +139,11 @@ export class ColumnRow extends SessionElement {
       ${failures.map((group) => message('warning', describeFailure(group)))}
       ${this.isOpen && column ? this.#details(column) : nothing}
     </div>`;
+  }
+
+  #whyUnmapped(header: string): string | undefined {
+    const { draft } = this.session;
+    return draft.suggesting.value?.unmapped?.get(header) ?? whyUnwritable(header, this.table);
   }
 
   #source(header: string): Content {

@@ -3,12 +3,12 @@ import { customElement, property } from 'lit/decorators.js';
 import type { ListedTable } from '../../engine/dataverse/metadata/directory.ts';
 import type { LookupTarget, Table } from '../../engine/dataverse/metadata/table.ts';
 import { lookupSets, type ColumnMapping } from '../../engine/mapping/mapping.ts';
-import { waysToMatch } from '../../engine/suggest/suggest.ts';
+import { waysToMatch } from '../../engine/suggest/ways-to-match.ts';
 import { sharedStyles, type Content } from '../controls/element.ts';
 import { checkField, selectField, type Choices } from '../controls/fields.ts';
 import { failure } from '../controls/messages.ts';
 import { Attempt } from '../state/attempt.ts';
-import type { LateEdit } from '../state/map/draft.ts';
+import type { Draft, LateEdit } from '../state/map/draft.ts';
 import type { Connection } from '../state/target/connection.ts';
 
 type Resolution = NonNullable<ColumnMapping['lookupResolution']>;
@@ -30,6 +30,7 @@ export class LookupSettings extends LitElement {
   static override styles = sharedStyles;
 
   @property({ attribute: false }) accessor connection: Connection | undefined;
+  @property({ attribute: false }) accessor draft!: Draft;
   @property({ attribute: false }) accessor mapped!: ColumnMapping;
   /** The tables that the lookup can point at. */
   @property({ attribute: false }) accessor targets: readonly LookupTarget[] = [];
@@ -157,12 +158,14 @@ export class LookupSettings extends LitElement {
 
   /** Each table has its own navigation property, which the user need never know of. */
   async #bind(entitySet: string): LateEdit {
-    const { connection, targets } = this;
+    const { connection, targets, draft, mapped } = this;
     const table = await connection?.table(entitySet);
     const through = targets.find((to) => to.table === table?.logicalName);
+    const tried = through && (await draft.suggestLookupIn(mapped, through));
     return ({ lookupResolution, source, clear }) => {
       if (!table || !through) return {};
-      const [way] = waysToMatch(table, through.navigationProperty, lookupResolution === 'guid');
+      const [byId] = waysToMatch(table, through.navigationProperty, true);
+      const way = lookupResolution === 'guid' ? byId : tried;
       const record = source === undefined && !clear && { constant: undefined, notes: undefined };
       return { ...way, alsoBindTo: undefined, createIfMissing: undefined, ...record };
     };

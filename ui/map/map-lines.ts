@@ -3,7 +3,7 @@ import type { ProblemGroup } from '../../engine/report/problem-groups.ts';
 import type { ColumnMapping, Mapping } from '../../engine/mapping/mapping.ts';
 import { findHeader } from '../../engine/source/headers.ts';
 import type { Inspection } from '../../engine/suggest/inspect.ts';
-import { samplesOf } from '../../engine/suggest/suggest.ts';
+import { samplesOf } from '../../engine/suggest/suggestion.ts';
 
 /** A header and what it is mapped to, if anything; or a fixed value. */
 export interface MapLine {

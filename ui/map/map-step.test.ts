@@ -58,6 +58,48 @@ describe('A fixed value', () => {
   });
 });
 
+describe('A suggestion', () => {
+  it('is tried on every row, also when the user picks a mode, a lookup or its table', async () => {
+    const rows = Array.from({ length: 300 }, (_, at) => `C${at},N${at},hot,,`);
+    const csv = ['Code,Name,Status,Above,Who', ...rows, 'c7,Last,cold,N3,kim@x.test', ''];
+    const { session, step } = await showStep(csv.join('\n'));
+    const { draft } = session;
+    const settled = () => until(() => !draft.pending, 'the answer');
+    await sees(step, 'Most of its values do not fit dv_item.statecode');
+    await sees(step, 'rows 9 and 302 have the same value');
+    await sees(step, 'every run creates a record for every row');
+    await press(step, 'Upsert');
+    await settled();
+    expect(draft.mapping.upsertKey).to.equal(undefined);
+    await sees(step, 'rows 9 and 302 have the same value');
+
+    draft.replace('dv_code', 'c7', 'C300');
+    await press(step, 'Sync');
+    await settled();
+    expect(draft.mapping.upsertKey).to.eql(['dv_code']);
+
+    await type(step, 'Column for Name', 'dv_region\n');
+    await type(step, 'Column for Above', 'dv_parentid\n');
+    await settled();
+    await type(step, 'Column for Who', 'dv_customerid\n');
+    await settled();
+    await press(step, 'Details of Who');
+    await until(() => control(step, 'Binds to')?.options.length > 1, 'the tables');
+    await choose(step, 'Binds to', 'Contact');
+    await settled();
+    const ways = draft.mapping.columns.slice(2).map((it) => [it.target, it.keyAttribute]);
+    expect(ways).to.eql([
+      ['dv_ParentId', 'dv_region'],
+      ['dv_CustomerId_contact', 'emailaddress1'],
+    ]);
+
+    const late = draft.startAgain();
+    draft.edit({ description: 'Mine' });
+    await late;
+    expect(draft.mapping).to.include({ description: 'Mine', conflictMode: 'sync' });
+  });
+});
+
 describe('A slow pick', () => {
   const CSV = 'Code,Name,Region,Number\nA,Anvil,Tools,7\n';
   const TOOLS = { dv_categories: [{ dv_name: 'Tools' }] };

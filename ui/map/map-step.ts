@@ -72,7 +72,7 @@ export class MapStep extends StepElement {
       if (column) void session.attend(() => draft.mapTo(column, undefined));
     };
     return html`
-      ${failure(draft.quickCheck.error ?? draft.cellCheck.error, () => session.target.refresh())}
+      ${failure(draft.quickCheck.error ?? draft.cellCheck.error ?? draft.choosingKey.error, () => session.target.refresh())}
       ${draft.origin === 'remembered' ? message('info', 'This is the mapping from last time, with its mode, fixed values and replacements.') : nothing}
       ${general.map((problem) => message('error', problem.message))}
       <section class="card" aria-labelledby="title">

@@ -68,10 +68,19 @@ export class ModeCard extends SessionElement {
     });
     return html`
       <div class="fields" role="radiogroup" aria-labelledby="title">${cards}</div>
-      ${conflictMode === 'insert' ? nothing : this.#matchOn()}
+      ${this.#keysPassedOver()} ${conflictMode === 'insert' ? nothing : this.#matchOn()}
       ${updatesRecords(conflictMode) ? onlyChanges : nothing}
       ${conflictMode === 'sync' ? this.#removals() : nothing}
     `;
+  }
+
+  #keysPassedOver(): Content {
+    const { keyFaults } = this.session.draft;
+    if (keyFaults.length === 0) return nothing;
+    if (this.mapping.conflictMode !== 'insert') return message('info', keyFaults.join(' '));
+    const harm =
+      'Without a key no record is updated, and every run creates a record for every row.';
+    return message('warning', [...keyFaults, harm].join(' '));
   }
 
   #matchOn(): Content {

@@ -1,5 +1,5 @@
 import { systemClock } from '../../../engine/clock.ts';
-import { isInstant, type Column, type Table } from '../../../engine/dataverse/metadata/table.ts';
+import type { Column, LookupTarget } from '../../../engine/dataverse/metadata/table.ts';
 import { diagnose, type Diagnosis } from '../../../engine/plan/check/diagnose.ts';
 import { targetColumn } from '../../../engine/mapping/bind-mapping.ts';
 import {
@@ -11,13 +11,22 @@ import {
   type FixedValue,
 } from '../../../engine/mapping/edit-mapping.ts';
 import type { ColumnMapping, Mapping } from '../../../engine/mapping/mapping.ts';
-import { samplesOf, suggestColumn, suggestMapping } from '../../../engine/suggest/suggest.ts';
+import type { KeyChoice } from '../../../engine/suggest/choose-key.ts';
 import type { Suggestion } from '../../../engine/suggest/suggestion.ts';
+import type { LookupSettings } from '../../../engine/suggest/ways-to-match.ts';
 import { Attempt } from '../attempt.ts';
 import type { Sources } from '../source/sources.ts';
 import type { Target } from '../target/target.ts';
 import type { Remembered } from './last-mapping.ts';
 import { SlowEdits } from './slow-edits.ts';
+import {
+  hasInstants,
+  suggestAll,
+  suggestColumn,
+  suggestKey,
+  suggestLookup,
+  type Chosen,
+} from './suggestions.ts';
 import { fits, holdsFor, TableDrafts, type Kept, type Origin, type Rows } from './table-drafts.ts';
 
 /** Lets a run of edits go by before every row is checked again. */
@@ -28,7 +37,9 @@ export type LateEdit = Promise<(column: ColumnMapping) => Partial<ColumnMapping>
 
 /** The mapping that is being made, and what is wrong with it. */
 export class Draft {
-  readonly suggesting: Attempt<Suggestion>;
+  readonly suggesting: Attempt<Suggestion | undefined>;
+  /** For a mode that the user has chosen, when the mapping has no key yet. */
+  readonly choosingKey: Attempt<KeyChoice>;
   /** Of the mapping alone, and then with every cell too. */
   readonly quickCheck: Attempt<Diagnosis>;
   readonly cellCheck: Attempt<Diagnosis>;
@@ -44,6 +55,7 @@ export class Draft {
     this.#target = target;
     this.#edited = edited;
     this.suggesting = new Attempt(changed);
+    this.choosingKey = new Attempt(changed);
     this.quickCheck = new Attempt(changed);
     this.cellCheck = new Attempt(changed);
     this.#slowEdits = new SlowEdits(changed);
@@ -83,9 +95,17 @@ export class Draft {
     return kept?.origin === 'own' && !!rows && holdsFor(kept, rows) && fits(kept.mapping, rows);
   }
 
-  /** Whether an answer from Dataverse is about to change the mapping. */
+  /** Whether an answer from Dataverse, or from the rows, is about to change the mapping. */
   get pending(): boolean {
-    return this.suggesting.pending || this.#slowEdits.pending;
+    return this.suggesting.pending || this.choosingKey.pending || this.#slowEdits.pending;
+  }
+
+  /** Why keys of the table were passed over, until the user picks a key of their own. */
+  get keyFaults(): readonly string[] {
+    const { mapping, keyFaults: faults = [] } = this.suggesting.value ?? {};
+    const choice = this.choosingKey.value ?? { upsertKey: mapping?.upsertKey, faults };
+    const key = this.#current?.mapping.upsertKey ?? [];
+    return key.join() === (choice.upsertKey ?? []).join() ? choice.faults : [];
   }
 
   /** As it would be run: in the chosen environment, on the chosen rows. */
@@ -122,6 +142,11 @@ export class Draft {
 
   get #current(): Kept | undefined {
     return this.#drafts().current;
+  }
+
+  get #chosen(): Chosen | undefined {
+    const [{ connection }, table] = [this.#target, this.#target.table.value];
+    return connection && table && { sources: this.#sources, connection, table };
   }
 
   get #rows(): Rows | undefined {
@@ -184,26 +209,27 @@ export class Draft {
 
   #dropLateAnswers(): void {
     this.#slowEdits.dropAll();
+    this.choosingKey.reset();
     this.suggesting.reset();
   }
 
   async #suggest(): Promise<void> {
-    const [inspection, table] = [this.#sources.inspection, this.#target.table.value];
-    const { connection } = this.#target;
-    if (!inspection || !table || !connection) return this.suggesting.reset();
-    const { url: environmentUrl, client } = connection;
-    const input = { inspection, table, environmentUrl, catalog: connection, client };
-    const suggestion = await this.suggesting.run(() => suggestMapping(input));
+    const chosen = this.#chosen;
+    this.#dropLateAnswers();
+    if (!chosen || !this.#sources.openRows) return;
+    const suggestion = await this.suggesting.run((signal) => suggestAll(chosen, signal));
     if (!suggestion) return;
     this.#slowEdits.dropAll();
-    const mapping = withOwnZone(suggestion.mapping, table);
-    this.#drafts(table.entitySet).replace({ mapping, origin: 'suggested' });
+    const { mapping } = suggestion;
+    this.#drafts(chosen.table.entitySet).replace({ mapping, origin: 'suggested' });
     this.#afterChange();
   }
 
   edit(fields: Partial<Mapping>): void {
     const kept = this.#current;
     if (!kept) return;
+    // A long file's suggestion takes a while, and must not land on the user's work.
+    if (this.suggesting.pending) this.suggesting.reset();
     const mapping = { ...kept.mapping, ...fields };
     this.#slowEdits.follow(kept.mapping.columns, mapping.columns);
     this.#drafts().current = { ...kept, mapping, origin: 'own' };
@@ -211,11 +237,24 @@ export class Draft {
   }
 
   chooseMode(mode: Mapping['conflictMode']): void {
-    const [mapping, table] = [this.#current?.mapping, this.#target.table.value];
-    if (!mapping || !table) return;
-    const changed = withMode(mapping, table, mode, this.#drafts().dropped);
+    const mapping = this.#current?.mapping;
+    if (!mapping) return;
+    const changed = withMode(mapping, mode, this.#drafts().dropped);
     this.#drafts().dropped = changed.settings;
     this.edit(changed.mapping);
+    void this.#chooseKey();
+  }
+
+  async #chooseKey(): Promise<void> {
+    const [chosen, mapping] = [this.#chosen, this.#current?.mapping];
+    if (!chosen || !lacksKey(mapping)) {
+      if (this.choosingKey.pending) this.choosingKey.reset();
+      return;
+    }
+    const choice = await this.choosingKey.run((signal) => suggestKey(chosen, mapping, signal));
+    if (!choice || !lacksKey(this.#current?.mapping)) return;
+    if (this.#columns !== mapping.columns) await this.#chooseKey();
+    else if (choice.upsertKey) this.edit({ upsertKey: choice.upsertKey });
   }
 
   /** `undefined` removes the column. */
@@ -234,35 +273,41 @@ export class Draft {
 
   /** Points a header, or with none a fixed value, at a column. `position` is the one to replace. */
   async mapTo(column: Column, source: string | undefined, position?: number): Promise<void> {
-    const [{ connection }, table] = [this.#target, this.#target.table.value];
-    const { inspection } = this.#sources;
-    if (!connection || !table) return;
+    const [chosen, present] = [this.#chosen, this.#current?.mapping];
+    if (!chosen || !present) return;
+    const { table } = chosen;
     const replaced = this.#columns[position ?? -1];
     if (replaced && targetColumn(table, replaced.target) === column)
       return this.#slowEdits.drop(replaced);
     const isMapped = this.#columns.some((other) => other.source === source);
-    const at = source === undefined ? -1 : (inspection?.headers.indexOf(source) ?? -1);
-    const samples = inspection ? samplesOf(inspection, at) : [];
-    const input = { catalog: connection, client: connection.client };
     const line = replaced ?? (isMapped ? undefined : source);
-    await this.#slowEdits.run(line, suggestColumn(column, samples, input), ({ mapped }, before) => {
+    const suggested = suggestColumn(chosen, present, column, source);
+    await this.#slowEdits.run(line, suggested, ({ mapped, timeZone }, before) => {
       const mapping = this.#current?.mapping;
       if (!mapping || table !== this.#target.table.value) return;
       const header = before?.source ?? source;
-      const byId =
-        mapped.kind === 'lookup' &&
-        ({ lookupResolution: 'guid', keyAttribute: undefined } as const);
       // A fixed value starts with no constant at all, which is a problem until the user gives one.
-      const made = header === undefined ? { ...mapped, ...byId } : { source: header, ...mapped };
+      const made = header === undefined ? mapped : { source: header, ...mapped };
       const place = before ? mapping.columns.indexOf(before) : Infinity;
       const columns = mapping.columns.toSpliced(place, 1, {
         ...made,
         ...(before && withoutTarget(before)),
       });
       // Times that are mapped already would shift if a zone came with some other column.
-      const edited = { ...mapping, columns };
-      this.edit(hasInstants(mapping, table) ? edited : withOwnZone(edited, table));
+      const zone = timeZone !== undefined && !hasInstants(mapping, table) && { timeZone };
+      this.edit({ columns, ...(mapping.timeZone === undefined && zone) });
     });
+  }
+
+  /** How a lookup's cells find their records in another of the tables that it can point at. */
+  async suggestLookupIn(
+    { target, source }: ColumnMapping,
+    through: LookupTarget,
+  ): Promise<LookupSettings | undefined> {
+    const [chosen, mapping] = [this.#chosen, this.#current?.mapping];
+    const column = chosen && targetColumn(chosen.table, target);
+    if (!chosen || !mapping || column?.type !== 'lookup') return undefined;
+    return suggestLookup(chosen, mapping, { ...column, targets: [through] }, source);
   }
 
   replace(target: string, text: string, replacement: FixedValue | null): void {
@@ -303,17 +348,6 @@ export class Draft {
   }
 }
 
-function hasInstants({ columns }: Mapping, table: Table): boolean {
-  return columns.some(({ target }) => {
-    const column = targetColumn(table, target);
-    return column !== undefined && isInstant(column);
-  });
-}
-
-/** Whoever types a time means their own. It goes into the mapping, where it shows and stays. */
-function withOwnZone(mapping: Mapping, table: Table): Mapping {
-  const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
-  return hasInstants(mapping, table)
-    ? { ...mapping, timeZone: mapping.timeZone ?? timeZone }
-    : mapping;
+function lacksKey(mapping: Mapping | undefined): mapping is Mapping {
+  return mapping !== undefined && mapping.conflictMode !== 'insert' && !mapping.upsertKey?.length;
 }

@@ -1,0 +1,161 @@
+import { tableByLogicalName } from '../dataverse/metadata/catalog.ts';
+import { findColumn, type Column, type Table } from '../dataverse/metadata/table.ts';
+import { askByValue } from '../dataverse/records/find-records.ts';
+import { visitRows } from '../tables/study.ts';
+import { parseGuid } from '../values/guid.ts';
+import { isInexact } from '../values/value.ts';
+import { cellToTry, readerFor } from './cell-trial.ts';
+import { isEmailAddress } from './email-columns.ts';
+import { LookupSamples } from './lookup-samples.ts';
+import { findInSheet, type Sheet, type SheetHits } from './same-sheet.ts';
+import type { SuggestInput } from './suggestion.ts';
+import { waysToMatch, type LookupSettings } from './ways-to-match.ts';
+
+type Lookup = Column & { type: 'lookup' };
+type LookupInput = Sheet & Pick<SuggestInput, 'catalog' | 'client'>;
+
+/** A Regarding lookup can point at hundreds of tables, and each one tried costs requests. */
+const MOST_TABLES_TRIED = 4;
+/** So many values show what a column holds, even if few of them differ. */
+const ENOUGH_CELLS = 5000;
+const CURRENCY_CODES = new Set(Intl.supportedValuesOf('currency'));
+
+/** The columns of standard tables that hold values of a shape, the likeliest first. */
+const SHAPES: readonly (readonly [(text: string) => boolean, readonly string[]])[] = [
+  [(text) => CURRENCY_CODES.has(text.toUpperCase()), ['isocurrencycode']],
+  [isEmailAddress, ['internalemailaddress', 'domainname', 'emailaddress1']],
+];
+
+/** One way to match a lookup. */
+export interface LookupTrial {
+  readonly settings: LookupSettings;
+  /** The sample values that it finds, in Dataverse or among the file's own rows. */
+  readonly hits: readonly string[];
+  /** Most values look like those of the column that it matches on. */
+  readonly looksRight: boolean;
+}
+
+interface Way extends LookupTrial {
+  readonly keyColumn: Column;
+}
+
+/**
+ * Takes the way that finds most or else the one that looks right, and adds the tables that find
+ * values which it does not.
+ */
+export async function suggestLookup(
+  column: Lookup,
+  samples: readonly string[],
+  input: LookupInput,
+): Promise<LookupTrial | undefined> {
+  const ways: Way[] = [];
+  for (const target of column.targets.slice(0, MOST_TABLES_TRIED)) {
+    const table = await tableByLogicalName(input.catalog, target.table);
+    if (table) ways.push(...(await tryTable(table, target.navigationProperty, samples, input)));
+  }
+  const [best, ...others] = ways.toSorted(
+    (a, b) => b.hits.length - a.hits.length || Number(b.looksRight) - Number(a.looksRight),
+  );
+  if (best?.keyColumn.type !== 'string') return best;
+  const sides = new Map<string, string>();
+  for (const { settings, keyColumn, hits, looksRight } of others) {
+    const { bindEntitySet = '' } = settings;
+    const isNew = bindEntitySet !== best.settings.bindEntitySet && !sides.has(bindEntitySet);
+    const adds = best.hits.length > 0 ? hits.some((hit) => !best.hits.includes(hit)) : looksRight;
+    if (isNew && adds && keyColumn.type === 'string') sides.set(bindEntitySet, keyColumn.name);
+  }
+  if (sides.size === 0) return best;
+  const alsoBindTo = [...sides].map(([bindEntitySet, keyAttribute]) => ({
+    bindEntitySet,
+    keyAttribute,
+  }));
+  const several = { target: column.name, lookupResolution: 'text', alsoBindTo } as const;
+  return { ...best, settings: { ...best.settings, ...several } };
+}
+
+/** The same for a header whose values have not been sampled yet. */
+export async function suggestLookupAt(
+  column: Lookup,
+  input: LookupInput,
+): Promise<LookupSettings | undefined> {
+  const samples = new LookupSamples();
+  let filled = 0;
+  await visitRows(
+    input.source,
+    ({ cells }) => {
+      const cell = cellToTry(cells[input.position] ?? null);
+      if (cell === null) return true;
+      samples.see(cell);
+      return !samples.isFull && ++filled < ENOUGH_CELLS;
+    },
+    input.signal,
+  );
+  return (await suggestLookup(column, samples.texts, input))?.settings;
+}
+
+/** Tries the sample values against each column of one table that could be meant. */
+async function tryTable(
+  table: Table,
+  target: string,
+  samples: readonly string[],
+  input: LookupInput,
+): Promise<Way[]> {
+  const mostAre = (test: (text: string) => unknown): boolean =>
+    samples.filter(test).length > samples.length / 2;
+  const shaped = [
+    ...(mostAre(parseGuid) ? [table.primaryId] : []),
+    ...SHAPES.flatMap(([test, names]) => (mostAre(test) ? names : [])),
+  ];
+  const isLoaded = table.logicalName === input.table.logicalName;
+  const inSheet = isLoaded ? await findInSheet(samples, input) : new Map<Column, SheetHits>();
+  const sheetHits = new Map([...inSheet].map(([{ name }, found]) => [name, found]));
+  const usual = new Map(
+    // Reversed, so that a name that is also a key is matched as text.
+    [...waysToMatch(table, target), ...waysToMatch(table, target, true)]
+      .map((way) => [way.keyAttribute ?? table.primaryId, way] as const)
+      .reverse(),
+  );
+  const names = new Set([
+    ...waysToMatch(table, target).map(({ keyAttribute }) => keyAttribute ?? table.primaryId),
+    ...shaped,
+    ...[...sheetHits].flatMap(([name, { hits, repeats }]) =>
+      hits.length > 0 && !repeats ? name : [],
+    ),
+  ]);
+
+  const ways: Way[] = [];
+  for (const name of names) {
+    const keyColumn = findColumn(table, name);
+    if (!keyColumn) continue;
+    const stored = await findStored(table, keyColumn, samples, input);
+    const hits = [...new Set([...stored, ...(sheetHits.get(name)?.hits ?? [])])];
+    const looksRight = shaped.includes(name);
+    // In any other column a few values may be there by chance, as a town in a company's name is.
+    if (!usual.has(name) && !looksRight && hits.length < samples.length / 2) continue;
+    const byText = { lookupResolution: 'text', keyAttribute: name } as const;
+    const settings = usual.get(name) ?? { target, bindEntitySet: table.entitySet, ...byText };
+    ways.push({ settings, keyColumn, hits, looksRight });
+  }
+  return ways;
+}
+
+/** The samples that a record has in this column. */
+async function findStored(
+  table: Table,
+  keyColumn: Column,
+  samples: readonly string[],
+  { client }: LookupInput,
+): Promise<string[]> {
+  const read = readerFor(keyColumn);
+  const asked = samples.flatMap((sample) => {
+    const reading = read(sample);
+    const isUsable = reading.kind === 'value' && !isInexact(reading, keyColumn);
+    return isUsable ? { sample, key: [reading.value] } : [];
+  });
+  if (!client || asked.length === 0) return [];
+  const found = await askByValue(
+    { client, table, keyColumns: [keyColumn], columns: [] },
+    asked.map(({ key }) => key),
+  );
+  return asked.filter(({ key }) => found.get(key).length > 0).map(({ sample }) => sample);
+}

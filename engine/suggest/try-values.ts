@@ -1,0 +1,132 @@
+import type { Column, Table } from '../dataverse/metadata/table.ts';
+import type { Cell } from '../source/cell.ts';
+import type { Source } from '../source/source.ts';
+import { visitRows } from '../tables/study.ts';
+import { cellText } from '../values/cell-text.ts';
+import type { ConventionSurvey } from '../values/conventions/convention.ts';
+import { quote } from '../wording.ts';
+import type { Candidate } from './candidates.ts';
+import {
+  BLANK_WORDS,
+  cellToTry,
+  conventionSurvey,
+  isNumberOrDate,
+  misfitTest,
+} from './cell-trial.ts';
+import { isKeyColumn, KeyTokens } from './choose-key.ts';
+import { isEmailColumn } from './email-columns.ts';
+import { LookupSamples } from './lookup-samples.ts';
+
+/** How all of a header's cells fare in one column. */
+export class ColumnTrial {
+  filled = 0;
+  misfits = 0;
+  /** For an email column, how many cells are addresses. */
+  addresses = 0;
+  /** For a part of a key. */
+  readonly tokens: KeyTokens | undefined;
+  /** For a lookup. */
+  readonly samples: LookupSamples | undefined;
+  readonly convention: ConventionSurvey;
+  readonly #column: Column;
+  readonly #whyMisfit: (cell: Cell) => string | undefined;
+  #firstMisfit: string | undefined;
+
+  constructor({ column, position }: Candidate, source: Source, table: Table) {
+    this.#column = column;
+    this.#whyMisfit = valueTest(column, table);
+    this.tokens = isKeyColumn(table, column) ? new KeyTokens(column) : undefined;
+    this.samples = column.type === 'lookup' ? new LookupSamples() : undefined;
+    this.convention = conventionSurvey(column, source, position);
+  }
+
+  /** Present when most values do not fit: a sentence that names the first of them. */
+  get misfit(): string | undefined {
+    // Many a list has "none" for most addresses, and still some to load.
+    if (this.addresses > 0) return undefined;
+    return this.misfits > this.filled / 2 ? this.#firstMisfit : undefined;
+  }
+
+  see(cell: Cell, rowNumber: number): void {
+    this.tokens?.add(cell);
+    if (cell === null) return;
+    this.filled++;
+    this.samples?.see(cell);
+    this.convention.see(cell, rowNumber);
+    const cause = this.#whyMisfit(cell);
+    if (cause === undefined) {
+      if (isEmailColumn(this.#column)) this.addresses++;
+      return;
+    }
+    this.misfits++;
+    this.#firstMisfit ??= `${quote(cellText(cell))} in row ${rowNumber} ${cause}`;
+  }
+}
+
+/** Dataverse would take any text in these columns, but their names are easily mistaken. */
+function valueTest(column: Column, table: Table): (cell: Cell) => string | undefined {
+  const whyMisfit = misfitTest(column);
+  const needing = (mark: RegExp, cause: string) => (cell: Cell) =>
+    mark.test(cellText(cell)) ? whyMisfit(cell) : cause;
+  if (isEmailColumn(column)) return needing(/@/, 'is not an email address.');
+  const isCompanyPhone = table.logicalName === 'contact' && column.name === 'company';
+  return isCompanyPhone ? needing(/^\P{L}*\d{3}/u, 'is not a phone number.') : whyMisfit;
+}
+
+export interface TriedCandidate extends Candidate {
+  readonly trial: ColumnTrial;
+}
+
+export interface TriedValues {
+  readonly candidates: readonly TriedCandidate[];
+  /** Of the rows that were tried, in the order of their tokens. */
+  readonly rowNumbers: readonly number[];
+  /** The words that stand among a column's numbers or dates, where they can only mean a blank. */
+  readonly blankValues: readonly string[];
+  /** Those that stand only among text. */
+  readonly doubtfulBlanks: readonly string[];
+}
+
+/** Tries every candidate on every row, in one pass. Memory grows only with the cells of keys. */
+export async function tryValues(
+  source: Source,
+  table: Table,
+  untried: readonly Candidate[],
+  signal?: AbortSignal,
+): Promise<TriedValues> {
+  const headers = source.headers.map(() => ({
+    trials: new Map<Column, ColumnTrial>(),
+    words: new Set<string>(),
+    holds: 'nothing' as 'nothing' | 'numbersOrDates' | 'text',
+  }));
+  const candidates = untried.map((candidate) => {
+    const trials = headers[candidate.position]?.trials;
+    const trial = trials?.get(candidate.column) ?? new ColumnTrial(candidate, source, table);
+    trials?.set(candidate.column, trial);
+    return { ...candidate, trial };
+  });
+  const rowNumbers: number[] = [];
+  await visitRows(
+    source,
+    ({ cells, number }) => {
+      rowNumbers.push(number);
+      headers.forEach((header, position) => {
+        const given = cells[position] ?? null;
+        const cell = cellToTry(given);
+        for (const trial of header.trials.values()) trial.see(cell, number);
+        if (cell !== null) {
+          if (header.holds !== 'text')
+            header.holds = isNumberOrDate(cell) ? 'numbersOrDates' : 'text';
+        } else if (typeof given === 'string' && BLANK_WORDS.includes(given.trim())) {
+          header.words.add(given.trim());
+        }
+      });
+    },
+    signal,
+  );
+  const found = BLANK_WORDS.filter((word) => headers.some(({ words }) => words.has(word)));
+  const isProved = (word: string): boolean =>
+    headers.some(({ words, holds }) => holds === 'numbersOrDates' && words.has(word));
+  const doubtfulBlanks = found.filter((word) => !isProved(word));
+  return { candidates, rowNumbers, blankValues: found.filter(isProved), doubtfulBlanks };
+}
