@@ -33,7 +33,7 @@ test('sandbox prints its address and token, and the example loads into it', asyn
   assert.match(busy.stderr, /is in use.*--port/);
 });
 
-test('init suggests columns, lookups and a key, in a mapping that runs', async (t) => {
+test('init suggests columns and lookups, and no key that has a blank, in a mapping that runs', async (t) => {
   const w = await workspace(t);
   await copyExample(w, 'customers.xlsx');
   const [account] = w.sandbox.seed('accounts', [{ name: 'Blue Heron Freight' }]);
@@ -42,12 +42,13 @@ test('init suggests columns, lookups and a key, in a mapping that runs', async (
   const { code, stderr } = await init();
   assert.equal(code, 0);
   assert.match(stderr, /"Planted fault" names no column/);
+  assert.match(stderr, /"Email" is not used as the key: it has no value in row \d+/);
 
   const mapping = JSON.parse(await w.read(MAPPING));
   assert.deepEqual(pick(mapping, 'sourceTable', 'conflictMode', 'upsertKey'), {
     sourceTable: 'Contacts',
-    conflictMode: 'upsert',
-    upsertKey: ['emailaddress1'],
+    conflictMode: 'insert',
+    upsertKey: undefined,
   });
   await w.run('customers.xlsx');
   const names = ['emailaddress1', 'firstname', 'birthdate', '_parentcustomerid_value'];

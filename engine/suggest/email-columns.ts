@@ -21,6 +21,11 @@ export function isEmailAddress(text: string): boolean {
   return text.length <= LONGEST_ADDRESS && ADDRESS.test(text);
 }
 
+/** One or a list, and not a note or a display name that has one in it. */
+export function holdsAddresses(text: string): boolean {
+  return isEmailAddress(text.split(/[;,]/, 1)[0]?.trim() ?? '');
+}
+
 export function isEmailColumn({ name }: Column): boolean {
   return EMAIL_COLUMNS.includes(name);
 }

@@ -10,7 +10,7 @@ test('a header is not mapped to a column that most of its values do not fit', as
   for (const [header, ...cells] of [
     ['Status', 'hot', 'cold'],
     ['State', 'WA', 'OR', 'Active'],
-    ['Priority', 'A', 'B'],
+    ['Priority', 'A', 'B', 'n/a', '-'],
     ['Tags', 'vip; new', 'lost'],
     ['Active', '2019', 'since May'],
     ['Number', 'INV-1', 'INV-2'],
@@ -46,6 +46,7 @@ test('a header whose values need only a setting, or a few fixes, is mapped', asy
     ['dv_number', 'Number', '="0012"', '="13"'],
     ['dv_number', 'Number', 'NULL', 'NULL', '\\N', '1'],
     ['dv_number', 'Number', '#N/A', '#NV', '#DIV/0!', '#¡VALOR!', '#Н/Д', '####'],
+    ['dv_price', 'Price', 'n/a', '-', 'None', '5'],
     ['dv_price', 'Price', '1,234', '2,500'],
     ['dv_price', 'Price', '€100', 'JPY 100'],
     ['dv_day', 'Day', '03/04/2026', '05/06/2026'],
@@ -78,7 +79,7 @@ test('a header falls to the next column that it names and fits', async () => {
       ['parentcustomerid_account', 'Company', 'Alder', '3M'],
       ['company', 'company', '+1 206 555 0100'],
       [undefined, 'Email', 'yes', 'no'],
-      ['emailaddress1', 'Email', 'none', 'none', 'a@x.test'],
+      ['emailaddress1', 'Email', 'no email', 'no email', 'a@x.test'],
     ]) {
       const { targets } = await suggest('contacts', columnOf(header, cells), { change });
       assert.equal(targets[header], target, cells.join());
@@ -102,6 +103,7 @@ test('of several email columns the fullest is the main one, and the others follo
     ['Email,Manager Email', one, both, [1, undefined]],
     ['Email,Email opt-in', one, ['yes', 'no'], [1, undefined]],
     ['Email,Company Email', one, both, [2, 1]],
+    ['Email,Email Display Name', one, ['B (b@x.test)', 'C (c@x.test)'], [1, undefined]],
     ['Email,Login', one, both, [1, undefined]],
     ['Note,Login', none, both, [undefined, 1]],
   ]) {

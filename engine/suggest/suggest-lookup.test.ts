@@ -46,6 +46,12 @@ test('where no record matches, a lookup is matched by what its values look like'
   }
 });
 
+test('a customer is taken for an account, whichever table Dataverse lists first', async () => {
+  const reversed = (one) => (one.targets ? { ...one, targets: one.targets.toReversed() } : one);
+  const change = (table) => ({ ...table, columns: table.columns.map(reversed) });
+  assert.equal(await wayOf('contacts', ['Company', 'Alder'], { change }), 'accounts.name');
+});
+
 test('where records exist, the way that finds most wins', async () => {
   const user = { fullname: 'Kim', domainname: 'kim@corp.test', internalemailaddress: 'k@y.test' };
   sandbox.seed('systemusers', [user]);

@@ -1,5 +1,10 @@
 import { tableByLogicalName } from '../dataverse/metadata/catalog.ts';
-import { findColumn, type Column, type Table } from '../dataverse/metadata/table.ts';
+import {
+  findColumn,
+  type Column,
+  type LookupTarget,
+  type Table,
+} from '../dataverse/metadata/table.ts';
 import { askByValue } from '../dataverse/records/find-records.ts';
 import { visitRows } from '../tables/study.ts';
 import { parseGuid } from '../values/guid.ts';
@@ -16,6 +21,8 @@ type LookupInput = Sheet & Pick<SuggestInput, 'catalog' | 'client'>;
 
 /** A Regarding lookup can point at hundreds of tables, and each one tried costs requests. */
 const MOST_TABLES_TRIED = 4;
+/** Where nothing speaks for another, a customer is an account and an owner is a user. */
+const USUAL_TABLES = ['account', 'systemuser'];
 /** So many values show what a column holds, even if few of them differ. */
 const ENOUGH_CELLS = 5000;
 const CURRENCY_CODES = new Set(Intl.supportedValuesOf('currency'));
@@ -49,7 +56,9 @@ export async function suggestLookup(
   input: LookupInput,
 ): Promise<LookupTrial | undefined> {
   const ways: Way[] = [];
-  for (const target of column.targets.slice(0, MOST_TABLES_TRIED)) {
+  const rank = ({ table }: LookupTarget): number => Number(!USUAL_TABLES.includes(table));
+  const targets = column.targets.toSorted((a, b) => rank(a) - rank(b));
+  for (const target of targets.slice(0, MOST_TABLES_TRIED)) {
     const table = await tableByLogicalName(input.catalog, target.table);
     if (table) ways.push(...(await tryTable(table, target.navigationProperty, samples, input)));
   }

@@ -14,8 +14,11 @@ import {
   misfitTest,
 } from './cell-trial.ts';
 import { isKeyColumn, KeyTokens } from './choose-key.ts';
-import { isEmailColumn } from './email-columns.ts';
+import { holdsAddresses, isEmailColumn } from './email-columns.ts';
 import { LookupSamples } from './lookup-samples.ts';
+
+/** What people type for no value. It needs only `blankValues`, and says nothing of the column. */
+const PLACEHOLDER = /^\s*(n[./]?a\.?|[-–—?]+|none|nil|nan|\(?null\)?|unknown|tbd|k\. ?a\.)\s*$/i;
 
 /** How all of a header's cells fare in one column. */
 export class ColumnTrial {
@@ -42,7 +45,7 @@ export class ColumnTrial {
 
   /** Present when most values do not fit: a sentence that names the first of them. */
   get misfit(): string | undefined {
-    // Many a list has "none" for most addresses, and still some to load.
+    // Many a list has "no email" for most addresses, and still some to load.
     if (this.addresses > 0) return undefined;
     return this.misfits > this.filled / 2 ? this.#firstMisfit : undefined;
   }
@@ -50,12 +53,13 @@ export class ColumnTrial {
   see(cell: Cell, rowNumber: number): void {
     this.tokens?.add(cell);
     if (cell === null) return;
+    const cause = this.#whyMisfit(cell);
+    if (cause !== undefined && PLACEHOLDER.test(cellText(cell))) return;
     this.filled++;
     this.samples?.see(cell);
     this.convention.see(cell, rowNumber);
-    const cause = this.#whyMisfit(cell);
     if (cause === undefined) {
-      if (isEmailColumn(this.#column)) this.addresses++;
+      if (isEmailColumn(this.#column) && holdsAddresses(cellText(cell))) this.addresses++;
       return;
     }
     this.misfits++;
@@ -87,6 +91,13 @@ export interface TriedValues {
   readonly doubtfulBlanks: readonly string[];
 }
 
+interface HeaderFacts {
+  readonly trials: Map<Column, ColumnTrial>;
+  /** The blank words among its cells, and what its other cells hold. */
+  readonly words: Set<string>;
+  holds: 'nothing' | 'numbersOrDates' | 'text';
+}
+
 /** Tries every candidate on every row, in one pass. Memory grows only with the cells of keys. */
 export async function tryValues(
   source: Source,
@@ -94,10 +105,10 @@ export async function tryValues(
   untried: readonly Candidate[],
   signal?: AbortSignal,
 ): Promise<TriedValues> {
-  const headers = source.headers.map(() => ({
+  const headers = source.headers.map((): HeaderFacts => ({
     trials: new Map<Column, ColumnTrial>(),
     words: new Set<string>(),
-    holds: 'nothing' as 'nothing' | 'numbersOrDates' | 'text',
+    holds: 'nothing',
   }));
   const candidates = untried.map((candidate) => {
     const trials = headers[candidate.position]?.trials;

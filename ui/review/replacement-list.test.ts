@@ -15,7 +15,7 @@ import './review-step.ts';
 
 describe('dv-replacement-list', () => {
   it('shows in Review what was typed for an earlier file, and removes it', async () => {
-    const { host, session } = await mappedSession('Code,Number\nA,dozen\nB,n/a\n');
+    const { host, session } = await mappedSession('Code,Number\nA,dozen\nB,n/a\nE,5\n');
     session.open('review');
     const step = await show(html`<dv-review-step .session=${session}></dv-review-step>`);
     await sees(step, 'dozen');
