@@ -5,7 +5,7 @@ import type { Cell } from '../source/cell.ts';
 import { shownText } from '../values/cell-text.ts';
 import { provedOf } from '../values/conventions/convention.ts';
 import { NUMBER_KINDS, type Kind } from '../values/kind.ts';
-import { blankWordIn, BLANK_WORDS } from '../values/leftovers.ts';
+import { blankWordIn, BLANK_WORDS, DOUBTFUL_IN_TEXT } from '../values/leftovers.ts';
 import { quote } from '../wording.ts';
 import type { Ambiguity } from './ambiguity.ts';
 
@@ -13,8 +13,6 @@ const WORDLESS_KINDS: readonly Kind[] = [
   ...NUMBER_KINDS,
   ...(['datetime', 'dateonly', 'boolean', 'uniqueidentifier'] as const),
 ];
-/** The other words are as likely to be someone's text, where nothing proves them blanks. */
-const DOUBTFUL_IN_TEXT = ['NULL', '\\N'];
 
 /** What a word such as `NULL` shows in a column: that it is a blank, or only that it may be. */
 export type WordEvidence = 'proof' | 'doubt' | 'none';

@@ -9,18 +9,12 @@ import { DATE_ORDERS, DECIMAL_MARKS } from '../values/conventions/text-formats.t
 import { parseDateText } from '../values/dates/date-text.ts';
 import { dateWords } from '../values/dates/date-words.ts';
 import { naturalKind } from '../values/kind.ts';
+import { blankWordIn, showsError, unwrapped } from '../values/leftovers.ts';
 import { parseNumberText } from '../values/numbers/number-text.ts';
 import type { ReadingRules } from '../values/reading-rules.ts';
 import type { Reading } from '../values/value.ts';
 import type { Source } from '../source/source.ts';
 
-/** What databases write for no value. */
-export const BLANK_WORDS: readonly string[] = ['NULL', '\\N'];
-
-const ERROR_TEXT =
-  /^#(?:[¡¿]?\p{Lu}[\p{Lu}\d/._ ]*[!?]|\p{Lu}\/\p{Lu}|NV|YOK|HIÁNYZIK|NENÍ_\S+|#+)$/u;
-const WRAPPED = /^="(.*)"$/s;
-const PERCENTAGE = /^[-+−(]?[\d.,\s]*\d\s*%\)?$/;
 /** "3. März 2026", which needs a `locale`. */
 const SPELLED_DATE = /^\d\d?[.\s/-]+(?:de )?\p{L}{3,}[.\s/-]+(?:de )?\d\d(?:\d\d)?\b/u;
 const COMPACT_DATES = ['yyyyMMdd', 'ddMMyyyy', 'MMddyyyy'];
@@ -32,14 +26,13 @@ type Reader = (cell: Cell) => Reading;
 /** The cell as a load takes it, or `null` for one that gives no value whatever its column. */
 export function cellToTry(cell: Cell): Cell {
   if (typeof cell !== 'string') return isErrorCell(cell) ? null : cell;
-  const text = cell.startsWith('="') ? cell.replace(WRAPPED, '$1').replaceAll('""', '"') : cell;
-  const bare = text.trim();
-  return isBlank(bare) || BLANK_WORDS.includes(bare) || ERROR_TEXT.test(bare) ? null : text;
+  const text = unwrapped(cell);
+  return isBlank(text) || blankWordIn(text) || showsError(text) ? null : text;
 }
 
 export function isNumberOrDate(cell: Cell): boolean {
   if (typeof cell !== 'string') return typeof cell !== 'boolean';
-  return !!(parseNumberText(cell) ?? parseDateText(cell, dateWords())) || PERCENTAGE.test(cell);
+  return !!(parseNumberText(cell) ?? parseDateText(cell, dateWords()));
 }
 
 export function readerFor(column: Column, rules: Partial<ReadingRules> = {}): Reader {
@@ -51,13 +44,12 @@ export function readerFor(column: Column, rules: Partial<ReadingRules> = {}): Re
 function readersFor(column: Column): Reader[] {
   const reader = (rules: Partial<ReadingRules> = {}): Reader => readerFor(column, rules);
   if ('precision' in column) {
-    // A fraction in a whole-number column needs only a setting.
-    const anyNumber = { kind: 'decimal', column: { ...column, type: 'decimal' } } as const;
+    const anyNumber = { rounding: 'nearest', percent: 'points' } as const;
     return DECIMAL_MARKS.map((mark) => reader({ ...anyNumber, convention: { ways: [mark] } }));
   }
   if (column.type !== 'datetime') return [reader()];
   return [
-    ...DATE_ORDERS.map((order) => reader({ convention: { ways: [order] } })),
+    ...DATE_ORDERS.map((order) => reader({ convention: { ways: [order] }, twoDigitYears: 1950 })),
     ...COMPACT_DATES.map((format) => reader({ format })),
   ];
 }
@@ -72,11 +64,8 @@ export function misfitTest(column: Column): (cell: Cell) => string | undefined {
   }
   const readers = readersFor(column);
   const isDate = column.type === 'datetime';
-  const needsSetting = (cell: Cell): boolean => {
-    if (typeof cell !== 'string') return false;
-    if (isDate) return SPELLED_DATE.test(cell.trim());
-    return 'precision' in column && PERCENTAGE.test(cell.trim());
-  };
+  const needsSetting = (cell: Cell): boolean =>
+    isDate && typeof cell === 'string' && SPELLED_DATE.test(cell.trim());
   return (cell) => {
     let cause: string | undefined;
     for (const read of readers) {
@@ -108,8 +97,12 @@ export function conventionSurvey(
   source: Source,
   position: number,
 ): ConventionSurvey {
-  return surveyConvention(naturalKind(column) ?? 'string', {
-    delimiter: source.layout.delimiter,
-    proved: source.mark?.conventions[source.headers[position] ?? ''],
-  });
+  return surveyConvention(
+    naturalKind(column) ?? 'string',
+    {
+      delimiter: source.layout.delimiter,
+      proved: source.mark?.conventions[source.headers[position] ?? ''],
+    },
+    column.type,
+  );
 }

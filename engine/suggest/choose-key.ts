@@ -8,7 +8,7 @@ import type { Cell } from '../source/cell.ts';
 import { findHeader } from '../source/headers.ts';
 import type { Source } from '../source/source.ts';
 import { visitRows } from '../tables/study.ts';
-import { applyValueMap, cellText } from '../values/cell-text.ts';
+import { cellText, replacementFor } from '../values/cell-text.ts';
 import { quote } from '../wording.ts';
 import { cellToTry, tokenReader } from './cell-trial.ts';
 
@@ -113,7 +113,8 @@ export async function chooseKeyFor(
       rowNumbers.push(number);
       for (const { mapped, position, tokens } of parts) {
         const given = (position === undefined ? mapped.constant : cells[position]) ?? null;
-        const cell = cellToTry(applyValueMap(given, mapped.valueMap));
+        const replacement = replacementFor(given, mapped.valueMap);
+        const cell = cellToTry(replacement === undefined ? given : replacement);
         tokens.add(blankValues.includes(cellText(cell).trim()) ? null : cell);
       }
     },

@@ -91,7 +91,7 @@ async function complete(
   if (column.type !== 'lookup') {
     const conclusion = trial.convention.conclude();
     if (conclusion.kind === 'settled') return match;
-    return { ...match, note: `Column ${header}: ${conclusion.message}` };
+    return { ...match, note: `Column ${header}: ${conclusion.reason} ${conclusion.advice}` };
   }
   const samples = trial.samples?.texts ?? [];
   const lookup = await suggestLookup(column, samples, { ...input, columns, position });

@@ -8,6 +8,7 @@ import {
 import { askByValue } from '../dataverse/records/find-records.ts';
 import { visitRows } from '../tables/study.ts';
 import { parseGuid } from '../values/guid.ts';
+import { cleanKey } from '../values/invisible.ts';
 import { isInexact } from '../values/value.ts';
 import { cellToTry, readerFor } from './cell-trial.ts';
 import { isEmailAddress } from './email-columns.ts';
@@ -157,8 +158,8 @@ async function findStored(
 ): Promise<string[]> {
   const read = readerFor(keyColumn);
   const asked = samples.flatMap((sample) => {
-    const reading = read(sample);
-    const isUsable = reading.kind === 'value' && !isInexact(reading, keyColumn);
+    const reading = read(cleanKey(sample).trim());
+    const isUsable = reading.kind === 'value' && !isInexact(reading);
     return isUsable ? { sample, key: [reading.value] } : [];
   });
   if (!client || asked.length === 0) return [];

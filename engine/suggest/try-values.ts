@@ -4,15 +4,10 @@ import type { Source } from '../source/source.ts';
 import { visitRows } from '../tables/study.ts';
 import { cellText } from '../values/cell-text.ts';
 import type { ConventionSurvey } from '../values/conventions/convention.ts';
+import { BLANK_WORDS, DOUBTFUL_IN_TEXT } from '../values/leftovers.ts';
 import { quote } from '../wording.ts';
 import type { Candidate } from './candidates.ts';
-import {
-  BLANK_WORDS,
-  cellToTry,
-  conventionSurvey,
-  isNumberOrDate,
-  misfitTest,
-} from './cell-trial.ts';
+import { cellToTry, conventionSurvey, isNumberOrDate, misfitTest } from './cell-trial.ts';
 import { isKeyColumn, KeyTokens } from './choose-key.ts';
 import { holdsAddresses, isEmailColumn } from './email-columns.ts';
 import { LookupSamples } from './lookup-samples.ts';
@@ -138,6 +133,8 @@ export async function tryValues(
   const found = BLANK_WORDS.filter((word) => headers.some(({ words }) => words.has(word)));
   const isProved = (word: string): boolean =>
     headers.some(({ words, holds }) => holds === 'numbersOrDates' && words.has(word));
-  const doubtfulBlanks = found.filter((word) => !isProved(word));
-  return { candidates, rowNumbers, blankValues: found.filter(isProved), doubtfulBlanks };
+  const doubtfulBlanks = found.filter((word) => DOUBTFUL_IN_TEXT.includes(word) && !isProved(word));
+  // A list would make text of the words that it lacks, and the load would no longer ask.
+  const blankValues = doubtfulBlanks.length > 0 ? [] : found.filter(isProved);
+  return { candidates, rowNumbers, blankValues, doubtfulBlanks };
 }

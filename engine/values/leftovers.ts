@@ -20,7 +20,7 @@ const ERROR_TEXT = new RegExp(
     `#(${ERROR_NAMES.join('|')})[!?]`,
     String.raw`#(?=.*([^ -~]|/0|_))[¡¿]?\p{Lu}[\p{Lu}_'.]*(/0)?[!?]`,
     // LibreOffice's errors, and a column that is too narrow for its value.
-    String.raw`Err:5\d\d|#{5,}`,
+    String.raw`Err:5\d\d|#{4,}`,
   ]
     .map((pattern) => `^\\s*(${pattern})\\s*$`)
     .join('|'),
@@ -31,6 +31,8 @@ const WRAPPED = /^\s*="((?:[^"]|"")*)"\s*$/;
 
 /** What databases write for no value. */
 export const BLANK_WORDS: readonly string[] = ['NULL', '\\N', 'null', '(null)'];
+/** The others are as likely to be someone's text, where nothing proves them blanks. */
+export const DOUBTFUL_IN_TEXT: readonly string[] = ['NULL', '\\N'];
 
 /** An error, be it a workbook's own or the text that it is saved as. */
 export function showsError(cell: Cell): boolean {
@@ -49,6 +51,6 @@ export function unwrapped(text: string): string {
 }
 
 export function blankWordIn(cell: Cell): string | undefined {
-  const text = typeof cell === 'string' && cell.length < 20 ? cell.trim() : '';
-  return text.length >= 2 && text.length <= 6 && BLANK_WORDS.includes(text) ? text : undefined;
+  const text = typeof cell === 'string' ? cell.trim() : '';
+  return BLANK_WORDS.includes(text) ? text : undefined;
 }
