@@ -11,12 +11,12 @@ const MANIFEST = readFileSync(new URL('../manifest.xml', import.meta.url), 'utf8
 const OFFICE_JS = new URL('../node_modules/@microsoft/office-js/dist/', import.meta.url);
 
 /** What Excel for Windows puts into a pane before Office.js loads. It runs in the page. */
-const hostScript = (settings, background) => `{
+const hostScript = ({ settings, apiVersion }, background) => `{
   const saved = ${JSON.stringify(settings)};
   const facts = {
     AppType: 1, SolutionRef: 'dvload', AppVersionMajor: 16, AppVersionMinor: 0, AppUILocale: 'en-US',
     AppDataLocale: 'en-US', DocUrl: '', AppCapabilities: 1, ActivationMode: 0, ControlIntegrationLevel: 0,
-    SupportedMatrix: '{"excelapi":"1.12"}', OfficeThemeInfo: '{"bodyBackgroundColor":${background}}',
+    SupportedMatrix: '{"excelapi":"${apiVersion}"}', OfficeThemeInfo: '{"bodyBackgroundColor":${background}}',
     Settings: {
       Read(keys, values) { keys.push(...Object.keys(saved)); values.push(...Object.values(saved)); },
       Write: (keys, values) => void saveSettings(Object.fromEntries(keys.map((key, at) => [key, values[at]]))),
@@ -52,7 +52,7 @@ export async function openPane(context, origin, w, excel, { background = 0xfffff
   page.on('request', (request) => assert.ok(!request.headers().referer?.includes(w.secret)));
   await page.exposeFunction('syncWithExcel', (request) => excel.sync(request));
   await page.exposeFunction('saveSettings', (settings) => (excel.settings = settings));
-  await page.addInitScript(hostScript(excel.settings, background));
+  await page.addInitScript(hostScript(excel, background));
   return openAddress({ newPage: () => page }, paneAddress(origin, w.secret), w);
 }
 

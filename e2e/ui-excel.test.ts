@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
+import { openAsBlob } from 'node:fs';
 import { test } from 'node:test';
 import exceljs from 'exceljs';
+import JSZip from 'jszip';
+import { open as openFile } from '../engine/source/source.testing.ts';
 import { browserProfile, startUi } from './browser.testing.ts';
 import { openPane } from './excel.testing.ts';
 import { FakeExcel } from './fake-excel.testing.ts';
@@ -28,7 +31,56 @@ async function paneOn(t, excel, fields, options = {}) {
   return { w, s: await open(), open, stop, mapping };
 }
 
-const valuesOf = (sheet) => sheet.GetUsedRange().Values;
+const valuesOf = (sheet) => sheet.GetUsedRange(true).Values;
+
+/** The pane makes a file of each copy. */
+const KEEP_COPY = `void (window.File = class extends File {
+  constructor(...given) { super(...given); window.copy = this; }
+})`;
+
+async function latestCopy({ page }) {
+  await page.waitForFunction(() => globalThis.copy !== undefined);
+  return new Blob([await page.evaluate('copy.arrayBuffer().then((it) => new Uint8Array(it))')]);
+}
+
+/** All that a load gets of a workbook's rows. */
+async function asRead(content, request) {
+  const source = await (await openFile(content)).open(request);
+  const [rows, leftOut] = [[], []];
+  for await (const block of source.rows((row) => leftOut.push(row))) rows.push(...block);
+  return JSON.parse(JSON.stringify([source.layout, source.headers, rows, leftOut]));
+}
+
+async function partOf(content, path) {
+  return (await JSZip.loadAsync(await content.arrayBuffer())).file(path).async('string');
+}
+
+const FORMATS = [
+  [123, '000000'],
+  [2065550100, '[<=9999999]###-####;(###) ###-####'],
+  [0.15, '0%'],
+  [1.5, '[h]:mm'],
+  [1.5, '[h]:mm:ss'],
+  [12.5, '0.0 "<kg> & more"'],
+  [1234.5, '#,##0.00'],
+  [46_100, 'mm-dd-yy'],
+  [0.75, 'h:mm AM/PM'],
+];
+
+/** It has more merges than Excel lists at once. */
+function addReport(book) {
+  const sheet = book.addWorksheet('Report');
+  sheet.addRow(['Company', 'Person', 'Value']);
+  for (let at = 0; at < 1040; at++) {
+    const [value, numFmt] = FORMATS[at % FORMATS.length];
+    const row = sheet.addRow([at % 2 === 0 ? `Company ${at}` : null, `Person ${at}`, value]);
+    row.getCell(3).numFmt = numFmt;
+  }
+  for (let row = 2; row < 1042; row += 2) sheet.mergeCells(row, 1, row + 1, 1);
+  sheet.getCell('A1042').value = 'A band';
+  sheet.mergeCells('A1042:D1043');
+  return sheet;
+}
 
 for (const date1904 of [false, true]) {
   test(`a table gives the values that its saved file does (1904 dates: ${date1904})`, async (t) => {
@@ -49,10 +101,16 @@ for (const date1904 of [false, true]) {
     sheet.getColumn('E').numFmt = 'd. mmm yy "um" hh:mm';
     sheet.getColumn('F').numFmt = '0.000 "days"';
     sheet.getRow(9).hidden = true;
+    sheet.getCell('C44').value = 'Total';
+    sheet.getCell('C45').value = 'Typed below';
+    sheet.getCell('C47').value = 'After a gap';
+    const report = date1904 ? undefined : addReport(book);
     const excel = new FakeExcel(book);
     excel.mostCharacters = 3000;
     excel.sheet('Items').hiddenRows = [9];
-    excel.sheet('Items').addTable({ name: 'Stock', top: 3, left: 2, height: 40, width: 5 });
+    excel
+      .sheet('Items')
+      .addTable({ name: 'Stock', top: 3, left: 2, height: 40, width: 5, totalsRow: true });
     const mapped = [
       CODE,
       NAME,
@@ -91,10 +149,40 @@ for (const date1904 of [false, true]) {
       true,
     ]);
 
+    await s.page.evaluate(KEEP_COPY);
     await s.press('Write results to the sheet');
     await s.sees('The results are beside the rows');
     assert.deepEqual(excel.sheet('Items').Tables.items[0].shape.width, 8);
     assert.equal(excel.sheet('Items').cell(4, 7).value, 'Failed');
+
+    const saved = await openAsBlob(w.path('saved.xlsx'));
+    const table = await latestCopy(s);
+    assert.deepEqual(await asRead(table, {}), await asRead(saved, {}));
+    assert.match(await partOf(table, 'xl/table.xml'), /ref="C3:G44" .*totalsRowCount="1"/);
+    assert.match(await partOf(table, 'xl/sheet.xml'), /Total.*Typed below(?!.*After a gap)/s);
+    if (!report) return;
+
+    excel.mostCharacters = 5_000_000;
+    await s.press('Load another file');
+    await s.page.getByRole('radio', { name: /^Report/ }).check();
+    await s.sees('Person 0');
+    const whole = await latestCopy(s);
+    const request = { sheet: 'Report' };
+    assert.deepEqual(await asRead(whole, request), await asRead(saved, request));
+    const merges = (await partOf(whole, 'xl/sheet.xml')).match(/(?<=<mergeCell ref=")[^"]+/g);
+    assert.deepEqual(merges.sort(), report.model.merges.sort());
+
+    const live = excel.sheet('Report');
+    live.rows.length = 100;
+    live.merges = [];
+    live.cell(5, 16_383).value = 'Far right';
+    live.cell(1_048_575, 0).value = 'Far down';
+    live.cellsRead = 0;
+    await s.page.evaluate('window.copy = undefined');
+    await s.press('Read again');
+    const strays = await partOf(await latestCopy(s), 'xl/sheet.xml');
+    assert.match(strays, /r="XFD6".*Far right.*Person 98.*r="A1048576".*Far down/s);
+    assert.ok(live.cellsRead < 70_000, `${live.cellsRead} cells were read`);
   });
 }
 
@@ -104,11 +192,12 @@ test('only reviewed rows are written, and results find their rows after a sort',
       ['Code', 'Name', 'Day', null, 'Mine'],
       ['C0', 'Item 0', '13/04/2026', null, 'keep'],
       ['C1', '=1+1', '14/04/2026'],
-      ['007', '=Refused', '03/04/2026'],
+      ['007', '=Refused', '03/04/2026', null, 0.15],
       ['C3', 'Reviewed'],
     ]),
   );
   const sheet = excel.sheet('Items');
+  sheet.cell(3, 4).format = '0%';
   const columns = [CODE, NAME, column('Day', 'dv_day', 'dateonly')];
   const { w, s } = await paneOn(
     t,
@@ -136,7 +225,7 @@ test('only reviewed rows are written, and results find their rows after a sort',
   const expected = [
     ['Code', 'Name', 'Day', '', 'Mine', 'dvload status', 'dvload id', 'dvload message'],
     ['C3', 'Not reviewed', '', '', '', 'Edited since', '', ''],
-    ['007', '=Refused', '03/04/2026', '', '', 'Failed', '', '=No.'],
+    ['007', '=Refused', '03/04/2026', '', 0.15, 'Failed', '', '=No.'],
     ['C1', '=1+1', '14/04/2026', '', '', 'Created', created, ''],
     ['C0', 'Item 0', '13/04/2026', '', 'keep', 'Unchanged', kept, ''],
   ];
@@ -152,6 +241,8 @@ test('only reviewed rows are written, and results find their rows after a sort',
     '=Refused',
     '03/04/2026',
   ]);
+  const { value, format } = excel.sheet('Failed rows').cell(1, 4);
+  assert.deepEqual([value, format], [0.15, '0%']);
 
   w.sandbox.hooks.plugin = undefined;
   await s.press('Load another file');
@@ -206,7 +297,13 @@ test("the pane keeps its mapping in the workbook, saves through the sidecar, and
     ['Code', 'Name'],
     ['A', 'a'],
   ]);
+  book.addWorksheet('Gaps').addRows([
+    ['Code', 'Name'],
+    ['A', 'a'],
+    [null, 'b'],
+  ]);
   const excel = new FakeExcel(book);
+  excel.apiVersion = '1.12';
   excel.sheet('Hidden').Visibility = 'Hidden';
   excel.sheet('Hidden').addTable({ name: 'Archive', top: 1, left: 0, height: 1, width: 2 });
   const { w, s, stop } = await paneOn(t, excel, byCode('dv_items', 'insert'), {
@@ -232,6 +329,10 @@ test("the pane keeps its mapping in the workbook, saves through the sidecar, and
   await s.press('Create 1');
   await s.sees('1 created');
   assert.deepEqual(w.held('dv_items', 'dv_code'), [['A']]);
+
+  await s.press('Load another file');
+  await s.page.getByRole('radio', { name: /^Gaps/ }).check();
+  await s.sees('cannot tell dvload whether they are merged');
 
   await s.press('Dataflows');
   await s.press('Open Inventory');

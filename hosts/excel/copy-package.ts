@@ -1,28 +1,30 @@
 import { columnName, type Area } from '../../engine/source/workbook/cell-address.ts';
 import { EXPORT_SHEET } from '../../engine/source/workbook/dynamics-export.ts';
 import { escapeAttribute } from '../../engine/source/workbook/office-strings.ts';
-import { rowsXml as blockXml, xmlText } from './rows-xml.ts';
+import { rowOfTexts, SheetXml, xmlText } from './rows-xml.ts';
 
 /** One sheet, or one table on it. */
 export interface Copy {
   readonly sheet: string;
   readonly date1904: boolean;
-  readonly rowsXml: readonly Blob[];
+  readonly xml: SheetXml;
+  readonly merges: readonly Area[];
   /** What the workbook says of itself, if it is a Dynamics 365 export. */
   readonly exportNote?: string;
   readonly table?: {
     readonly name: string;
-    /** With its header row if it has one, and without its totals row. */
+    /** With its header row and its totals row, if it has them. */
     readonly area: Area;
     readonly hasHeaderRow: boolean;
+    readonly hasTotalsRow: boolean;
     readonly columnNames: readonly string[];
   };
 }
 
 const MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"';
 const RELATIONS = 'http://schemas.openxmlformats.org/officeDocument/2006/relationships';
-const DATE_FORMAT = 22;
-const TIME_FORMAT = 21;
+/** Lower ids are those of the built-in formats. */
+const FIRST_FORMAT_ID = 164;
 
 /** By id, which is the relationship's type with any number after it. */
 function relationships(targets: Readonly<Record<string, string>>): string {
@@ -33,19 +35,36 @@ function relationships(targets: Readonly<Record<string, string>>): string {
   return `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">${each.join('')}</Relationships>`;
 }
 
-function tableXml({ name, area, hasHeaderRow, columnNames }: NonNullable<Copy['table']>): string {
-  const reference = `${columnName(area.left)}${area.top}:${columnName(area.right)}${area.bottom}`;
+function referenceTo({ top, left, bottom, right }: Area): string {
+  return `${columnName(left)}${top}:${columnName(right)}${bottom}`;
+}
+
+/** Office.js gives the code of a built-in format too, in its form for the United States. */
+function stylesXml(formats: readonly string[]): string {
+  const codes = formats.map(
+    (code, at) => `<numFmt numFmtId="${FIRST_FORMAT_ID + at}" formatCode="${xmlText(code)}"/>`,
+  );
+  const styles = formats.map((_, at) => `<xf numFmtId="${FIRST_FORMAT_ID + at}"/>`);
+  return `<styleSheet ${MAIN}><numFmts>${codes.join('')}</numFmts><cellXfs>${styles.join('')}</cellXfs></styleSheet>`;
+}
+
+function mergesXml(merges: readonly Area[]): string {
+  const each = merges.map((area) => `<mergeCell ref="${referenceTo(area)}"/>`);
+  return each.length > 0 ? `<mergeCells>${each.join('')}</mergeCells>` : '';
+}
+
+function tableXml(table: NonNullable<Copy['table']>): string {
+  const { name, area, hasHeaderRow, hasTotalsRow, columnNames } = table;
   const columns = columnNames.map(
     (column, at) => `<tableColumn id="${at + 1}" name="${xmlText(escapeAttribute(column))}"/>`,
   );
-  return `<table ${MAIN} name="${xmlText(name)}" displayName="${xmlText(name)}" ref="${reference}" headerRowCount="${Number(hasHeaderRow)}"><tableColumns>${columns.join('')}</tableColumns></table>`;
+  return `<table ${MAIN} name="${xmlText(name)}" displayName="${xmlText(name)}" ref="${referenceTo(area)}" headerRowCount="${Number(hasHeaderRow)}" totalsRowCount="${Number(hasTotalsRow)}"><tableColumns>${columns.join('')}</tableColumns></table>`;
 }
 
 /** As much of a workbook as dvload's reader needs. It is never shown to Excel. */
 export async function packageCopy(copy: Copy): Promise<Blob> {
-  const { sheet, date1904, rowsXml, exportNote, table } = copy;
+  const { sheet, date1904, xml, merges, exportNote, table } = copy;
   const { default: JSZip } = await import('jszip');
-  const formats = [0, DATE_FORMAT, TIME_FORMAT].map((id) => `<xf numFmtId="${id}"/>`);
   const tableParts = table ? '<tableParts><tablePart r:id="table"/></tableParts>' : '';
   const noteSheet = exportNote
     ? `<sheet name="${EXPORT_SHEET}" sheetId="2" state="veryHidden" r:id="worksheet2"/>`
@@ -68,21 +87,22 @@ export async function packageCopy(copy: Copy): Promise<Blob> {
       'xl/workbook.xml',
       `<workbook ${MAIN} xmlns:r="${RELATIONS}"><workbookPr date1904="${Number(date1904)}"/><sheets><sheet name="${xmlText(escapeAttribute(sheet))}" sheetId="1" r:id="worksheet"/>${noteSheet}</sheets></workbook>`,
     )
-    .file(
-      'xl/styles.xml',
-      `<styleSheet ${MAIN}><cellXfs>${formats.join('')}</cellXfs></styleSheet>`,
-    )
+    .file('xl/styles.xml', stylesXml(xml.formats))
     .file(
       'xl/sheet.xml',
       new Blob([
         `<worksheet ${MAIN} xmlns:r="${RELATIONS}"><sheetData>`,
-        ...rowsXml,
-        `</sheetData>${tableParts}</worksheet>`,
+        ...xml.rows,
+        `</sheetData>${mergesXml(merges)}${tableParts}</worksheet>`,
       ]),
     );
   if (exportNote) {
-    const cell = blockXml({ top: 0, left: 0, values: [[exportNote]] });
-    zip.file('xl/note.xml', `<worksheet ${MAIN}><sheetData>${cell}</sheetData></worksheet>`);
+    const note = new SheetXml();
+    note.add(rowOfTexts(0, 0, [exportNote]));
+    zip.file(
+      'xl/note.xml',
+      new Blob([`<worksheet ${MAIN}><sheetData>`, ...note.rows, '</sheetData></worksheet>']),
+    );
   }
   if (table) {
     zip

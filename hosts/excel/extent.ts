@@ -1,16 +1,13 @@
 import type { Place } from '../../ui/workbook.ts';
+import { BOUNDS, boundsOf, type Bounds } from './bounds.ts';
 
-/** Where a place's cells are. Rows and columns count from 0, as Office.js does. */
-export interface Extent {
+/** A table's data rows, without its header and totals; or all that a sheet has values in. */
+export interface Extent extends Bounds {
   readonly sheet: Excel.Worksheet;
-  /** A table's data rows, without its header and totals; or all that a sheet has values in. */
-  readonly top: number;
-  readonly left: number;
-  readonly height: number;
-  readonly width: number;
   readonly table?: {
     readonly proxy: Excel.Table;
     readonly hasHeaderRow: boolean;
+    readonly hasTotalsRow: boolean;
     readonly columnNames: string[];
   };
 }
@@ -18,11 +15,11 @@ export interface Extent {
 export async function extentOf(context: Excel.RequestContext, place: Place): Promise<Extent> {
   const sheet = context.workbook.worksheets.getItem(place.sheet);
   const proxy =
-    place.table === undefined ? undefined : sheet.tables.getItem(place.table).load('showHeaders');
+    place.table === undefined
+      ? undefined
+      : sheet.tables.getItem(place.table).load('showHeaders,showTotals');
   const columns = proxy?.columns.load('items/name');
-  const range = (proxy?.getDataBodyRange() ?? sheet.getUsedRange(true)).load(
-    'rowIndex,columnIndex,rowCount,columnCount',
-  );
+  const range = (proxy?.getDataBodyRange() ?? sheet.getUsedRange(true)).load(BOUNDS);
   await context.sync().catch((cause: { code?: string }) => {
     if (cause.code !== 'ItemNotFound') throw cause as Error;
     throw new Error(
@@ -33,10 +30,12 @@ export async function extentOf(context: Excel.RequestContext, place: Place): Pro
   const columnNames = columns?.items.map(({ name }) => name) ?? [];
   return {
     sheet,
-    top: range.rowIndex,
-    left: range.columnIndex,
-    height: range.rowCount,
-    width: range.columnCount,
-    table: proxy && { proxy, hasHeaderRow: proxy.showHeaders, columnNames },
+    ...boundsOf(range),
+    table: proxy && {
+      proxy,
+      hasHeaderRow: proxy.showHeaders,
+      hasTotalsRow: proxy.showTotals,
+      columnNames,
+    },
   };
 }

@@ -19,6 +19,8 @@ export function toExcel(cell: Cell, date1904: boolean): { value: ExcelValue; for
   }
   if (isFormatted(cell)) return { value: cell.number, format: cell.format };
   const format = 'General';
+  // A formula with no result must come back neither as a blank nor as a formula.
+  if (isErrorCell(cell) && cell.uncalculated) return { value: '#NULL!', format };
   if (isErrorCell(cell))
     return { value: cell.error.startsWith('#') ? cell.error : '#VALUE!', format };
   return { value: typeof cell === 'string' ? asText(cell) : (cell ?? ''), format };
