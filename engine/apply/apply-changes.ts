@@ -10,9 +10,11 @@ import {
 } from '../changes/change.ts';
 import type { Layout } from '../changes/layout.ts';
 import type { Drifted } from '../changes/operations/operation.ts';
+import { Overflow } from '../changes/overflow.ts';
 import type { Problem } from '../changes/problem.ts';
 import { decidedEntry, type Stop } from '../journal/entry.ts';
 import type { RunState } from '../journal/run-state.ts';
+import { BLOCK_SIZE, sizeOf } from '../size.ts';
 import { makeDeferredMatches } from './deferred-matches.ts';
 import { Dependencies, isReady, type Blocked, type Waiting } from './dependencies.ts';
 import { WriteQueue, type QueueOptions } from './write-queue.ts';
@@ -44,7 +46,7 @@ export interface Applied {
 }
 
 /** Items that wait are gathered, since sending them means waiting for all that is under way. */
-const MOST_WAITING = 5000;
+const MOST_WAITING = { items: 5000, size: 3 * BLOCK_SIZE };
 
 /**
  * Writes blocks of changes, each change once those that it counts on have landed. Loads and undos
@@ -62,6 +64,7 @@ class Application {
   readonly #queue: WriteQueue;
   readonly #dependencies: Dependencies;
   readonly #drifted: Applied['drifted'][number][] = [];
+  readonly #overflow = new Overflow();
   #waiting: Waiting[] = [];
   /** Items that have been taken, and have no outcome. */
   #unsettled = 0;
@@ -111,7 +114,9 @@ class Application {
     }
     this.#unsettled += items.length;
     await this.#release();
-    if (this.#waiting.length >= MOST_WAITING) await this.#finishWrites();
+    const size = this.#waiting.reduce((sum, { item }) => sum + sizeOf(item), 0);
+    if (this.#waiting.length >= MOST_WAITING.items || size >= MOST_WAITING.size)
+      await this.#finishWrites();
   }
 
   async #finishWrites(): Promise<void> {
@@ -163,7 +168,7 @@ class Application {
       if (isChange(item)) unsent.push({ change: item, outcome });
       else if (outcome.kind === 'refused') rows.push(failedRow(item.row, [outcome.problem]));
       else if (outcome.kind === 'drifted') {
-        this.#drifted.push({ item, problem: outcome.problem });
+        this.#drifted.push({ item: this.#overflow.item(item), problem: outcome.problem });
         this.#unsettled--;
       }
     }
@@ -183,7 +188,7 @@ class Application {
       this.#dependencies.settle(change, outcome);
       if (outcome.kind !== 'notSent' && outcome.kind !== 'unknown') this.#unsettled--;
       if (outcome.kind === 'drifted')
-        this.#drifted.push({ item: change, problem: outcome.problem });
+        this.#drifted.push({ item: this.#overflow.item(change), problem: outcome.problem });
     }
     this.#options.onSettled?.(settled);
     if (settled[0]) this.#options.onProgress(settled[0].change);

@@ -6,8 +6,10 @@ import {
   type WriteOutcome,
 } from '../changes/change.ts';
 import { OPERATIONS } from '../changes/operations/operations.ts';
-import { addTo, groupBy } from '../collections.ts';
+import { groupBy } from '../collections.ts';
 import { takesEtags } from '../dataverse/gateway.ts';
+import { BLOCK_SIZE } from '../size.ts';
+import { ChangeQueue, type Taken } from './change-queue.ts';
 import {
   mustNotLandLate,
   RetryingWriter,
@@ -24,13 +26,16 @@ export interface QueueOptions extends WriterOptions {
 
 /** The last writes are spread over the workers, but not so thinly that requests are wasted. */
 const SMALLEST_SHARE = 100;
+/** A request under way is in memory several times: as changes, as old values and as text. */
+const MOST_EXCESS_UNDER_WAY = 2 * BLOCK_SIZE;
 
 /** Writes changes in parallel requests. Those under way together must not depend on each other. */
 export class WriteQueue {
   readonly #options: QueueOptions;
   readonly #writers = new Map<string, RetryingWriter>();
-  readonly #queues = new Map<RetryingWriter, Change[]>();
+  readonly #queues = new Map<RetryingWriter, ChangeQueue>();
   readonly #running = new Set<Promise<void>>();
+  #excessUnderWay = 0;
 
   constructor(options: QueueOptions) {
     this.#options = options;
@@ -38,7 +43,12 @@ export class WriteQueue {
 
   /** Resolves once there is room for more, which is before these have been written. */
   async submit(changes: readonly Change[]): Promise<void> {
-    for (const change of changes) addTo(this.#queues, this.#writerFor(change), change);
+    for (const change of changes) {
+      const writer = this.#writerFor(change);
+      const queue = this.#queues.get(writer) ?? new ChangeQueue();
+      this.#queues.set(writer, queue);
+      queue.add(change);
+    }
     await this.#dispatch(false);
   }
 
@@ -52,18 +62,27 @@ export class WriteQueue {
     const { client, control } = this.#options;
     for (const [writer, queue] of this.#queues) {
       const share = Math.max(SMALLEST_SHARE, Math.ceil(queue.length / client.parallelism));
-      while (queue.length >= (all ? 1 : writer.size)) {
-        while (this.#running.size >= client.parallelism) await Promise.race(this.#running);
-        if (control.halted) queue.length = 0;
-        else this.#start(writer, queue.splice(0, Math.min(writer.size, all ? share : Infinity)));
+      while (queue.fills(all ? 1 : writer.size)) {
+        while (this.#isBusy) await Promise.race(this.#running);
+        const taken = queue.take(Math.min(writer.size, all ? share : Infinity));
+        if (!control.halted) this.#start(writer, taken);
       }
     }
   }
 
-  #start(writer: RetryingWriter, changes: readonly Change[]): void {
+  get #isBusy(): boolean {
+    const { parallelism } = this.#options.client;
+    return this.#running.size >= parallelism || this.#excessUnderWay >= MOST_EXCESS_UNDER_WAY;
+  }
+
+  #start(writer: RetryingWriter, { changes, excess }: Taken): void {
+    this.#excessUnderWay += excess;
     const job = this.#write(writer, changes)
       .catch((error: unknown) => this.#options.control.fail(error))
-      .finally(() => this.#running.delete(job));
+      .finally(() => {
+        this.#running.delete(job);
+        this.#excessUnderWay -= excess;
+      });
     this.#running.add(job);
   }
 

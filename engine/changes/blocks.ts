@@ -1,5 +1,5 @@
-import { chunk } from '../collections.ts';
 import { yieldToEventLoop } from '../event-loop.ts';
+import { inBlocks } from '../size.ts';
 import { isChange, type Item } from './change.ts';
 import { withDatesMarked, withDatesRevived } from './row-json.ts';
 import type { Spool } from './spool.ts';
@@ -48,7 +48,7 @@ export class BlockWriter implements StoredBlocks {
   }
 
   async add(all: readonly Item[]): Promise<void> {
-    for (const items of chunk(all, ITEMS_PER_BLOCK)) {
+    for (const items of inBlocks(all, ITEMS_PER_BLOCK)) {
       for (const item of items) {
         const action = isChange(item) && item.problem ? 'failed' : item.action;
         this.counts[action] = (this.counts[action] ?? 0) + 1;

@@ -31,7 +31,12 @@ export async function* replay(
 
 /** The changes that a run is known to have made, in the order that Dataverse confirmed them. */
 export async function* writtenChanges(store: JournalStore, name: string): AsyncGenerator<Change[]> {
-  for await (const { state, settled } of replay(store, name)) {
+  for await (const { state, settled } of replay(store, name, [
+    'intent',
+    'fates',
+    'unsent',
+    'undo',
+  ])) {
     if (state.undo) return;
     yield settled.flatMap(({ change, outcome }) => (outcome.kind === 'written' ? change : []));
   }

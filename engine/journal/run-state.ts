@@ -1,18 +1,15 @@
 import { isChange, type Change, type Item, type Settled } from '../changes/change.ts';
 import { DRIFT } from '../changes/drift.ts';
 import { OPERATIONS } from '../changes/operations/operations.ts';
+import { Overflow } from '../changes/overflow.ts';
 import { problemMessage, type Problem } from '../changes/problem.ts';
 import type { SourceRow } from '../source/source.ts';
 import type { EndEntry, Entry, RunEntry } from './entry.ts';
+import { heldFailure, type FailedRow } from './failed-row.ts';
 import { InDoubt } from './in-doubt.ts';
 import { UndoState } from './undo-state.ts';
 
-export interface FailedRow {
-  readonly row: SourceRow;
-  readonly problems: readonly Problem[];
-  /** The record that stands for this row already, though it is incomplete. */
-  readonly recordId?: string;
-}
+export type { FailedRow };
 
 /** Why a record is not as its latest change would have left it. */
 export interface Unwritten {
@@ -63,6 +60,7 @@ export class RunState {
   readonly #statuses: Uint8Array;
   /** The ids of the settled changes that belong to no row. */
   readonly #settledIds = new Set<string>();
+  readonly #overflow = new Overflow();
   #frontier = 0;
 
   constructor(run: RunEntry) {
@@ -163,7 +161,7 @@ export class RunState {
     } else if (purpose === 'link') this.awaitingLinks.delete(row.index);
     else {
       this.#setStatus(row.index, isWritten ? OPERATIONS[action].countsAs : 'unchanged');
-      if (change.awaitsRows) this.awaitingLinks.set(row.index, change);
+      if (change.awaitsRows) this.awaitingLinks.set(row.index, this.#overflow.item(change));
       if (isWritten) this.#countCells(change);
     }
   }
@@ -177,7 +175,8 @@ export class RunState {
       problem,
       row: row && { number: row.number, source: this.run.source.name },
     });
-    if (purpose === 'removal') this.failedRemovals.set(id, { change, problem });
+    if (purpose === 'removal')
+      this.failedRemovals.set(id, { change: this.#overflow.item(change), problem });
     else if (!row) this.#settledIds.add(id);
     else if (isIncomplete) this.#fail(row, [incomplete(problem, change)], id);
     else this.#fail(row, [problem], row.recordId);
@@ -194,7 +193,7 @@ export class RunState {
   #fail(row: SourceRow, problems: readonly Problem[], recordId: string | undefined): void {
     this.#setStatus(row.index, recordId === undefined ? 'failed' : 'incomplete');
     this.awaitingLinks.delete(row.index);
-    this.failedRows.push({ row, problems, recordId });
+    this.failedRows.push(heldFailure({ row, problems, recordId }, this.#overflow));
   }
 
   #setStatus(rowIndex: number, status: RowStatus): void {

@@ -1,5 +1,6 @@
 import { addTo } from '../collections.ts';
 import { yieldToEventLoop } from '../event-loop.ts';
+import { inBlocks } from '../size.ts';
 
 /** A row that has to be dealt with before another, such as the one that creates its parent. */
 export interface Parent {
@@ -51,10 +52,12 @@ export async function passesByRow(
  * hold them. Only a chain that could not be cut has more passes than that is worth.
  *
  * @param passOf `undefined` leaves an item out.
+ * @param hold Gives the form in which an item of such a chain is held.
  */
 export async function* inPasses<Item>(
   read: () => AsyncIterable<readonly Item[]>,
   passOf: (item: Item) => number | undefined,
+  hold: (item: Item) => Item,
 ): AsyncGenerator<[Item[], number]> {
   const later = new Set([0]);
   const held = new Map<number, Item[]>();
@@ -65,12 +68,13 @@ export async function* inPasses<Item>(
         const own = passOf(item);
         if (own !== undefined && pass === 0) {
           if (own < MOST_PASSES) later.add(own);
-          else addTo(held, own, item);
+          else addTo(held, own, hold(item));
         }
         return own === pass;
       });
       if (due.length > 0) yield [due, pass];
     }
   }
-  for (const [pass, items] of [...held].sort(([a], [b]) => a - b)) yield [items, pass];
+  for (const [pass, items] of [...held].sort(([a], [b]) => a - b))
+    for (const some of inBlocks(items, Infinity)) yield [some, pass];
 }

@@ -1,10 +1,11 @@
 import { ITEMS_PER_BLOCK } from '../changes/blocks.ts';
 import { failedRow, isChange, type Change, type Item } from '../changes/change.ts';
+import { Overflow } from '../changes/overflow.ts';
 import type { Problem } from '../changes/problem.ts';
-import { chunk } from '../collections.ts';
 import { fieldsIn, type StoredRecord } from '../dataverse/records/record.ts';
 import { visitAll } from '../event-loop.ts';
 import { deletesRecords } from '../mapping/modes.ts';
+import { BLOCK_SIZE, inBlocks } from '../size.ts';
 import { evenBlocks } from '../source/blocks.ts';
 import type { SourceRow } from '../source/source.ts';
 import type { ConvertedRow } from './convert.ts';
@@ -29,6 +30,7 @@ export class RowsPlan {
   readonly #watched: readonly string[] | undefined;
   /** By row index, creates whose links have to wait for other rows. */
   readonly #awaitingLinks = new Map<number, Change>();
+  readonly #overflow = new Overflow();
   #isLastPass = false;
   #planned = 0;
 
@@ -59,13 +61,16 @@ export class RowsPlan {
   async plan(): Promise<void> {
     const { source, survey, out } = this.#input;
     const { converter, matches, records } = this.#resolution;
-    const read = (): AsyncIterable<SourceRow[]> => evenBlocks(source, ITEMS_PER_BLOCK);
+    // A row's change holds its values a second time.
+    const read = (): AsyncIterable<SourceRow[]> =>
+      evenBlocks(source, ITEMS_PER_BLOCK, BLOCK_SIZE / 2);
+    const hold = (row: SourceRow): SourceRow => this.#overflow.row(row);
     const [deletes, { parentsOf }] = [this.#deletes, converter];
     if (deletes) {
       const waveOf = ({ index }: SourceRow): number | undefined =>
         records.isOpen(index) ? deletes.waveOf(matches.idAt(index) ?? '') : undefined;
       let latest = 0;
-      for await (const [rows, wave] of inPasses(read, waveOf)) {
+      for await (const [rows, wave] of inPasses(read, waveOf, hold)) {
         if (wave > latest) out.barrier();
         latest = wave;
         await this.#planBlock(rows);
@@ -77,7 +82,7 @@ export class RowsPlan {
       const passes = await passesByRow(survey.total, parentsOf);
       const passOf = ({ index }: SourceRow): number | undefined =>
         records.isOpen(index) ? passes[index] : undefined;
-      for await (const [rows] of inPasses(read, passOf)) await this.#planBlock(rows);
+      for await (const [rows] of inPasses(read, passOf, hold)) await this.#planBlock(rows);
       await this.#planLinks();
     }
     this.#isLastPass = true;
@@ -89,7 +94,14 @@ export class RowsPlan {
     await this.#planLinks();
   }
 
+  /** Short rows can match records that hold long text. */
   async #planBlock(rows: readonly SourceRow[]): Promise<void> {
+    let start = 0;
+    do await this.#planRows(rows.slice(start, (start += this.#resolution.matches.rowsAtOnce)));
+    while (start < rows.length);
+  }
+
+  async #planRows(rows: readonly SourceRow[]): Promise<void> {
     const { converter, matches } = this.#resolution;
     this.#input.signal?.throwIfAborted();
     const converted = rows.map((row) => converter.convert(row));
@@ -197,7 +209,7 @@ export class RowsPlan {
   /** A link to a row that is still to come goes on waiting. */
   async #planLinks(): Promise<void> {
     const { converter } = this.#resolution;
-    for (const creates of chunk([...this.#awaitingLinks.values()], ITEMS_PER_BLOCK)) {
+    for (const creates of inBlocks([...this.#awaitingLinks.values()], ITEMS_PER_BLOCK)) {
       const links = creates.flatMap((create) => {
         const converted = create.row && converter.convert(create.row);
         if (!converted || (converted.awaited.length > 0 && !this.#isLastPass)) return [];
@@ -226,7 +238,8 @@ export class RowsPlan {
     if (isChange(item) && item.purpose === 'link') this.#awaitingLinks.delete(row.index);
     else {
       records.planned(item);
-      if (isChange(item) && item.awaitsRows) this.#awaitingLinks.set(row.index, item);
+      if (isChange(item) && item.awaitsRows)
+        this.#awaitingLinks.set(row.index, this.#overflow.item(item));
       if (sync && sync.removals.length > 0) sync.inFile.add(id);
     }
   }

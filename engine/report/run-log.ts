@@ -34,8 +34,8 @@ export async function* runLogLines(
     });
   }
 
-  // The problems of one row share its `sourceRow`, and share a line.
-  for (const ofRow of groupBy(errors, ({ sourceRow }) => sourceRow).values()) {
+  // The problems of one row share a line. A removal has only one.
+  for (const ofRow of groupBy(errors, (it) => (it.rowIndex < 0 ? it : it.rowIndex)).values()) {
     const message = ofRow.length > 1 ? ofRow.map(withColumn).join(' ') : ofRow[0]?.message;
     yield [printableJson({ event: 'error', ...ofRow[0], message })];
   }

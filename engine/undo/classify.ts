@@ -2,14 +2,16 @@ import type { Change } from '../changes/change.ts';
 import type { Drift } from '../changes/drift.ts';
 import type { Inversion } from '../changes/operations/operation.ts';
 import { OPERATIONS } from '../changes/operations/operations.ts';
-import { chunk, groupAll, groupBy } from '../collections.ts';
+import { groupAll, groupBy } from '../collections.ts';
 import type { DataverseClient } from '../dataverse/client.ts';
 import type { Flaws } from '../dataverse/gateway.ts';
 import { columnsNamed, findColumn } from '../dataverse/metadata/table.ts';
 import { readByIds, wholeRecord } from '../dataverse/records/find-records.ts';
+import { READ_SIZE } from '../dataverse/records/record-size.ts';
 import { isReference, nameIn, plainValue } from '../dataverse/records/record.ts';
 import { visitAll } from '../event-loop.ts';
 import type { PendingChanges } from '../plan/pending-changes.ts';
+import { inBlocks, sizeOf } from '../size.ts';
 import { EditFinder } from './edits.ts';
 import type { Effect, Effects } from './effects.ts';
 import type { LaterRuns } from './later-runs.ts';
@@ -61,10 +63,11 @@ export async function* classifyForUndo(
     }
     const operation = OPERATIONS[action];
     const edits = action === 'create' ? new EditFinder(table, effects, later) : undefined;
-    for (const some of chunk(
-      group,
-      Math.ceil(group.length / Math.ceil(group.length / RECORDS_AT_ONCE)),
-    )) {
+    const evenly = Math.ceil(group.length / Math.ceil(group.length / RECORDS_AT_ONCE));
+    // A record is likely to hold what the run wrote, and a new one is read with every column.
+    const ofColumns = action === 'create' ? sizeOf(table.columns.map(() => null)) : 0;
+    const measure = ({ wrote, old }: Effect): number => ofColumns + sizeOf(wrote) + sizeOf(old);
+    for (const some of inBlocks(group, evenly, measure, READ_SIZE)) {
       const names = operation.readsToInvert(some);
       const read =
         names === 'whole'

@@ -1,6 +1,7 @@
 import type { Change } from '../changes/change.ts';
 import type { NetChange } from '../changes/operations/operation.ts';
 import { checkInDoubt } from '../changes/operations/operations.ts';
+import { Overflow } from '../changes/overflow.ts';
 import type { DataverseClient } from '../dataverse/client.ts';
 import { mayLandLate } from '../dataverse/dataverse-error.ts';
 import type { LiveCatalog } from '../dataverse/metadata/catalog.ts';
@@ -36,6 +37,7 @@ export class Effects {
   lastUnansweredAt = 0;
   /** Updates of records that the run had updated before, with what it had written then. */
   readonly #rewrites: { change: Change; earlier: Fields }[] = [];
+  readonly #overflow = new Overflow();
   #lastRequestAt = 0;
   #requests = 0;
 
@@ -93,12 +95,13 @@ export class Effects {
     const { table, id, action, values, old, afterwards } = change;
     const before = this.byId.get(id);
     if (before?.action === 'update' && action === 'update') {
-      this.#rewrites.push({ change: { ...change, row: undefined }, earlier: before.wrote });
+      const rewrite = { change: { ...change, row: undefined }, earlier: before.wrote };
+      this.#rewrites.push(this.#overflow.fields(rewrite, 'change', 'earlier'));
     }
     const isRewritten = before !== undefined || afterwards !== undefined;
     // A delete makes the earlier writes to a record that was there before the run meaningless.
     const first = action === 'delete' && before?.action === 'update' ? undefined : before;
-    this.byId.set(id, {
+    this.#put({
       table,
       id,
       action: first?.action ?? action,
@@ -108,6 +111,10 @@ export class Effects {
       isRewritten,
       request: this.#requests,
     });
+  }
+
+  #put(effect: Effect): void {
+    this.byId.set(effect.id, this.#overflow.fields(effect, 'wrote', 'old'));
   }
 
   /** A value that someone wrote between two of the run's updates is the one to go back to. */
@@ -120,7 +127,7 @@ export class Effects {
         (column) =>
           column.name in old && !holds({ id, fields: old }, column, earlier[column.name] ?? null),
       );
-      this.byId.set(id, { ...effect, old: { ...effect.old, ...fieldsIn(edited, old) } });
+      this.#put({ ...effect, old: { ...effect.old, ...fieldsIn(edited, old) } });
     }
   }
 

@@ -1,5 +1,6 @@
 import { blocksOf, BlockWriter, type StoredBlocks } from '../changes/blocks.ts';
 import type { Action, Change } from '../changes/change.ts';
+import { Overflow } from '../changes/overflow.ts';
 import type { Spool } from '../changes/spool.ts';
 import type { LiveCatalog } from '../dataverse/metadata/catalog.ts';
 import type { Table } from '../dataverse/metadata/table.ts';
@@ -84,7 +85,9 @@ export async function planUndo(options: UndoPlanOptions): Promise<UndoPlan> {
       await add(changes.flatMap((change) => unlinkOf(change, order, options) ?? []));
     }
     let latest = -1;
-    for await (const [changes, wave] of inPasses(read, ({ id }) => order.waves.get(id) ?? 0)) {
+    const overflow = new Overflow();
+    const waveOf = ({ id }: Change): number => order.waves.get(id) ?? 0;
+    for await (const [changes, wave] of inPasses(read, waveOf, (it) => overflow.item(it))) {
       if (wave > latest) out.barrier();
       latest = wave;
       await add(

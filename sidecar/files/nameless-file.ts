@@ -1,3 +1,4 @@
+import { openSync, rmSync } from 'node:fs';
 import { open, rm, type FileHandle } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -7,10 +8,22 @@ import path from 'node:path';
  * is gone when it is closed or the program ends, however that ends.
  */
 export async function openNameless(): Promise<FileHandle> {
-  const name = path.join(tmpdir(), `dvload-${crypto.randomUUID()}`);
+  const name = newName();
   const handle = await open(name, 'ax+', 0o600);
   await rm(name);
   return handle;
+}
+
+/** The same as a descriptor, for a caller that cannot wait. */
+export function openNamelessSync(): number {
+  const name = newName();
+  const descriptor = openSync(name, 'ax+', 0o600);
+  rmSync(name);
+  return descriptor;
+}
+
+function newName(): string {
+  return path.join(tmpdir(), `dvload-${crypto.randomUUID()}`);
 }
 
 /** The message for something that the temporary folder would not take. */

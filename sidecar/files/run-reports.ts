@@ -5,10 +5,11 @@ import { text } from 'node:stream/consumers';
 import type { StoredRun } from '../../engine/journal/earlier-run.ts';
 import type { PastRun } from '../../engine/jobs/history.ts';
 import type { JournalStore } from '../../engine/journal/store.ts';
-import { failedRowsWorkbook } from '../../engine/report/failed-rows-workbook.ts';
+import { failedRowsInParts, failedRowsWorkbook } from '../../engine/report/failed-rows-workbook.ts';
 import { reportStem } from '../../engine/report/file-names.ts';
 import type { LoadResult } from '../../engine/report/result.ts';
 import { runLogLines } from '../../engine/report/run-log.ts';
+import { count } from '../../engine/wording.ts';
 import { hasCode } from '../system/error-code.ts';
 import { createPrivateFile } from './private-files.ts';
 
@@ -43,14 +44,27 @@ export async function writeReports(
     const named = await writeLog(logDir, run.state.run.source.name, result.finishedAt, logText);
     files.logFile = named.log;
     if (failedRows && result.failed > 0) {
-      await createPrivateFile(named.failedRows, await failedRowsWorkbook(run.state));
-      files.failedRowsFile = named.failedRows;
+      const parts = failedRowsInParts(run.state);
+      for (const [at, part] of parts.entries()) {
+        const workbook = await failedRowsWorkbook(run.state, part);
+        await createPrivateFile(partPath(named.failedRows, at + 1), workbook);
+        files.failedRowsFile = named.failedRows;
+      }
+      if (parts.length > 1) {
+        warn(
+          `The failed rows are too large for one workbook, so they are in ${count(parts.length, 'workbook')}, from ${named.failedRows} to ${partPath(named.failedRows, parts.length)}. Fix and load each of them.`,
+        );
+      }
     }
   } catch (error) {
     const what = files.logFile ? 'failed-rows workbook' : 'run log';
     warn(`The ${what} could not be written: ${(error as Error).message}`);
   }
   return files;
+}
+
+function partPath(first: string, number: number): string {
+  return number === 1 ? first : first.replace(/\.xlsx$/, `_part${number}.xlsx`);
 }
 
 interface ReportPaths {

@@ -1,8 +1,9 @@
-import { setFlagsFromString } from 'node:v8';
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import type { Progress } from '../../engine/report/progress.ts';
 
 /** Not for small loads: after a change of flags, Node compiles its own modules afresh. */
-const ROWS_WORTH_CURBING = 10_000;
+const WORTH_CURBING = { rows: 10_000, heapBytes: 50_000_000 };
+const LOOK_EVERY_MS = 100;
 
 let curbed = false;
 
@@ -10,9 +11,20 @@ let curbed = false;
  * On a machine with memory to spare, V8 lets the heap reach four times its live data before it
  * collects. With a million keys alive, that is hundreds of megabytes of garbage.
  */
+function curb(): void {
+  if (!curbed) setFlagsFromString('--heap-growing-percent=60');
+  curbed = true;
+}
+
 export function curbHeapGrowth(progress: Progress): void {
   const rows = 'total' in progress ? progress.total : 'done' in progress ? progress.done : 0;
-  if (curbed || rows < ROWS_WORTH_CURBING) return;
-  curbed = true;
-  setFlagsFromString('--heap-growing-percent=60');
+  if (rows >= WORTH_CURBING.rows) curb();
+}
+
+/** A few rows can be large too, in a source, a change set or a journal. */
+export function watchHeapGrowth(): void {
+  const timer = setInterval(() => {
+    if (getHeapStatistics().used_heap_size >= WORTH_CURBING.heapBytes) curb();
+    if (curbed) clearInterval(timer);
+  }, LOOK_EVERY_MS).unref();
 }

@@ -50,6 +50,8 @@ export interface ScanOptions {
   readonly confirmMisses?: (found: Found) => Promise<boolean>;
   /** Lets the records that are found lose their fields, to save memory. */
   readonly idsOnly?: boolean;
+  /** The size of the fields that are kept. Records that are found beyond it lose theirs. */
+  readonly room?: number;
 }
 
 /** Below this many queries, asking for the table's size would cost more than it could save. */
@@ -92,7 +94,7 @@ export async function findRecords(
     const found = await scan(query, keys, queries, options);
     if (found) return found;
   }
-  return ask(query, keys, new Found(keys, options.idsOnly));
+  return ask(query, keys, new Found(keys, options.idsOnly, options.room));
 }
 
 /** Lets the server's own collation say which records equal each key. */
@@ -204,9 +206,9 @@ async function scan(
   query: RecordQuery,
   keys: KeySet,
   mostPages: number,
-  { visit, confirmMisses, idsOnly }: ScanOptions,
+  { visit, confirmMisses, idsOnly, room }: ScanOptions,
 ): Promise<Found | undefined> {
-  const found = new Found(keys, idsOnly);
+  const found = new Found(keys, idsOnly, room);
   const doubtful = new KeySet(query.keyColumns.length);
   let onlyPlainKeys = true;
   /** Records whose key equals a wanted one but for invisible marks, by that key's number. */

@@ -1,3 +1,4 @@
+import { sizeOf } from '../../size.ts';
 import { isGuid } from '../../values/guid.ts';
 import type { KeySet } from './key-set.ts';
 import type { Key } from './key.ts';
@@ -7,15 +8,24 @@ const GUID_LENGTH = 36;
 const NO_FIELDS = Object.freeze({});
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
 
+export function lacksFields({ fields }: StoredRecord): boolean {
+  return fields === NO_FIELDS;
+}
+
 /** The records that the server holds equal to each key. */
 export class Found {
   readonly keys: KeySet;
   readonly #records = new Map<number, StoredRecord[]>();
   /** The id of each key's only record, or zeros: a fifth of the memory that a record takes. */
   readonly #ids: Uint8Array;
+  #room: number;
 
-  /** @param idsOnly Lets records lose their fields. */
-  constructor(keys: KeySet, idsOnly = false) {
+  /**
+   * @param idsOnly Lets records lose their fields.
+   * @param room The size of the fields that are kept. Later records lose theirs.
+   */
+  constructor(keys: KeySet, idsOnly = false, room = Infinity) {
+    this.#room = idsOnly ? Infinity : room;
     this.keys = keys;
     this.#ids = new Uint8Array(idsOnly ? keys.size * GUID_LENGTH : 0);
   }
@@ -26,7 +36,10 @@ export class Found {
   }
 
   set(key: Key, records: readonly StoredRecord[]): void {
-    this.#setAt(this.keys.add(key), records);
+    this.#setAt(
+      this.keys.add(key),
+      records.map((record) => this.#asHeld(record)),
+    );
   }
 
   /** By the key's number in `keys`. */
@@ -35,10 +48,16 @@ export class Found {
     return [{ id: decoder.decode(this.#slot(number)), fields: NO_FIELDS }];
   }
 
-  addAt(number: number, record: StoredRecord): void {
+  addAt(number: number, given: StoredRecord): void {
+    const record = this.#asHeld(given);
     const listed = this.#records.get(number);
     if (listed) listed.push(record);
     else this.#setAt(number, [...this.at(number), record]);
+  }
+
+  #asHeld(record: StoredRecord): StoredRecord {
+    if (this.#room === Infinity || (this.#room -= sizeOf(record.fields)) >= 0) return record;
+    return { id: record.id, fields: NO_FIELDS };
   }
 
   #setAt(number: number, records: readonly StoredRecord[]): void {

@@ -1,3 +1,4 @@
+import { PAGE_SIZE } from '../../dataverse/client.ts';
 import type { Column } from '../../dataverse/metadata/table.ts';
 import {
   askByValue,
@@ -6,11 +7,13 @@ import {
   type RecordQuery,
   type ScanOptions,
 } from '../../dataverse/records/find-records.ts';
-import type { Found } from '../../dataverse/records/found.ts';
+import { lacksFields, type Found } from '../../dataverse/records/found.ts';
 import type { KeyList } from '../../dataverse/records/key-list.ts';
 import type { Key } from '../../dataverse/records/key.ts';
+import { READ_SIZE, recordsPerRead, typicalSize } from '../../dataverse/records/record-size.ts';
 import type { StoredRecord } from '../../dataverse/records/record.ts';
 import { visitAll } from '../../event-loop.ts';
+import { sizeOf } from '../../size.ts';
 import type { SourceRow } from '../../source/source.ts';
 import { findByAnyForm } from './key-forms.ts';
 
@@ -18,6 +21,10 @@ import { findByAnyForm } from './key-forms.ts';
 const MOST_VALUES_HELD = 1_500_000;
 /** A record that is held takes as much memory as several values, however few it has. */
 const MOST_RECORDS_HELD = 200_000;
+/** The records beyond it are read again with their blocks. */
+const MOST_SIZE_HELD = 48_000_000;
+/** Larger ones would make a page of them too large. */
+const LARGEST_RECORD_HELD = (2 * READ_SIZE) / PAGE_SIZE;
 
 export interface MatchOptions extends ScanOptions {
   /** Read with the keys whatever their number, for `visit` to see. */
@@ -31,19 +38,30 @@ export class Matches {
   readonly #keys: KeyList;
   readonly #found: Found;
   readonly #holdsValues: boolean;
+  /** About how large the next records will be. */
+  #recordSize = 0;
 
   static async resolve(query: RecordQuery, keys: KeyList, options: MatchOptions): Promise<Matches> {
+    const size = await typicalSize(query, keys.length);
     const values = query.columns.length > 0 ? keys.length * (query.columns.length + 1) : 0;
     const holdsValues =
       values === 0 ||
-      (!query.whole && values <= MOST_VALUES_HELD && keys.length <= MOST_RECORDS_HELD);
+      (!query.whole &&
+        values <= MOST_VALUES_HELD &&
+        keys.length <= MOST_RECORDS_HELD &&
+        size <= LARGEST_RECORD_HELD);
     const idsOnly = values === 0 || !holdsValues;
     const columns = [...(holdsValues ? query.columns : []), ...(options.alsoRead ?? [])];
     const { found, warnings } = await findByAnyForm(keys.present(), (all) =>
-      findRecords({ ...query, columns, whole: false }, all, { ...options, idsOnly }),
+      findRecords({ ...query, columns, whole: false }, all, {
+        ...options,
+        idsOnly,
+        room: MOST_SIZE_HELD,
+      }),
     );
     const matches = new Matches(query, keys, found, holdsValues);
     matches.warnings.push(...warnings);
+    matches.#recordSize = size;
     return matches;
   }
 
@@ -52,6 +70,11 @@ export class Matches {
     this.#keys = keys;
     this.#found = found;
     this.#holdsValues = holdsValues;
+  }
+
+  /** How many rows to give `recordsFor` next, at most. */
+  get rowsAtOnce(): number {
+    return recordsPerRead(this.#recordSize);
   }
 
   /** Every record that some row's key names, whether or not that row loads. */
@@ -83,16 +106,24 @@ export class Matches {
       );
     }
     const candidates = rows.map(({ key }) => (key ? this.#found.get(key) : []));
-    const unread = this.#holdsValues ? [] : candidates.flat().map(({ id }) => id);
+    const unread = candidates.flat().flatMap((record) => (this.#isUnread(record) ? record.id : []));
     const earlier = rows.flatMap(({ row }) => row.recordId ?? []);
     const read = await readByIds(this.#query, [...unread, ...earlier]);
+    // One read of small records does not show that the large ones are over.
+    if (read.size > 0)
+      this.#recordSize = Math.max(sizeOf([...read.values()]) / read.size, this.#recordSize / 2);
 
     return rows.map(({ row }, position) => {
       const own = row.recordId === undefined ? undefined : read.get(row.recordId);
       if (own) return [own];
       const records = candidates[position] ?? [];
-      return this.#holdsValues ? records : records.flatMap(({ id }) => read.get(id) ?? []);
+      if (unread.length === 0) return records;
+      return records.flatMap((it) => (this.#isUnread(it) ? (read.get(it.id) ?? []) : it));
     });
+  }
+
+  #isUnread(record: StoredRecord): boolean {
+    return !this.#holdsValues || (this.#query.columns.length > 0 && lacksFields(record));
   }
 
   async #ask(keys: readonly Key[]): Promise<void> {
