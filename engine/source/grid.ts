@@ -1,3 +1,4 @@
+import { LARGEST_BLOCK, storedSize } from './blocks.ts';
 import { isBlank, type Cell } from './cell.ts';
 import type { SourceRow } from './source.ts';
 
@@ -14,6 +15,8 @@ export type FittedRow = Omit<SourceRow, 'index'>;
 
 /** Enough to find a header under a long preamble, and to judge it by the rows below. */
 const SAMPLE_ROWS = 200;
+/** However large they are: a title, a header, and rows to judge them by. */
+const FEWEST_SAMPLED = 5;
 const BLOCK_CELLS = 100_000;
 
 /** The first rows. With `from`, the rows from there on, after the very first. */
@@ -22,10 +25,12 @@ export async function sampleRows<Row extends GridRow>(
   from = 1,
 ): Promise<Row[]> {
   const sample: Row[] = [];
+  let size = 0;
   for await (const block of blocks) {
     for (const row of block) {
-      if (row.number >= from || sample.length === 0) sample.push(row);
-      if (sample.length === SAMPLE_ROWS) return sample;
+      if (row.number < from && sample.length > 0) continue;
+      size += storedSize(row);
+      if (sample.push(row) >= (size < LARGEST_BLOCK ? SAMPLE_ROWS : FEWEST_SAMPLED)) return sample;
     }
   }
   return sample;
