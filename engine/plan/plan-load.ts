@@ -55,10 +55,11 @@ export async function planLoad(input: PlanInput): Promise<PlanFindings> {
       const ids = candidates.map(({ id }) => id);
       deletes = await planDeletes(ids, input, sync.inFile);
     }
+    const atOnce = Math.min(ITEMS_PER_BLOCK, await sync.scope.removalsPerRead(candidates.length));
     const waves = groupBy(candidates, ({ id }) => deletes?.waveOf(id) ?? 0);
     for (const [, wave] of [...waves].sort(([a], [b]) => a - b)) {
       out.barrier();
-      for (const some of chunk(wave, ITEMS_PER_BLOCK)) {
+      for (const some of chunk(wave, atOnce)) {
         const changes = (await sync.scope.changesFor(some)).map((change) => ({
           ...change,
           ...deletes?.expectationsOf(change.id),

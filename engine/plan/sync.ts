@@ -10,6 +10,7 @@ import {
   type RecordQuery,
 } from '../dataverse/records/find-records.ts';
 import type { Key } from '../dataverse/records/key.ts';
+import { recordsPerRead, typicalSize } from '../dataverse/records/record-size.ts';
 import {
   ACTIVE,
   inactiveState,
@@ -71,6 +72,13 @@ export class SyncScope {
       inScope: this.#records.filter(isActive).length,
       matchesNone: !this.#records.some(({ id }) => matched.has(id)),
     };
+  }
+
+  /** How many candidates to give `changesFor` at most, since a delete reads the whole record. */
+  async removalsPerRead(total: number): Promise<number> {
+    if (deactivates(this.#bound)) return Infinity;
+    const query = { ...this.#query, ...wholeRecord(this.#bound.table) };
+    return recordsPerRead(await typicalSize(query, total));
   }
 
   /** The changes for those of the records that are still in scope, and still have their key. */
