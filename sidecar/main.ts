@@ -1,11 +1,14 @@
 import { CommanderError, type Command } from 'commander';
 import { setMaxListeners } from 'node:events';
+import { overflowInto } from '../engine/changes/overflow.ts';
 import accounts from '../examples/accounts.dvmap.json?bytes';
 import contacts from '../examples/contacts.dvmap.json?bytes';
 import customers from '../examples/customers.xlsx?bytes';
 import manifest from '../manifest.xml?bytes';
 import { dvloadCommand } from './commands/dvload.ts';
 import { describeFailure } from './failure.ts';
+import { fileTextStore } from './files/file-text-store.ts';
+import { watchHeapGrowth } from './jobs/heap-growth.ts';
 import { noteMessage, sayJson } from './terminal/output.ts';
 
 const program = dvloadCommand({
@@ -32,6 +35,9 @@ function throwOnExit(command: Command): void {
   command.commands.forEach(throwOnExit);
 }
 throwOnExit(program);
+
+overflowInto(fileTextStore);
+watchHeapGrowth();
 
 // Every waiting request listens for a cancel, which Node would take for a leak and warn of.
 setMaxListeners(0);

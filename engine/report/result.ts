@@ -1,5 +1,6 @@
 import type { Conflict } from '../changes/conflict.ts';
 import type { Drift } from '../changes/drift.ts';
+import { isStored } from '../changes/overflow.ts';
 import { problemMessage, type Problem } from '../changes/problem.ts';
 import { visitAll } from '../event-loop.ts';
 import type { Counts, Stop } from '../journal/entry.ts';
@@ -143,9 +144,14 @@ export async function loadResult(
   const stopped = state.end ? (state.end.stop ?? null) : KILLED;
   const errors: RowError[] = [];
   await visitAll(failedRowsOf(state), ({ row, problems }) => {
-    const sourceRow = sourceRowOf(state, row);
-    for (const problem of problems)
-      errors.push(rowError(row.index, row.number, problem, sourceRow));
+    const sourceRow = isStored(row) ? undefined : sourceRowOf(state, row);
+    for (const problem of problems) {
+      const error = rowError(row.index, row.number, problem, sourceRow ?? {});
+      // Large rows are read back one at a time, by whoever wants them.
+      if (!sourceRow)
+        Object.defineProperty(error, 'sourceRow', { get: () => sourceRowOf(state, row) });
+      errors.push(error);
+    }
   });
   for (const [id, problem] of removals) errors.push(rowError(-1, -1, problem, { [primaryId]: id }));
   return {

@@ -21,7 +21,7 @@ import type { Saved } from '../files/change-set-files.ts';
 import type { ReportFiles } from '../files/run-reports.ts';
 import type { FileRunOutcome } from '../jobs/execute-run.ts';
 import { sayConflicts } from './conflicts.ts';
-import { note, say, sayJson, sayMessage } from './output.ts';
+import { note, say, sayMessage, sayResultJson } from './output.ts';
 import type { WatchedPlan } from './watch.ts';
 
 const MOST_CAUSES = 20;
@@ -45,7 +45,7 @@ export async function sayRun(
   const { result, state, journalled, changesFile } = outcome;
   if (json) {
     if (result.stopped) note(result.stopped.message, 'yellow');
-    return sayJson({ ...result, ...saved });
+    return sayResultJson({ ...result, ...saved });
   }
   await saySummary(result, state, { journalled });
   sayChangeFiles(result, changesFile, saved);
@@ -59,7 +59,7 @@ export async function sayPlan(
   saved: Saved = {},
 ): Promise<void> {
   const { result, states, changesFile } = outcome;
-  if (json) return sayJson({ ...result, ...saved });
+  if (json) return sayResultJson({ ...result, ...saved });
   await sayPlanSummary(result, states);
   sayChangeFiles(result, changesFile, saved);
 }

@@ -1,3 +1,4 @@
+import { Overflow } from '../../changes/overflow.ts';
 import { WIDEST, type Column, type ColumnType } from '../../dataverse/metadata/table.ts';
 import type { BoundColumn } from '../../mapping/bind-mapping.ts';
 import { mappingRefusal } from '../../mapping/mapping-problem.ts';
@@ -6,7 +7,7 @@ import { evenBlocks } from '../../source/blocks.ts';
 import { isBlank, type Cell } from '../../source/cell.ts';
 import type { SourceFile } from '../../source/source.ts';
 import { Converter } from '../convert.ts';
-import type { FailedRow } from '../../journal/run-state.ts';
+import { heldFailure, type FailedRow } from '../../journal/failed-row.ts';
 import type { LookupReading } from '../lookups/read-lookup.ts';
 import { openMappedSource } from '../open-source.ts';
 import type { SurveyedMapping } from '../column-survey.ts';
@@ -35,11 +36,12 @@ export async function checkCells(
   const constants = converter.constantProblems();
   if (constants.length > 0) throw mappingRefusal(bound.mapping, constants);
   const failedRows: FailedRow[] = [];
+  const overflow = new Overflow();
   for await (const rows of evenBlocks(source, ROWS_AT_ONCE)) {
     signal?.throwIfAborted();
     for (const row of rows) {
       const { problems } = converter.convert(row);
-      if (problems.length > 0) failedRows.push({ row, problems });
+      if (problems.length > 0) failedRows.push(heldFailure({ row, problems }, overflow));
     }
   }
   return { total: survey.total, failedRows };
