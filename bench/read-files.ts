@@ -17,14 +17,14 @@ export const COLUMNS = 20;
 const KINDS = { ownText: 2, label: 6, date: 3, boolean: 1 };
 const LABELS = 500;
 
-const MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"';
+export const MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"';
 const OFFICE = 'http://schemas.openxmlformats.org/officeDocument/2006/relationships';
 const PACKAGE = 'http://schemas.openxmlformats.org/package/2006';
 const HEADERS = Array.from({ length: COLUMNS }, (_, index) => `Column ${index + 1}`);
 const LETTERS = HEADERS.map((_, index) => columnName(index + 1));
 
 /** Scattered, so that the file packs no better than real data, and the same on every run. */
-function noise(row: number, column: number): number {
+export function noise(row: number, column: number): number {
   const mixed = Math.imul(row * COLUMNS + column, 0x9e3779b1);
   return Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b) >>> 8;
 }
@@ -48,7 +48,12 @@ function cell({ distinctRows }: BenchFile, row: number, column: number): [string
   return ['', column % 2 === 0 ? random % 10_000 : random / 100];
 }
 
-function lines(start: string, count: number, line: (at: number) => string, end = ''): Readable {
+export function lines(
+  start: string,
+  count: number,
+  line: (at: number) => string,
+  end = '',
+): Readable {
   function* pieces(): Generator<Buffer> {
     let piece = start;
     for (let at = 0; at < count; at++) {
@@ -70,6 +75,28 @@ function relationships(targets: Readonly<Record<string, string>>): string {
   return `<Relationships xmlns="${PACKAGE}/relationships">${links.join('')}</Relationships>`;
 }
 
+/** A workbook of one sheet, `xl/worksheets/sheet1.xml`, from that and any other parts. */
+export function packed(parts: Readonly<Record<string, string | Readable>>): NodeJS.ReadableStream {
+  const common = {
+    '[Content_Types].xml': `<Types xmlns="${PACKAGE}/content-types"/>`,
+    '_rels/.rels': relationships({ officeDocument: 'xl/workbook.xml' }),
+    'xl/workbook.xml': `<workbook ${MAIN} xmlns:r="${OFFICE}"><sheets><sheet name="Data" sheetId="1" r:id="rId1"/></sheets></workbook>`,
+    'xl/_rels/workbook.xml.rels': relationships({
+      worksheet: 'worksheets/sheet1.xml',
+      sharedStrings: 'sharedStrings.xml',
+      styles: 'styles.xml',
+    }),
+    'xl/styles.xml': `<styleSheet ${MAIN}><cellXfs count="2"><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>`,
+  };
+  const zip = new JSZip();
+  for (const [name, content] of Object.entries({ ...common, ...parts })) zip.file(name, content);
+  return zip.generateNodeStream({
+    streamFiles: true,
+    compression: 'DEFLATE',
+    compressionOptions: { level: 1 },
+  });
+}
+
 function workbook(file: BenchFile): NodeJS.ReadableStream {
   const rowXml = (row: number): string => {
     const cells = LETTERS.map((letter, column) => {
@@ -81,15 +108,6 @@ function workbook(file: BenchFile): NodeJS.ReadableStream {
   const tableParts =
     file.form === 'table' ? '<tableParts count="1"><tablePart r:id="rId1"/></tableParts>' : '';
   const parts: Record<string, string | Readable> = {
-    '[Content_Types].xml': `<Types xmlns="${PACKAGE}/content-types"/>`,
-    '_rels/.rels': relationships({ officeDocument: 'xl/workbook.xml' }),
-    'xl/workbook.xml': `<workbook ${MAIN} xmlns:r="${OFFICE}"><sheets><sheet name="Data" sheetId="1" r:id="rId1"/></sheets></workbook>`,
-    'xl/_rels/workbook.xml.rels': relationships({
-      worksheet: 'worksheets/sheet1.xml',
-      sharedStrings: 'sharedStrings.xml',
-      styles: 'styles.xml',
-    }),
-    'xl/styles.xml': `<styleSheet ${MAIN}><cellXfs count="2"><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>`,
     'xl/sharedStrings.xml': lines(
       `<sst ${MAIN}>`,
       COLUMNS + LABELS + file.distinctRows * KINDS.ownText,
@@ -109,13 +127,7 @@ function workbook(file: BenchFile): NodeJS.ReadableStream {
     parts['xl/tables/table1.xml'] =
       `<table ${MAIN} id="1" name="Data" displayName="Data" ref="A1:${columnName(COLUMNS)}${file.rows + 1}"><tableColumns count="${COLUMNS}">${columns.join('')}</tableColumns></table>`;
   }
-  const zip = new JSZip();
-  for (const [name, content] of Object.entries(parts)) zip.file(name, content);
-  return zip.generateNodeStream({
-    streamFiles: true,
-    compression: 'DEFLATE',
-    compressionOptions: { level: 1 },
-  });
+  return packed(parts);
 }
 
 function csv(file: BenchFile): Readable {

@@ -16,6 +16,13 @@ import {
   type ModelledJob,
   type ModelledRun,
 } from './modelled.ts';
+import {
+  longCells,
+  longCellsFailing,
+  longCellsInWorkbook,
+  manyColumns,
+  strayCell,
+} from './odd-shapes.ts';
 import { sharedName, undoUnderOneParent } from './one-parent.ts';
 import { runReal, type RealRun } from './real.ts';
 
@@ -202,7 +209,30 @@ export const AIMS: Readonly<Record<string, (setting: Setting) => Promise<Measure
       figures: [['records deleted', deleted, { exactly: 130_000 * scale + 1 }]],
     };
   },
+
+  'long-cells': async ({ scale }) => inLittleMemory(await longCells(1000 * scale)),
+  'long-cells-workbook': async ({ scale }) =>
+    inLittleMemory(await longCellsInWorkbook(1000 * scale)),
+  'long-cells-failing': async ({ scale }) => inLittleMemory(await longCellsFailing(1000 * scale)),
+  'many-columns': async ({ scale }) => inLittleMemory(await manyColumns(2000 * scale)),
+
+  async 'stray-cell'({ scale }) {
+    const { runs, logMegabytes } = await strayCell(1000 * scale);
+    const { figures } = inLittleMemory(runs);
+    return { runs, figures: [...figures, ['MB of logs', logMegabytes, { under: 5 }]] };
+  },
 };
+
+function inLittleMemory(runs: Readonly<Record<string, RealRun>>): Measured {
+  return {
+    runs,
+    figures: Object.entries(runs).map(([name, run]) => [
+      `${name}, peak MB`,
+      run.peakMegabytes,
+      { under: 300 },
+    ]),
+  };
+}
 
 async function million(mode: 'insert' | 'upsert', scale: number): Promise<Measured> {
   const tenth = await runReal(100_000 * scale, mode);

@@ -1,10 +1,9 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtemp, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
-import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import type { LoadResult } from '../../engine/report/result.ts';
 import { startSandbox, type RunningSandbox } from '../../sidecar/sandbox/server.ts';
@@ -20,6 +19,7 @@ export interface RealRun {
 
 const PROGRAM = path.join(import.meta.dirname, '../../dist/dvload.cjs');
 const USAGE_PROBE = path.join(import.meta.dirname, 'usage-probe.mjs');
+const LONGEST_OUTPUT = 50_000_000;
 
 /**
  * Times the built program in a process of its own, from its start to its finished log. In an
@@ -61,7 +61,7 @@ export async function runReal(
   }
 }
 
-async function megabytesIn(folder: string): Promise<number> {
+export async function megabytesIn(folder: string): Promise<number> {
   const files = await readdir(folder, { recursive: true });
   const stats = await Promise.all(files.map((file) => stat(path.join(folder, file))));
   return stats.reduce((sum, { size }) => sum + size, 0) / 1e6;
@@ -86,24 +86,46 @@ export async function runProgram<Result>(
   token: string,
   args: readonly string[],
 ): Promise<RealRun & { result: Result }> {
+  const { output, ...usage } = await measureProgram(folder, token, [...args, '--json']);
+  return { ...usage, result: JSON.parse(output) as Result };
+}
+
+interface Expected {
+  /** `null` for a program that is killed. */
+  readonly exitCode?: number | null;
+  readonly onStart?: (child: ChildProcess) => void;
+}
+
+/** Gives only the start of a very long output. */
+export async function measureProgram(
+  folder: string,
+  token: string,
+  args: readonly string[],
+  { exitCode = 0, onStart }: Expected = {},
+): Promise<RealRun & { output: string }> {
   const startedAt = performance.now();
   const child = spawn(
     process.execPath,
-    ['--import', pathToFileURL(USAGE_PROBE).href, PROGRAM, ...args, '--json'],
+    ['--import', pathToFileURL(USAGE_PROBE).href, PROGRAM, ...args],
     {
       cwd: folder,
       env: { ...process.env, DVLOAD_ACCESS_TOKEN: token, DVLOAD_HOME: path.join(folder, 'home') },
       stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
     },
   );
-  const outputs = Promise.all(child.stdio.slice(1).map((stream) => text(stream as Readable)));
+  onStart?.(child);
+  const outputs = Promise.all(child.stdio.slice(1).map((stream) => startOf(stream as Readable)));
   const [code] = (await once(child, 'close')) as [number | null];
   const seconds = (performance.now() - startedAt) / 1000;
-  const [result = '', errors, usage = ''] = await outputs;
-  if (code !== 0) throw new Error(`dvload ended with ${code}:\n${errors}${result.slice(0, 1000)}`);
-  return {
-    seconds,
-    ...(JSON.parse(usage) as Omit<RealRun, 'seconds'>),
-    result: JSON.parse(result) as Result,
-  };
+  const [output = '', errors, usage = ''] = await outputs;
+  if (code !== exitCode)
+    throw new Error(`dvload ended with ${code}:\n${errors}${output.slice(0, 1000)}`);
+  return { seconds, ...(JSON.parse(usage || '{}') as Omit<RealRun, 'seconds'>), output };
+}
+
+async function startOf(stream: Readable): Promise<string> {
+  let start = '';
+  for await (const piece of stream.setEncoding('utf8') as AsyncIterable<string>)
+    if (start.length < LONGEST_OUTPUT) start += piece;
+  return start;
 }
