@@ -109,7 +109,7 @@ async function differences(
     const file = await openSourceFile(entry.file, await openAsBlob(path.join(folder, entry.file)));
     const source = await file.open({ ...read?.request, headerRow });
     const rows: unknown[][] = [];
-    for await (const block of source.rows()) {
+    for await (const block of source.storedRows?.() ?? source.rows()) {
       for (const { cells, number, malformed } of block) {
         rows.push(cells.map(asExpected));
         if (malformed !== undefined) notes.push(`row ${number} fails: ${malformed}`);

@@ -1,6 +1,6 @@
 import { headersRead, type Mapping } from '../mapping/mapping.ts';
 import { Refusal, type MappingProblem } from '../refusal.ts';
-import { findHeader } from '../source/headers.ts';
+import { columnNames, findHeader } from '../source/headers.ts';
 import type { Source, SourceFile } from '../source/source.ts';
 import { listFaults, listSome, nearestHint, quote } from '../wording.ts';
 
@@ -16,7 +16,9 @@ export async function openMappedSource(mapping: Mapping, file: SourceFile): Prom
   const source = await file.open({
     table: mapping.sourceTable || undefined,
     sheet: mapping.sourceSheet || undefined,
+    wholeSheet: mapping.wholeSheet,
     headerRow: mapping.headerRow,
+    lastRow: mapping.lastRow,
     encoding: mapping.encoding,
     delimiter: mapping.delimiter,
     expectedHeaders: wanted,
@@ -24,7 +26,8 @@ export async function openMappedSource(mapping: Mapping, file: SourceFile): Prom
   const { name, headers } = source;
   const positions = new Map<string, number>();
   const faults = new Map<string, string>();
-  const unmapped = headers.filter((header) => !wanted.includes(header));
+  const names = columnNames(headers);
+  const unmapped = names.filter((header) => !wanted.includes(header));
   for (const header of wanted) {
     const field = header === mapping.exportModifiedOn ? 'exportModifiedOn' : 'source';
     const match = findHeader(headers, header);
@@ -35,10 +38,11 @@ export async function openMappedSource(mapping: Mapping, file: SourceFile): Prom
         `There is no column ${quote(header)}.${nearestHint(header, unmapped)} Change the header, or "${field}" in the mapping.`,
       );
     } else {
-      const columns = listSome(match.indexes.map((index) => index + 1));
+      const columns = listSome(match.indexes.map((at) => source.columnNumbers?.[at] ?? at + 1));
+      const choices = match.indexes.map((at) => quote(names[at] ?? ''));
       faults.set(
         header,
-        `The header ${quote(header)} occurs more than once, in columns ${columns}. Rename all but one.`,
+        `The header ${quote(header)} occurs more than once, in columns ${columns}. In the mapping, write ${choices.join(' or ')} to say which, or rename all but one.`,
       );
     }
   }

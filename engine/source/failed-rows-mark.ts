@@ -5,7 +5,8 @@ import { quote } from '../wording.ts';
 import { type FittedRow, keepRows } from './grid.ts';
 import { headerKey, headerText } from './headers.ts';
 import { type Cell, isBlank } from './cell.ts';
-import type { FailedRowsMark, Source, SourceRow } from './source.ts';
+import type { ReadRow, ReadSource } from './read-source.ts';
+import type { FailedRowsMark } from './source.ts';
 
 export const FAILED_ROWS_SHEET = 'Failed rows';
 /** Very hidden. Its first column holds the mark as JSON, in pieces that fit a cell. */
@@ -45,7 +46,10 @@ export function parseMark(json: string): FailedRowsMark | undefined {
 }
 
 /** Turns dvload's own columns, where a source has them, into its mark and its rows' fields. */
-export function withoutOwnColumns(source: Source, expected: readonly string[] = []): Source {
+export function withoutOwnColumns(
+  source: ReadSource,
+  expected: readonly string[] = [],
+): ReadSource {
   const keys = source.headers.map(headerKey);
   // dvload adds its columns after the source's, which may have the same names.
   const ownColumn = (header: string): number => {
@@ -68,7 +72,7 @@ export function withoutOwnColumns(source: Source, expected: readonly string[] = 
   const isData = (_: unknown, index: number): boolean => ![errorAt, idAt, markAt].includes(index);
   const textOf = (cell: Cell = null): string => (isBlank(cell) ? '' : headerText(cell, 0).trim());
 
-  const fit = (row: SourceRow): FittedRow => {
+  const fit = (row: ReadRow): FittedRow => {
     const reason = textOf(row.cells[errorAt]);
     const id = textOf(row.cells[idAt]);
     let malformed = row.malformed ?? (reason.includes(HOLD_NOTICE) ? reason : undefined);
@@ -79,6 +83,7 @@ export function withoutOwnColumns(source: Source, expected: readonly string[] = 
       number: row.number,
       cells: row.cells.filter(isData),
       ...(row.hidden && { hidden: true }),
+      ...(row.hints?.leftOut && { hints: { leftOut: row.hints.leftOut } }),
       ...(malformed !== undefined && { malformed }),
       ...(isGuid(id) && { recordId: id.toLowerCase() }),
     };
@@ -87,6 +92,7 @@ export function withoutOwnColumns(source: Source, expected: readonly string[] = 
   return {
     ...source,
     headers: source.headers.filter(isData),
+    columnNumbers: source.columnNumbers?.filter(isData),
     mark: source.mark ?? inHeader ?? { conventions: {} },
     rows: () => keepRows(source.rows(), fit),
   };

@@ -37,6 +37,30 @@ for (const [name, [content, message]] of Object.entries(FOREIGN)) {
     assertRefused(read(content, {}, 'export.xlsx'), RegExp(`^"export.xlsx" .*${message.source}`)));
 }
 
+test('XML with no declaration is refused as XML', async () => {
+  for (const text of [
+    '<rows>\n  <row><name>Ann</name></row>\n</rows>\n',
+    '<rows><row name="Ann"/></rows>',
+    '\uFEFF<x:Data xmlns:x="urn:a">\r\n\t<x:a>1,2</x:a>\r\n</x:Data>',
+    `<!-- ${'Made by a tool. '.repeat(100)}-->\n<Kunden><Kunde/></Kunden>`,
+    '<row id="1" />\n<row id="2" />\n',
+    '<table><record>1</record></table>',
+    '<error>Access denied</error>',
+    `<Données>\n${'<a>1</a>\n'.repeat(2000)}</Données>`,
+    Buffer.from('\uFEFF<a><b>1</b></a>', 'utf16le'),
+  ]) {
+    await assertRefused(read(text, {}, 'rows.csv'), /is an XML document/);
+  }
+  await assertRefused(read('<!-- a -->\n<table>\n<tr><td>1</td></tr></table>'), /web page/);
+});
+
+test('a first header may start with "<"', async () => {
+  for (const header of ['<Name>,<City>', '<5,>5', '<b>Name</b>,City', '<id>\t<note>', '<Name>']) {
+    const row = header.replace(/[^,\t]+/g, 'a <br/>');
+    assert.equal((await read(`${header}\n${row}\n`)).rows.length, 1, header);
+  }
+});
+
 test('the content decides how a file is read, whatever its name', async () => {
   const rows = [
     ['a', 'b'],

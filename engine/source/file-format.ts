@@ -1,9 +1,14 @@
 import type { FileBytes } from './file-bytes.ts';
 import { gigabytes, LIMITS } from './limits.ts';
+import { isUndeclaredXml } from './markup.ts';
 
 export const SAVE_AS_XLSX = 'Open it in Excel and save it as an Excel Workbook (.xlsx).';
 const GIVE_ROWS = 'Give dvload an Excel Workbook (.xlsx) or a CSV file.';
 const UNPACK = 'Unpack it, and give dvload the workbook or CSV file inside.';
+
+const IS_XML = `is an XML document, such as an XML Spreadsheet 2003. ${SAVE_AS_XLSX}`;
+/** Enough to see past a licence in a comment. */
+const OPENING_BYTES = 8192;
 
 const COMPOUND_FILE = '\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1';
 
@@ -23,7 +28,7 @@ const FOREIGN_TEXT: readonly (readonly [RegExp, string])[] = [
     /^(<(!doctype html|!--|(html|head|body|meta|table|style|div)[\s>])|MIME-Version:)/i,
     `is a web page (HTML), whatever its name says. If it shows your rows, open it in Excel and save it as an Excel Workbook (.xlsx).`,
   ],
-  [/^<(\?xml|Workbook\s)/, `is an XML document, such as an XML Spreadsheet 2003. ${SAVE_AS_XLSX}`],
+  [/^<(\?xml|Workbook\s)/, IS_XML],
   [/^(\[\s*)?\{\s*"[^"\n]*"\s*:/, `is a JSON document. ${GIVE_ROWS}`],
   [/^\{\\rtf/, `is a rich text document. ${GIVE_ROWS}`],
 ];
@@ -37,13 +42,14 @@ export async function identifyFormat(file: FileBytes): Promise<'zip' | 'text'> {
     );
   }
 
-  const head = await file.read(0, 1024);
+  const head = await file.read(0, OPENING_BYTES);
   const bytes = String.fromCharCode(...head);
   if (['PK\x03\x04', 'PK\x05\x06', 'PK\x07\x08'].includes(bytes.slice(0, 4))) return 'zip';
   if (bytes.startsWith(COMPOUND_FILE)) throw file.refusal(await describeCompoundFile(file, head));
 
   // Without its mark and its zero bytes, UTF-16 markup looks like any other.
   const text = bytes.replace(/^(\xEF\xBB\xBF|\xFF\xFE|\xFE\xFF)/, '').replaceAll('\0', '');
+  if (isUndeclaredXml(text)) throw file.refusal(IS_XML);
   const foreign =
     FOREIGN_BYTES.find(([opening]) => opening.test(bytes)) ??
     FOREIGN_TEXT.find(([opening]) => opening.test(text.trimStart()));

@@ -1,6 +1,6 @@
 import { LARGEST_BLOCK, storedSize } from './blocks.ts';
 import { isBlank, type Cell } from './cell.ts';
-import type { SourceRow } from './source.ts';
+import type { ReadRow } from './read-source.ts';
 
 /** A row as the file has it, from its first column on. Blank rows are never reported. */
 export interface GridRow {
@@ -8,10 +8,19 @@ export interface GridRow {
   readonly number: number;
   readonly cells: readonly Cell[];
   readonly hidden?: boolean;
+  /** Present if merged cells reach into it. Columns count from 1. */
+  readonly merged?: {
+    /** With the values that are merged down from rows above. */
+    readonly cells: readonly Cell[];
+    /** The columns of those values. */
+    readonly inherited: readonly number[];
+    /** The merges that start in it and span columns. */
+    readonly across: readonly { readonly left: number; readonly right: number }[];
+  };
 }
 
 /** A row whose cells stand under the headers, before blank rows are dropped. */
-export type FittedRow = Omit<SourceRow, 'index'>;
+export type FittedRow = Omit<ReadRow, 'index'>;
 
 /** Enough to find a header under a long preamble, and to judge it by the rows below. */
 const SAMPLE_ROWS = 200;
@@ -48,10 +57,10 @@ export function fitCells(cells: readonly Cell[], start: number, width: number): 
 export async function* keepRows<Row>(
   blocks: AsyncIterable<readonly Row[]>,
   fit: (row: Row) => FittedRow | undefined,
-): AsyncGenerator<SourceRow[]> {
+): AsyncGenerator<ReadRow[]> {
   let index = 0;
   for await (const block of blocks) {
-    let kept: SourceRow[] = [];
+    let kept: ReadRow[] = [];
     for (const row of block) {
       const fitted = fit(row);
       if (!fitted || (fitted.malformed === undefined && fitted.cells.every(isBlank))) continue;

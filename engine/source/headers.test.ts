@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { findHeader } from './headers.ts';
+import { columnNames, findHeader } from './headers.ts';
 import { read } from './source.testing.ts';
 import { workbookParts, zip } from './workbook/workbook.testing.ts';
 
@@ -25,6 +25,14 @@ test('the exact header wins, and two that fit alike are reported', () => {
   assert.deepEqual(findHeader(['ID', 'Id'], 'Id'), { kind: 'found', index: 1 });
   assert.deepEqual(findHeader(['ID', 'Id'], 'id'), { kind: 'repeated', indexes: [0, 1] });
   assert.deepEqual(findHeader(['Id', 'x', 'Id'], 'Id'), { kind: 'repeated', indexes: [0, 2] });
+});
+
+test('each of several equal headers has a name that finds it', () => {
+  assert.deepEqual(columnNames(['Phone', 'Id', 'Phone']), ['Phone (1)', 'Id', 'Phone (2)']);
+  const headers = ['Phone', 'Phone', 'Phone (2)'];
+  columnNames(headers).forEach((name, index) => {
+    assert.deepEqual(findHeader(headers, name), { kind: 'found', index });
+  });
 });
 
 test('repeated and blank headers that are not mapped block nothing', async () => {

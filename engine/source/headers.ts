@@ -22,7 +22,7 @@ export function findHeader(headers: readonly string[], wanted: string): HeaderMa
 
 /** `Phone (2)` is the second of several headers `Phone`. */
 function numbered(headers: readonly string[], wanted: string): number[] {
-  const [, header, number] = /^(.+) \(([1-9]\d*)\)$/s.exec(wanted) ?? [];
+  const [, header, number] = /^(.+) \((0*[1-9]\d*)\)$/s.exec(wanted) ?? [];
   const match = header === undefined ? undefined : findHeader(headers, header);
   return match?.kind === 'repeated' ? match.indexes.slice(Number(number) - 1, Number(number)) : [];
 }
@@ -30,16 +30,21 @@ function numbered(headers: readonly string[], wanted: string): number[] {
 /** What a mapping calls each column: its header, with its number if several are equal. */
 export function columnNames(headers: readonly string[]): string[] {
   const equal = groupBy([...headers.keys()], (index) => headers[index]);
+  const keys = new Set(headers.map(headerKey));
   return headers.map((header, index) => {
     const indexes = equal.get(header) ?? [];
-    return indexes.length > 1 ? `${header} (${indexes.indexOf(index) + 1})` : header;
+    if (indexes.length === 1) return header;
+    let number = String(indexes.indexOf(index) + 1);
+    // Another column may really be headed `Phone (2)`.
+    while (keys.has(headerKey(`${header} (${number})`))) number = `0${number}`;
+    return `${header} (${number})`;
   });
 }
 
 /** Equal for headers that differ in case, spacing, invisible characters or Unicode form. */
 export function headerKey(header: string): string {
   return (
-    header
+    withoutFormulaWrap(header)
       // A date cell's header is also known by its day alone.
       .replace(/T00:00:00\.000Z$/, '')
       .normalize('NFKC')
@@ -56,5 +61,11 @@ export function headerText(given: Cell, column: number): string {
   const cell = storedCell(given);
   if (isBlank(cell)) return `col_${column}`;
   if (cell instanceof Date) return cell.toISOString();
-  return isErrorCell(cell) ? cell.error : String(cell);
+  return isErrorCell(cell) ? cell.error : withoutFormulaWrap(String(cell));
+}
+
+/** Exports write `="007"` to keep Excel from reading a value, and some do so in every cell. */
+export function withoutFormulaWrap(text: string): string {
+  const inner = text.startsWith('="') ? /^="(.+)"\s*$/s.exec(text)?.[1] : undefined;
+  return inner?.replaceAll('""', '"') ?? text;
 }

@@ -14,7 +14,10 @@ test("Excel's last column, last row and longest text are within the limits", asy
   const rows = `${rowsXml([['A']])}<row r="1048576"><c r="XFD1048576" t="str"><v>${longest}</v></c></row>`;
   const source = await read(workbook({ rows }), { headerRow: 1 });
   assert.deepEqual(source.numbers, [1_048_576]);
-  assert.equal(source.cells[0]?.[16_383], longest);
+  assert.deepEqual(source.grid, [
+    ['A', 'col_16384'],
+    [null, longest],
+  ]);
 });
 
 test('a file that is too large is refused unread', () => {

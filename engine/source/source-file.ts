@@ -2,8 +2,9 @@ import { openDelimitedFile } from './delimited/delimited-file.ts';
 import { withoutOwnColumns } from './failed-rows-mark.ts';
 import { FileBytes } from './file-bytes.ts';
 import { identifyFormat } from './file-format.ts';
+import type { ReadFile } from './read-source.ts';
+import { recordsOf } from './records/records.ts';
 import type { SourceFile } from './source.ts';
-import { withSummaryRowsFailed } from './summary-rows.ts';
 
 /**
  * Opens a workbook or delimited text, whichever the bytes are. `name` is for messages.
@@ -18,19 +19,24 @@ export async function openSourceFile(name: string, bytes: Blob): Promise<SourceF
   return {
     ...opened,
     async open(request) {
-      const { headerRow = 1 } = request;
+      const { headerRow = 1, lastRow } = request;
       if (!Number.isSafeInteger(headerRow) || headerRow < 1) {
         throw file.refusal(`has no row ${headerRow}. Set headerRow to a row number, from 1.`);
       }
+      if (lastRow !== undefined && (!Number.isSafeInteger(lastRow) || lastRow === 0)) {
+        throw file.refusal(
+          `has no row ${lastRow}. Set lastRow to a row number, or count from the end: -1 is the last row.`,
+        );
+      }
       const source = withoutOwnColumns(await opened.open(request), request.expectedHeaders);
       const modifiedAt = bytes instanceof File ? bytes.lastModified : undefined;
-      return { ...withSummaryRowsFailed(source), modifiedAt };
+      return { ...recordsOf(source, lastRow), modifiedAt };
     },
   };
 }
 
 /** Imported on demand, which keeps the XML parser out of the page's first load. */
-async function openWorkbook(file: FileBytes): Promise<SourceFile> {
+async function openWorkbook(file: FileBytes): Promise<ReadFile> {
   const { openWorkbookFile } = await import('./workbook/workbook-file.ts');
   return openWorkbookFile(file);
 }

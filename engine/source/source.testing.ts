@@ -2,11 +2,17 @@ import assert from 'node:assert/strict';
 import { Refusal } from '../refusal.ts';
 import { storedCell } from './cell.ts';
 import { openSourceFile } from './source-file.ts';
-import type { SourceRequest, SourceRow } from './source.ts';
+import type { LeftOutRow, SourceRequest, SourceRow } from './source.ts';
 
 export type Content = string | Uint8Array | Blob;
 
 export const at = (wallClock: string) => new Date(`${wallClock}Z`);
+
+/** Rows as a sheet holds them, from lines that are parted by "/". */
+export function rowsOf(lines: string) {
+  const cellOf = (text: string) => (/^(0|[1-9]\d*)(\.\d+)?$/.test(text) ? +text : text || null);
+  return lines.split('/').map((line) => line.split(',').map(cellOf));
+}
 
 export function open(content: Content, name = 'data') {
   return openSourceFile(name, content instanceof Blob ? content : new Blob([content]));
@@ -16,11 +22,12 @@ export function open(content: Content, name = 'data') {
 export async function read(content: Content, request: SourceRequest = {}, name?: string) {
   const source = await (await open(content, name)).open(request);
   const rows: SourceRow[] = [];
-  for await (const block of source.rows()) rows.push(...block);
+  const leftOut: LeftOutRow[] = [];
+  for await (const block of source.rows((row) => leftOut.push(row))) rows.push(...block);
   const cells = rows.map((row) => row.cells.map(storedCell));
   const numbers = rows.map((row) => row.number);
   const failed = rows.filter((row) => row.malformed).map((row) => row.number);
-  return { ...source, rows, cells, numbers, failed, grid: [source.headers, ...cells] };
+  return { ...source, rows, cells, numbers, failed, leftOut, grid: [source.headers, ...cells] };
 }
 
 export function assertRefused(reading: Promise<unknown>, message: RegExp) {

@@ -68,6 +68,8 @@ export interface Source {
   readonly name: string;
   readonly layout: SourceLayout;
   readonly headers: readonly string[];
+  /** Each header's column, from 1, where a long run of empty columns has been dropped. */
+  readonly columnNumbers?: readonly number[];
   readonly mark?: FailedRowsMark;
   readonly exportNote?: ExportNote;
   /** Delimited text only. Text that was cut off in mid-line has none. */
@@ -81,6 +83,8 @@ export interface Source {
    * @param onLeftOut Told of each row below the header that is no record, in file order.
    */
   rows(onLeftOut?: (row: LeftOutRow) => void): AsyncIterable<readonly SourceRow[]>;
+  /** For a file: the rows as it stores them, with headings and footer, and merges not filled. */
+  storedRows?(): AsyncIterable<readonly SourceRow[]>;
 }
 
 /** Which rows to read. What is left out is found. */

@@ -1,9 +1,12 @@
 import { count, quote } from '../../wording.ts';
+import { headerCells } from '../above-header.ts';
 import type { FileBytes } from '../file-bytes.ts';
-import { fitCells, type FittedRow, keepRows } from '../grid.ts';
-import { headerText } from '../headers.ts';
-import { isBlank } from '../cell.ts';
-import type { Source, SourceFile, SourceRequest } from '../source.ts';
+import { type FittedRow, keepRows } from '../grid.ts';
+import { headerNames } from '../header-row.ts';
+import { cellPicker, UsedColumns } from '../kept-columns.ts';
+import type { ReadFile, ReadSource } from '../read-source.ts';
+import { type Cell, isBlank } from '../cell.ts';
+import type { SourceRequest } from '../source.ts';
 import { declaredDelimiter, type DelimitedRow, delimitedRows } from './delimited-rows.ts';
 import { findDelimiter, isSpaced, readWith } from './delimiter.ts';
 import { openText, type EncodedText } from './text-decoding.ts';
@@ -21,11 +24,11 @@ interface RowShape {
   readonly least: number;
 }
 
-export function openDelimitedFile(file: FileBytes): SourceFile {
+export function openDelimitedFile(file: FileBytes): ReadFile {
   return { tables: [], sheets: [], open: (request) => openRows(file, request) };
 }
 
-async function openRows(file: FileBytes, request: SourceRequest): Promise<Source> {
+async function openRows(file: FileBytes, request: SourceRequest): Promise<ReadSource> {
   if (request.delimiter !== undefined && !/^[^"\r\n]+$/.test(request.delimiter)) {
     throw file.refusal(
       `cannot be split at ${quote(request.delimiter)}. Set delimiter to a character such as "," or ";".`,
@@ -38,13 +41,13 @@ async function openRows(file: FileBytes, request: SourceRequest): Promise<Source
     : readWith(text, [known], request));
   // Under "Name, City" the space belongs to the delimiter, and a quote may follow it.
   const { delimiter } = unspaced;
-  const { separators, headerRow, header, below, fault } = isSpaced(unspaced)
+  const { separators, sample, headerRow, header, below, fault } = isSpaced(unspaced)
     ? await readWith(text, [`${delimiter} `, delimiter], request)
     : unspaced;
   if (fault) throw fault;
 
   // Exports are often text under a workbook's name, but so are error messages saved by mistake.
-  if (WORKBOOK_NAME.test(file.name) && ((header?.cells.length ?? 0) < 2 || below.length === 0)) {
+  if (WORKBOOK_NAME.test(file.name) && ((header?.fieldCount ?? 0) < 2 || below.length === 0)) {
     throw file.refusal(
       'is not a workbook: it holds plain text, and no table. Export or download it again; if the text is right, rename it to .csv.',
     );
@@ -57,15 +60,28 @@ async function openRows(file: FileBytes, request: SourceRequest): Promise<Source
     );
   }
 
-  const shape = shapeOf(header, below);
+  const shape = shapeOf(headerCells(sample, sample.indexOf(header)), header.fieldCount, below);
+  const used = new UsedColumns(request.expectedHeaders);
+  for (const { cells } of [header, ...below]) used.see(cells);
+  // Only every row can show that a column is empty. Few files have the long gap that asks for it.
+  if (used.kept(shape.width).length < shape.width) {
+    for await (const block of delimitedRows(text, separators)) {
+      for (const { number, cells } of block) if (number > headerRow) used.see(cells);
+    }
+  }
+  const columns = used.kept(shape.width);
+  const pick = cellPicker(columns);
   return {
     name: file.name,
     layout: { headerRow, delimiter, encoding: text.encoding },
-    headers: header.cells.map((cell, index) => headerText(cell, index + 1).trim()),
+    headers: headerNames(sample, headerRow, columns, request.expectedHeaders).map((it) =>
+      it.trim(),
+    ),
+    ...(columns.length < shape.width && { columnNumbers: columns }),
     endsWithLineBreak: await endsWithLineBreak(text),
     rows: () =>
       keepRows(delimitedRows(text, separators), (row) =>
-        row.number > headerRow ? fit(row, shape) : undefined,
+        row.number > headerRow ? fit(row, pick(row.cells), shape) : undefined,
       ),
   };
 }
@@ -78,24 +94,32 @@ async function endsWithLineBreak({ file, encoding }: EncodedText): Promise<boole
 }
 
 /** A delimiter at the end of the header is asked of the rows only if most of them have it too. */
-function shapeOf(header: DelimitedRow, below: readonly DelimitedRow[]): RowShape {
-  const width = header.cells.length;
-  const named = header.cells.findLastIndex((cell) => !isBlank(cell)) + 1;
-  const full = below.filter(({ cells }) => cells.length >= width).length;
+function shapeOf(
+  cells: readonly Cell[],
+  fieldCount: number,
+  below: readonly DelimitedRow[],
+): RowShape {
+  const width = Math.max(cells.length, fieldCount);
+  const named = cells.findLastIndex((cell) => !isBlank(cell)) + 1;
+  const full = below.filter((row) => row.fieldCount >= width).length;
   return { width, named, least: full * 2 > below.length ? width : named };
 }
 
-function fit(row: DelimitedRow, shape: RowShape): FittedRow {
-  const fitted = { number: row.number, cells: fitCells(row.cells, 0, shape.width) };
+function fit(row: DelimitedRow, cells: readonly Cell[], shape: RowShape): FittedRow {
+  const { number } = row;
   const malformed = misfit(row, shape);
-  return malformed === undefined ? fitted : { ...fitted, malformed };
+  if (malformed === undefined) return { number, cells };
+  return { number, cells, malformed, hints: { isShort: row.fieldCount < shape.least } };
 }
 
-function misfit({ cells, misquoted }: DelimitedRow, shape: RowShape): string | undefined {
+function misfit(
+  { cells, fieldCount, misquoted }: DelimitedRow,
+  shape: RowShape,
+): string | undefined {
   const lengths = (): string =>
-    `The row has ${count(cells.length, 'field')} where the header has ${shape.width}`;
+    `The row has ${count(fieldCount, 'field')} where the header has ${shape.width}`;
   // In a row that is too long, a value under a blank last header has been pushed there.
-  if (cells.length > shape.width && !cells.slice(shape.named).every(isBlank)) {
+  if (fieldCount > shape.width && !cells.slice(shape.named).every(isBlank)) {
     // In full, since this is the only place where they are kept.
     const surplus = cells.slice(shape.named).flatMap((cell) => (cell ? [`"${cell}"`] : []));
     return `${lengths()}; beyond the last header it holds ${surplus.join(', ')}. Put quotes around any value that contains the delimiter.`;
@@ -103,7 +127,7 @@ function misfit({ cells, misquoted }: DelimitedRow, shape: RowShape): string | u
   if (misquoted !== undefined) {
     return `The value ${quote(misquoted)} goes on after its closing quote. Put quotes around all of it, and write each quote inside it twice.`;
   }
-  if (cells.length < shape.least) {
+  if (fieldCount < shape.least) {
     return `${lengths()}. Add the missing ones, empty if need be, and put quotes around any value with a line break.`;
   }
   return undefined;

@@ -7,8 +7,9 @@ import { isBlank } from '../cell.ts';
 import type { EncodedText } from './text-decoding.ts';
 
 export interface DelimitedRow extends GridRow {
-  /** One for each field. */
+  /** One for each field, but for a long run of empty ones at the end. */
   readonly cells: readonly (string | null)[];
+  readonly fieldCount: number;
   /** Unlike its number, these do not depend on the delimiter. */
   readonly firstLine: number;
   readonly lastLine: number;
@@ -23,6 +24,8 @@ const LINE_END = /\r\n|\r|\n/g;
 const SEP_LINE = /^(?:sep=([^\r\n"])|"sep=([^\r\n"])")[,;\t| ]*(?:\r\n|\r|\n|$)/i;
 /** DOS programs end a text with Ctrl+Z. */
 const END_OF_FILE = '\x1A';
+/** A sheet with one stray cell is saved with thousands of empty fields in every line. */
+const MOST_PADDING = 100;
 
 /** The delimiter that the text names in a first line such as `sep=;`. */
 export async function declaredDelimiter(text: EncodedText): Promise<string | undefined> {
@@ -72,6 +75,12 @@ export async function* delimitedRows(
   const { rows, unclosed } = splitter.split(last);
   yield rows;
   if (unclosed !== '') throw splitter.unclosedQuote(unclosed);
+}
+
+function withoutPadding(fields: readonly string[]): readonly string[] {
+  if (fields.length <= MOST_PADDING) return fields;
+  const end = fields.findLastIndex((field) => field !== '') + 1;
+  return fields.length - end > MOST_PADDING ? fields.slice(0, end) : fields;
 }
 
 function countLineEnds(text: string): number {
@@ -153,7 +162,7 @@ class RowSplitter {
     }
     const firstLine = this.#line;
     let misquoted: string | undefined;
-    const cells = fields.map((field) => {
+    const cells = withoutPadding(fields).map((field) => {
       if (field.length > LIMITS.cellCharacters) {
         throw this.#file.refusal(
           `has a value of more than ${count(LIMITS.cellCharacters, 'character')} on line ${this.#line}, the limit for a cell. Shorten it, or close its quote.`,
@@ -173,7 +182,8 @@ class RowSplitter {
       this.#line += lineEnds;
       return field === '' ? null : field;
     });
-    return { number: this.#number++, cells, firstLine, lastLine: this.#line++, misquoted };
+    const [number, lastLine] = [this.#number++, this.#line++];
+    return { number, cells, fieldCount: fields.length, firstLine, lastLine, misquoted };
   }
 
   /** `row` is the text from the start of the current line to somewhere inside the open quote. */

@@ -1,6 +1,6 @@
 import { Refusal } from '../../refusal.ts';
 import { sampleRows } from '../grid.ts';
-import { countHeld, findHeaderRow } from '../header-row.ts';
+import { countHeld, findHeaderRow, sampleStart } from '../header-row.ts';
 import { isBlank } from '../cell.ts';
 import type { SourceRequest } from '../source.ts';
 import { type DelimitedRow, delimitedRows } from './delimited-rows.ts';
@@ -11,7 +11,10 @@ export interface Reading {
   readonly delimiter: string;
   /** What ends a field. The last is the delimiter itself. */
   readonly separators: readonly string[];
+  readonly sample: readonly DelimitedRow[];
   readonly headerRow: number;
+  /** How many of the mapped headers that row holds. */
+  readonly held: number;
   /** Absent when that row is blank or past the end. */
   readonly header: DelimitedRow | undefined;
   readonly below: readonly DelimitedRow[];
@@ -35,25 +38,25 @@ export async function readWith(
       fault = error;
     }
   }
-  const sample = await sampleRows(untilFault(), request.headerRow);
+  const sample = await sampleRows(untilFault(), sampleStart(request));
   const headerRow = findHeaderRow(sample, request);
   const header = sample.find(({ number }) => number === headerRow);
   const below = sample.filter(({ number }) => number > headerRow);
-  return { delimiter: separators.at(-1) ?? '', separators, headerRow, header, below, fault };
+  const held = header ? countHeld(sample, sample.indexOf(header), request.expectedHeaders) : 0;
+  const delimiter = separators.at(-1) ?? '';
+  return { delimiter, separators, sample, headerRow, held, header, below, fault };
 }
 
 /** Tries each delimiter, and takes the one that makes a table of the text. */
 export async function findDelimiter(text: EncodedText, request: SourceRequest): Promise<Reading> {
   const all: Reading[] = [];
   for (const delimiter of DELIMITERS) all.push(await readWith(text, [delimiter], request));
-  const held = ({ header }: Reading): number =>
-    header ? countHeld(header, request.expectedHeaders ?? []) : 0;
-  const candidates = best(all, held);
+  const candidates = best(all, ({ held }) => held);
 
   const firstHeader = Math.min(...candidates.map(({ headerRow }) => headerRow));
   // "Name", then "Smith, Ann": a list, and not a title above two columns.
   const isList = (reading: Reading): boolean =>
-    reading.headerRow > firstHeader && held(reading) === 0 && isSpaced(reading);
+    reading.headerRow > firstHeader && reading.held === 0 && isSpaced(reading);
   const tables = candidates.filter((reading) => width(reading) > 1 && !isList(reading));
   if (tables.length === 0) {
     // A reading that broke before it found a header might have been the table.
@@ -107,12 +110,12 @@ function best(
 }
 
 function width({ header }: Reading): number {
-  return header?.cells.length ?? 0;
+  return header?.fieldCount ?? 0;
 }
 
-function fits(reading: Reading, { cells }: DelimitedRow): boolean {
+function fits(reading: Reading, { cells, fieldCount }: DelimitedRow): boolean {
   const named = (reading.header?.cells.findLastIndex((cell) => !isBlank(cell)) ?? -1) + 1;
-  return cells.length >= named && cells.slice(width(reading)).every(isBlank);
+  return fieldCount >= named && cells.slice(width(reading)).every(isBlank);
 }
 
 function headerLine({ header }: Reading): number {

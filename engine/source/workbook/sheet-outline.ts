@@ -1,48 +1,70 @@
 import type { GridRow } from '../grid.ts';
-import type { Cell } from '../cell.ts';
+import { UsedColumns } from '../kept-columns.ts';
 import { type Area, columnName, parseArea } from './cell-address.ts';
+import { withMerges } from './merges.ts';
 import { sheetRows } from './sheet-rows.ts';
 import type { Sheet, Workbook } from './workbook-structure.ts';
 
 /** What must be known about a whole sheet before its first row can be given out. */
 export interface SheetOutline {
-  /** The last column that holds a value. */
-  readonly width: number;
+  /** Those to read, from 1, up to the last that holds a value. */
+  readonly columns: readonly number[];
   /** In order of their top rows. */
   readonly merges: readonly Area[];
+  /** The last rows in which a formula sums or counts the cells above it. */
+  readonly totalFormulas: ReadonlySet<number>;
 }
 
 const MERGES_START = /<([\w.-]+:)?mergeCells(\s[^<>]*)?(?<!\/)>/;
 const MERGES_END = /<\/([\w.-]+:)?mergeCells\s*>/;
 /** Column ZZ. Past it, the pattern of known columns would be slower than parsing. */
 const WIDEST_PATTERN = 702;
+/** A cell whose formula starts by totalling a range of its own column. */
+const TOTAL_FORMULA =
+  / r="([A-Z]+)(\d+)"[^<>]*><(?:\w+:)?f[^<>]*>\+?(?:ROUND\()?(?:SUM|SUBTOTAL|AVERAGE|COUNTA?)\((?:\d+, ?)?\$?\1\$?\d+:\$?\1\$?(\d+)\)/g;
+/** How far back in the piece before a formula's cell may start. */
+const CELL_TAG_LENGTH = 200;
+const MOST_TOTAL_FORMULAS = 100;
 
 /**
  * A sheet's stated dimension cannot be trusted, and its merges come after its rows. Parsing it one
  * more time would double the cost of reading, so its text is skimmed instead. The skim decides only
- * what gets parsed: the merges, and the rows if any cell is not plainly within `knownWidth`.
+ * what gets parsed: the merges, and the rows if any cell is not plainly in a column of `sample`.
  */
 export async function outlineSheet(
   workbook: Workbook,
   sheet: Sheet,
-  knownWidth: number,
+  sample: readonly GridRow[],
+  expectedHeaders?: readonly string[],
 ): Promise<SheetOutline> {
   const { parts } = workbook;
-  const columns = Array.from({ length: Math.min(knownWidth, WIDEST_PATTERN) }, (_, index) =>
-    columnName(index + 1),
-  );
+  const used = new UsedColumns(expectedHeaders);
+  let width = 0;
+  const see = ({ cells }: GridRow): void => {
+    used.see(cells);
+    width = Math.max(width, cells.length);
+  };
+  sample.forEach(see);
+  const columns = used.kept(width).slice(0, WIDEST_PATTERN).map(columnName);
   // A cell's tag that neither has an address in those columns nor closes itself, being empty.
   const doubtfulCell = new RegExp(
     `[<:]c(?=[\\s>])(?![^<>]*? r="(?:${columns.join('|')})\\d|[^<>]*/>)`,
   );
   let mayBeWider = false;
+  let totalFormulas: number[] = [];
 
   async function* mergesXml(): AsyncGenerator<string> {
     let place: 'before' | 'inside' | 'after' = 'before';
+    let before = '';
     yield '<merges>';
     for await (let text of wholeTags(parts.text(sheet.path))) {
       if (place === 'before') {
         mayBeWider ||= doubtfulCell.test(text);
+        if (text.includes('(')) {
+          const found = totalFormulaRows(before + text);
+          totalFormulas = [...totalFormulas, ...found].slice(-MOST_TOTAL_FORMULAS);
+        }
+        before = text.slice(-CELL_TAG_LENGTH);
         const start = text.includes('mergeCells') ? text.search(MERGES_START) : -1;
         if (start >= 0) [place, text] = ['inside', text.slice(start)];
       }
@@ -67,13 +89,16 @@ export async function outlineSheet(
   );
   merges.sort((a, b) => a.top - b.top);
 
-  let width = knownWidth;
   if (mayBeWider) {
-    for await (const block of withoutCoveredCells(sheetRows(workbook, sheet), merges)) {
-      for (const { cells } of block) width = Math.max(width, cells.length);
-    }
+    for await (const block of withMerges(sheetRows(workbook, sheet), merges)) block.forEach(see);
   }
-  return { width, merges };
+  return { columns: used.kept(width), merges, totalFormulas: new Set(totalFormulas) };
+}
+
+function totalFormulaRows(xml: string): number[] {
+  return [...xml.matchAll(TOTAL_FORMULA)].flatMap(([, , row, rangeEnd]) =>
+    Number(rangeEnd) < Number(row) ? [Number(row)] : [],
+  );
 }
 
 /** Cuts the text anew so that no tag is split. A run too long to be a tag is let through. */
@@ -87,26 +112,4 @@ async function* wholeTags(pieces: AsyncIterable<string>): AsyncGenerator<string>
     yield text.slice(0, cut);
   }
   yield rest;
-}
-
-/** A merge shows its first cell alone, but some writers leave values in the cells it covers. */
-export async function* withoutCoveredCells(
-  blocks: AsyncIterable<readonly GridRow[]>,
-  merges: readonly Area[],
-): AsyncGenerator<readonly GridRow[]> {
-  let next = 0;
-  let current: Area[] = [];
-  const uncover = (row: GridRow): GridRow[] => {
-    for (let area = merges[next]; area && area.top <= row.number; area = merges[++next]) {
-      current.push(area);
-    }
-    current = current.filter(({ bottom }) => bottom >= row.number);
-    const cells: Cell[] = [...row.cells];
-    for (const { top, left, right } of current) {
-      cells.fill(null, row.number === top ? left : left - 1, right);
-    }
-    while (cells.at(-1) === null) cells.pop();
-    return cells.length > 0 ? [{ ...row, cells }] : [];
-  };
-  for await (const block of blocks) yield merges.length === 0 ? block : block.flatMap(uncover);
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { assertRefused, at, open, read } from '../source.testing.ts';
+import { assertRefused, at, open, read, rowsOf } from '../source.testing.ts';
 import { type Parts, rowsXml, workbook, workbookParts, zip } from './workbook.testing.ts';
 
 const PEOPLE = [
@@ -163,18 +163,33 @@ test('a value far down and to the right of the headers gets a column', async () 
   assert.deepEqual(cells.at(-1), [3000, null, 'late']);
 });
 
-test('a merge has its value in the first cell only, whatever the others hold', async () => {
-  const rows = [
-    ['Report', 'Report'],
-    ['Team', 'Name'],
-    ['Red', 'Ann'],
-    ['Red', 'Bo'],
-  ];
-  assert.deepEqual((await read(workbook({ rows, merges: ['A3:A4', 'A1:B1'] }))).grid, [
-    ['Team', 'Name'],
-    ['Red', 'Ann'],
-    [null, 'Bo'],
+test('rows typed directly below a table are reported, and the whole sheet can be read', async () => {
+  const rows = rowsOf('Name,Age/Ann,31/Bo,45/Total,76/Cy,20/Di,22//Ask Ann first');
+  const tables = [{ name: 'T', ref: 'A1:B4', attributes: 'totalsRowCount="1"' }];
+  const file = workbook({ rows: OTHER }, { rows, tables });
+  const reported = async (content: Buffer, request = {}) =>
+    (await read(content, request)).leftOut.map(({ number, reason }) => `${number} ${reason}`);
+  assert.deepEqual(await reported(file), ['5 belowTable', '6 belowTable']);
+  assert.deepEqual(await reported(file, { lastRow: -2 }), [
+    '3 lastRow',
+    '5 belowTable',
+    '6 belowTable',
   ]);
+  for (const request of [{}, { table: 'T' }, { sheet: 'Sheet2' }]) {
+    const { layout, numbers } = await read(file, { ...request, wholeSheet: true, lastRow: 6 });
+    assert.deepEqual([layout, numbers], [{ sheet: 'Sheet2', headerRow: 1 }, [2, 3, 5, 6]]);
+  }
+
+  const two = [
+    { name: 'T', ref: 'A1:B3' },
+    { name: 'U', ref: 'A4:B6' },
+  ];
+  assert.deepEqual(await reported(workbook({ rows, tables: two })), []);
+  const beside = rowsOf('Name,Age/Ann,31/,,note/Cy,20');
+  assert.deepEqual(
+    await reported(workbook({ rows: beside, tables: [{ name: 'T', ref: 'A1:B2' }] })),
+    [],
+  );
 });
 
 test('rows can be read again, also after a pass that was abandoned', async () => {

@@ -1,21 +1,20 @@
 import { listSome, quote } from '../../wording.ts';
 import { FAILED_ROWS_SHEET, MARK_SHEET, parseMark } from '../failed-rows-mark.ts';
 import type { FileBytes } from '../file-bytes.ts';
-import { fitCells, type GridRow, keepRows, sampleRows } from '../grid.ts';
-import { countHeld, findHeaderRow } from '../header-row.ts';
-import { headerText } from '../headers.ts';
+import { sampleRows } from '../grid.ts';
+import { countHeld, sampleStart } from '../header-row.ts';
 import { XmlParts } from '../package/xml-parts.ts';
-import type { Cell } from '../cell.ts';
-import type { ExportNote, Source, SourceFile, SourceRequest } from '../source.ts';
-import type { Area } from './cell-address.ts';
+import type { ReadFile, ReadSource } from '../read-source.ts';
+import type { ExportNote, SourceRequest } from '../source.ts';
 import { describes, EXPORT_SHEET, parseExportNote } from './dynamics-export.ts';
-import { outlineSheet, withoutCoveredCells } from './sheet-outline.ts';
+import { openSheet, type SampledSheet } from './open-sheet.ts';
+import { openTable } from './open-table.ts';
 import { sheetRows } from './sheet-rows.ts';
 import { readWorkbook, type Sheet, type Table, type Workbook } from './workbook-structure.ts';
 
 const MOST_NAMES_LISTED = 20;
 
-export async function openWorkbookFile(file: FileBytes): Promise<SourceFile> {
+export async function openWorkbookFile(file: FileBytes): Promise<ReadFile> {
   const workbook = await readWorkbook(await XmlParts.open(file));
   const markSheet = workbook.sheets.find(({ name }) => name === MARK_SHEET);
   const noteSheet = workbook.sheets.find(({ name }) => name === EXPORT_SHEET);
@@ -50,7 +49,7 @@ async function openFailedRows(
   workbook: Workbook,
   markSheet: Sheet,
   { expectedHeaders }: SourceRequest,
-): Promise<Source> {
+): Promise<ReadSource> {
   let json = '';
   for await (const block of sheetRows(workbook, markSheet)) {
     for (const { number, cells } of block) {
@@ -67,9 +66,14 @@ async function openFailedRows(
   return { ...(await openRows(workbook, { sheet, expectedHeaders })), mark };
 }
 
-async function openRows(workbook: Workbook, request: SourceRequest): Promise<Source> {
+async function openRows(workbook: Workbook, request: SourceRequest): Promise<ReadSource> {
   const found = await findRows(workbook, request);
-  return 'area' in found ? openTable(workbook, found) : openSheet(workbook, found, request);
+  if ('area' in found) return openTable(workbook, found);
+  return openSheet(workbook, found, request, (headerRow) =>
+    workbook.parts.file.refusal(
+      `has too few rows on sheet ${quote(found.sheet.name)}: there is no data below row ${headerRow}, the header row. Add rows, or set sourceSheet or headerRow. ${listSheets(workbook)}`,
+    ),
+  );
 }
 
 async function findRows(workbook: Workbook, request: SourceRequest): Promise<Table | SampledSheet> {
@@ -84,22 +88,18 @@ async function findRows(workbook: Workbook, request: SourceRequest): Promise<Tab
     request.table === undefined
       ? tables.find((one) => one.sheet === sheet || !one.sheet.hidden)
       : byName(tables, request.table);
-  if (table) return table;
-  if (request.table !== undefined) {
+  if (table && !request.wholeSheet) return table;
+  if (!table && request.table !== undefined) {
     const where = sheet ? ` on sheet ${quote(sheet.name)}` : '';
     throw file.refusal(`has no table ${quote(request.table)}${where}. ${listTables(workbook)}`);
   }
 
-  const candidates = sheet ? [sheet] : workbook.sheets.filter(({ hidden }) => !hidden);
+  const chosen = table?.sheet ?? sheet;
+  const candidates = chosen ? [chosen] : workbook.sheets.filter(({ hidden }) => !hidden);
   const found = await findSheet(workbook, candidates, request);
   if (found) return found;
-  const where = sheet ? `sheet ${quote(sheet.name)}` : 'any visible sheet';
+  const where = chosen ? `sheet ${quote(chosen.name)}` : 'any visible sheet';
   throw file.refusal(`has no rows on ${where}. ${listSheets(workbook)}`);
-}
-
-interface SampledSheet {
-  readonly sheet: Sheet;
-  readonly sample: readonly GridRow[];
 }
 
 /**
@@ -109,13 +109,14 @@ interface SampledSheet {
 async function findSheet(
   workbook: Workbook,
   sheets: readonly Sheet[],
-  { headerRow, expectedHeaders = [] }: SourceRequest,
+  request: SourceRequest,
 ): Promise<SampledSheet | undefined> {
+  const { expectedHeaders = [] } = request;
   let first: SampledSheet | undefined;
   for (const sheet of sheets) {
-    const sample = await sampleRows(sheetRows(workbook, sheet), headerRow);
+    const sample = await sampleRows(sheetRows(workbook, sheet), sampleStart(request));
     if (sample.length === 0) continue;
-    const held = sample.map((row) => countHeld(row, expectedHeaders));
+    const held = sample.map((_, index) => countHeld(sample, index, expectedHeaders));
     // A later sheet is taken only on full evidence, since the wrong one would load without a sign.
     const enough = first ? expectedHeaders.length : Math.min(expectedHeaders.length, 1);
     const hasRows = expectedHeaders.length > 0 || sample.length > 1;
@@ -147,65 +148,4 @@ function listTables(workbook: Workbook): string {
   }
   const names = workbook.tables.map(({ name, sheet }) => `${quote(name)} on ${quote(sheet.name)}`);
   return `Its tables, for sourceTable: ${listSome(names, MOST_NAMES_LISTED)}.`;
-}
-
-async function openTable(workbook: Workbook, table: Table): Promise<Source> {
-  const { sheet, area, hasHeaderRow } = table;
-  const blocks = (): AsyncIterable<readonly GridRow[]> => sheetRows(workbook, sheet);
-  const layout = { table: table.name, sheet: sheet.name };
-  const { name } = workbook.parts.file;
-  if (!hasHeaderRow) return { name, layout, ...readArea(blocks, area, table.columnNames) };
-
-  const sample = await sampleRows(blocks(), area.top);
-  const cells = sample.find(({ number }) => number === area.top)?.cells.slice(area.left - 1);
-  return {
-    name,
-    layout: { ...layout, headerRow: area.top },
-    ...readArea(blocks, { ...area, top: area.top + 1 }, cells ?? table.columnNames),
-  };
-}
-
-async function openSheet(
-  workbook: Workbook,
-  { sheet, sample: opening }: SampledSheet,
-  request: SourceRequest,
-): Promise<Source> {
-  const { file } = workbook.parts;
-  const widest = Math.max(...opening.map(({ cells }) => cells.length));
-  const { width, merges } = await outlineSheet(workbook, sheet, widest);
-  const blocks = (): AsyncIterable<readonly GridRow[]> =>
-    withoutCoveredCells(sheetRows(workbook, sheet), merges);
-  const sample = merges.length > 0 ? await sampleRows(blocks(), request.headerRow) : opening;
-
-  const headerRow = findHeaderRow(sample, request);
-  if (!sample.some(({ number }) => number > headerRow)) {
-    throw file.refusal(
-      `has too few rows on sheet ${quote(sheet.name)}: there is no data below row ${headerRow}, the header row. Add rows, or set sourceSheet or headerRow. ${listSheets(workbook)}`,
-    );
-  }
-  const cells = sample.find(({ number }) => number === headerRow)?.cells ?? [];
-  const area = { top: headerRow + 1, left: 1, bottom: Infinity, right: width };
-  return {
-    name: file.name,
-    layout: { sheet: sheet.name, headerRow },
-    ...readArea(blocks, area, cells),
-  };
-}
-
-/** The sheet is read past the area to its end, because only there is its checksum known. */
-function readArea(
-  blocks: () => AsyncIterable<readonly GridRow[]>,
-  { top, left, bottom, right }: Area,
-  headerCells: readonly Cell[],
-): Pick<Source, 'headers' | 'rows'> {
-  const width = right - left + 1;
-  return {
-    headers: fitCells(headerCells, 0, width).map((cell, index) => headerText(cell, left + index)),
-    rows: () =>
-      keepRows(blocks(), ({ number, cells, hidden }) =>
-        number < top || number > bottom
-          ? undefined
-          : { number, cells: fitCells(cells, left - 1, width), ...(hidden && { hidden }) },
-      ),
-  };
 }

@@ -19,6 +19,7 @@ export interface Table {
   readonly sheet: Sheet;
   /** From the header row to the last row of data; totals are outside it. */
   readonly area: Area;
+  readonly totalsRows: number;
   readonly hasHeaderRow: boolean;
   readonly columnNames: readonly string[];
 }
@@ -145,6 +146,7 @@ async function readTable(parts: XmlParts, path: string, sheet: Sheet): Promise<T
     name: unescapeText(name),
     sheet,
     area: { ...whole, bottom: whole.bottom - totalsRows },
+    totalsRows,
     hasHeaderRow: Number(table?.headerRowCount ?? 1) !== 0,
     columnNames,
   };

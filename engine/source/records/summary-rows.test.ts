@@ -1,25 +1,36 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { read } from './source.testing.ts';
-import { workbook } from './workbook/workbook.testing.ts';
+import { read, rowsOf } from '../source.testing.ts';
+import { workbook } from '../workbook/workbook.testing.ts';
 
 const failedIn = async (text: string) => (await read(text)).failed;
 
-test('a totals row on a plain sheet fails, and is not dropped', async () => {
-  const rows = [['Name', 'Sales'], ['Ann', 0.1], ['Bo', 0.2], ['Grand Total', 0.3], ['Printed']];
+test('a totals row among the records fails, and is not dropped', async () => {
+  const rows = rowsOf('Name,Sales/Ann,0.1/Bo,0.2/Grand Total,0.3/Cy,4');
   const source = await read(workbook({ rows }));
   assert.deepEqual([source.numbers, source.failed], [[2, 3, 4, 5], [4]]);
   assert.match(source.rows[2]!.malformed!, /labelled "Grand Total" and sums the rows above/);
 });
 
 test('a total in text is known with either decimal sign', async () => {
-  assert.deepEqual(await failedIn('Name;Sum\nA;1.000,50 €\nB;-0,25 €\nSumme:;1.000,25 €'), [4]);
-  assert.deepEqual(await failedIn('Id,Name,Sum\n1,A,"$1,000.50"\n2,B,(0.25)\n,TOTAL,1000.25'), [4]);
+  assert.deepEqual(
+    await failedIn('Name;Sum\nA;1.000,50 €\nB;-0,25 €\nSumme:;1.000,25 €\nC;1'),
+    [4],
+  );
+  assert.deepEqual(
+    await failedIn('Id,Name,Sum\n1,A,"$1,000.50"\n2,B,(0.25)\n,TOTAL,1000.25\n3,C,1'),
+    [4],
+  );
 });
 
 test('subtotals fail, and so does the total of their groups', async () => {
-  const text = 'Name,Sum\nA,1\nB,2\nSubtotal,3\nC,4\nD,6\nSubtotal,10\nTotal,13';
+  const text = 'Name,Sum\nA,1\nB,2\nSubtotal,3\nC,4\nD,6\nWest Total,10\nTotal,13\nE,7';
   assert.deepEqual(await failedIn(text), [4, 7, 8]);
+});
+
+test('a subtotal fails beside a cell that is merged down', async () => {
+  const rows = rowsOf('Region,Name,Sum/West,A,1/,B,4/,Total,5/East,C,3');
+  assert.deepEqual((await read(workbook({ rows, merges: ['A2:A4'] }))).failed, [4]);
 });
 
 test('a record that is called Total, or happens to equal a sum, loads', async () => {

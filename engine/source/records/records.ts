@@ -1,0 +1,86 @@
+import { isBlank } from '../cell.ts';
+import { ownCells, type ReadRow, type ReadSource } from '../read-source.ts';
+import type { LeftOutRow, Source, SourceRow } from '../source.ts';
+import { type DataEnd, foundEnd, givenEnd, STATED_END } from './data-end.ts';
+import { withSummaryRowsFailed } from './summary-rows.ts';
+
+/** Tells a source's records from its headings and its footer. */
+export function recordsOf(read: ReadSource, lastRow: number | undefined): Source {
+  const marked = withRuleLeftOut(read);
+  const records = withSummaryRowsFailed(withoutLeftOut(marked, endOf(marked, lastRow)));
+  return {
+    ...records,
+    async *rows(onLeftOut) {
+      for await (const block of records.rows(onLeftOut)) {
+        yield block.some(({ hints }) => hints) ? block.map(withoutHints) : block;
+      }
+    },
+    async *storedRows() {
+      for await (const block of read.rows()) {
+        yield block
+          .filter(({ hints }) => hints?.leftOut !== 'belowTable')
+          .map((row) => ({ ...withoutHints(row), cells: ownCells(row) }));
+      }
+    },
+  };
+}
+
+function endOf(source: ReadSource, lastRow: number | undefined): DataEnd {
+  if (source.mark) return STATED_END;
+  if (lastRow !== undefined) return givenEnd(source, lastRow);
+  return source.layout.table === undefined ? foundEnd(source) : STATED_END;
+}
+
+function withoutHints(row: ReadRow): SourceRow {
+  if (!row.hints) return row;
+  const copy = { ...row };
+  delete copy.hints;
+  return copy;
+}
+
+/** Database tools draw a line of dashes under the header. */
+function withRuleLeftOut(source: ReadSource): ReadSource {
+  if (source.layout.table !== undefined || source.mark) return source;
+  const isRule = ({ index, cells }: ReadRow): boolean => {
+    const values = index === 0 ? cells.filter((cell) => !isBlank(cell)) : [];
+    const texts = values.map((cell) => (typeof cell === 'string' ? cell.trim() : ''));
+    return texts.every((text) => /^[-=+ ]+$/.test(text)) && texts.some(({ length }) => length >= 3);
+  };
+  return {
+    ...source,
+    async *rows() {
+      for await (const block of source.rows()) {
+        const [first] = block;
+        yield first && isRule(first)
+          ? block.with(0, { ...first, hints: { leftOut: 'heading' } })
+          : block;
+      }
+    },
+  };
+}
+
+function withoutLeftOut(source: ReadSource, end: DataEnd): ReadSource {
+  async function* rows(onLeftOut?: (row: LeftOutRow) => void): AsyncGenerator<ReadRow[]> {
+    let index = 0;
+    const keep = (given: readonly ReadRow[]): ReadRow[] => {
+      const kept: ReadRow[] = [];
+      for (const row of given) {
+        const reason = end.reasonFor(row) ?? row.hints?.leftOut;
+        if (reason) onLeftOut?.({ number: row.number, cells: row.cells, reason });
+        else kept.push(row.index === index++ ? row : { ...row, index: index - 1 });
+      }
+      return kept;
+    };
+
+    const held = end.holder();
+    let waiting: ReadRow[] = [];
+    for await (const block of source.rows()) {
+      waiting = waiting.concat(block);
+      const kept = keep(waiting.splice(0, waiting.length - held(waiting)));
+      if (kept.length > 0) yield kept;
+    }
+    const kept = keep(await end.settle(waiting));
+    if (kept.length > 0) yield kept;
+  }
+  return { ...source, rows };
+}

@@ -1,0 +1,76 @@
+import { isBlank } from '../cell.ts';
+import { type FittedRow, type GridRow, keepRows, sampleRows } from '../grid.ts';
+import { findHeaderRow, headerNames, sampleStart } from '../header-row.ts';
+import { cellPicker } from '../kept-columns.ts';
+import type { ReadSource, RowHints } from '../read-source.ts';
+import type { SourceRequest } from '../source.ts';
+import { withMerges } from './merges.ts';
+import { outlineSheet } from './sheet-outline.ts';
+import { sheetRows } from './sheet-rows.ts';
+import type { Sheet, Table, Workbook } from './workbook-structure.ts';
+
+export interface SampledSheet {
+  readonly sheet: Sheet;
+  readonly sample: readonly GridRow[];
+}
+
+/** @param refuseEmpty Makes the error for a sheet with nothing below this header row. */
+export async function openSheet(
+  workbook: Workbook,
+  { sheet, sample: opening }: SampledSheet,
+  request: SourceRequest,
+  refuseEmpty: (headerRow: number) => Error,
+): Promise<ReadSource> {
+  const { expectedHeaders } = request;
+  const outline = await outlineSheet(workbook, sheet, opening, expectedHeaders);
+  const { columns, merges, totalFormulas } = outline;
+  const blocks = (from?: number): AsyncIterable<readonly GridRow[]> =>
+    withMerges(sheetRows(workbook, sheet), merges, from);
+  const sample = merges.length > 0 ? await sampleRows(blocks(), sampleStart(request)) : opening;
+
+  const headerRow = findHeaderRow(sample, request);
+  if (!sample.some(({ number }) => number > headerRow)) throw refuseEmpty(headerRow);
+  const headers = headerNames(sample, headerRow, columns, expectedHeaders);
+  const named = columns.filter((column, at) => headers[at] !== `col_${column}`);
+  const tables = workbook.tables.filter((table) => table.sheet === sheet && table.totalsRows > 0);
+  const pick = cellPicker(columns);
+
+  function hintsFor(row: GridRow): RowHints | undefined {
+    if (tables.some((table) => isTotalsRow(row, table))) return { leftOut: 'footer' };
+    if (isBand(row, named)) return { leftOut: 'heading' };
+    const hasTotalFormula = totalFormulas.has(row.number);
+    const inherited = row.merged?.inherited.map((column) => columns.indexOf(column));
+    return hasTotalFormula || inherited?.length ? { hasTotalFormula, inherited } : undefined;
+  }
+
+  function fit(row: GridRow): FittedRow | undefined {
+    const { number, hidden, merged } = row;
+    if (number <= headerRow || (merged && row.cells.every(isBlank))) return undefined;
+    const hints = hintsFor(row);
+    const cells = pick(merged && !hints?.leftOut ? merged.cells : row.cells);
+    return { number, cells, ...(hidden && { hidden }), ...(hints && { hints }) };
+  }
+
+  return {
+    name: workbook.parts.file.name,
+    layout: { sheet: sheet.name, headerRow },
+    headers,
+    ...(columns.at(-1) !== columns.length && { columnNumbers: columns }),
+    rows: () => keepRows(blocks(headerRow + 1), fit),
+  };
+}
+
+/** A merge within one header's width, as reports lay out their columns, is an ordinary cell. */
+function isBand({ cells, merged }: GridRow, namedColumns: readonly number[]): boolean {
+  if (!merged?.across.length || cells.filter((cell) => !isBlank(cell)).length > 1) return false;
+  return merged.across.some(
+    ({ left, right }) =>
+      !isBlank(cells[left - 1] ?? null) &&
+      namedColumns.filter((column) => column >= left && column <= right).length > 1,
+  );
+}
+
+function isTotalsRow({ number, cells }: GridRow, { area, totalsRows }: Table): boolean {
+  if (number <= area.bottom || number > area.bottom + totalsRows) return false;
+  return cells.every((cell, at) => isBlank(cell) || (at >= area.left - 1 && at < area.right));
+}
