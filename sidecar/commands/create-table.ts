@@ -90,7 +90,7 @@ function choicesOf(options: CreateTableOptions, headers: readonly string[]): Tab
     const fault =
       match.kind === 'missing'
         ? `There is no column ${quote(header)}.${nearestHint(header, headers)}`
-        : `The header ${quote(header)} occurs more than once. Rename all but one.`;
+        : `The header ${quote(header)} occurs more than once. Write ${quote(`${header} (1)`)} for the first, and so on.`;
     throw new Refusal('USAGE', fault);
   };
   const { skip = [], type = [], rename = [] } = options;
@@ -117,7 +117,7 @@ function choicesOf(options: CreateTableOptions, headers: readonly string[]): Tab
 }
 
 async function create(options: CreateTableOptions): Promise<void> {
-  const { workbook, headerRow, encoding, delimiter } = options;
+  const { workbook, wholeSheet, headerRow, lastRow, encoding, delimiter } = options;
   const file = await openSourceAt(workbook);
   const source = await file.open(options);
   const choices = choicesOf(options, source.headers);
@@ -142,8 +142,9 @@ async function create(options: CreateTableOptions): Promise<void> {
     });
     const target = { environmentUrl: environment.url, targetEntitySet };
     const mapping = mappingFor(design, placeToName(file, source.layout), target);
-    await saveNewMapping(output, { ...mapping, headerRow, encoding, delimiter }).catch(
-      (cause: unknown) => Promise.reject(new CreationStopped(explainFault(cause), { cause })),
+    const reading = { wholeSheet, headerRow, lastRow, encoding, delimiter };
+    await saveNewMapping(output, { ...mapping, ...reading }).catch((cause: unknown) =>
+      Promise.reject(new CreationStopped(explainFault(cause), { cause })),
     );
   } catch (cause) {
     if (!(cause instanceof CreationStopped)) throw cause;
