@@ -1,8 +1,12 @@
+import type { Refusal } from '../refusal.ts';
 import { evenBlocks } from '../source/blocks.ts';
 import type { Cell } from '../source/cell.ts';
+import { columnNames } from '../source/headers.ts';
+import { LeftOutTally, type LeftOut } from '../source/left-out.ts';
 import type {
   ExportNote,
   FailedRowsOrigin,
+  Source,
   SourceFile,
   SourceLayout,
   SourceRequest,
@@ -12,7 +16,7 @@ import { profileColumn, type ColumnProfile } from '../values/conventions/column-
 
 const ROWS_AT_ONCE = 500;
 
-/** What dvload sees in a file, and what it concludes. */
+/** A file as a load reads it, and what dvload concludes. */
 export interface Inspection {
   readonly tables: SourceFile['tables'];
   readonly sheets: SourceFile['sheets'];
@@ -22,6 +26,7 @@ export interface Inspection {
   /** For failed rows that say where they came from. */
   readonly origin?: FailedRowsOrigin;
   readonly headers: readonly string[];
+  readonly columnNumbers?: Source['columnNumbers'];
   /** One for each header, from the whole column. */
   readonly columns: readonly ColumnProfile[];
   readonly rowCount: number;
@@ -30,24 +35,42 @@ export interface Inspection {
   /** Theirs, as Excel shows them. */
   readonly rowNumbers: readonly number[];
   readonly malformed: readonly { readonly rowNumber: number; readonly cause: string }[];
+  readonly leftOut: readonly LeftOut[];
+  /** What a load would be refused with, if it is unclear where the records end. */
+  readonly unclearEnd?: Refusal;
 }
 
-/** With `firstRowsOnly` it is quick, and its counts and conclusions cover only those rows. */
+interface InspectOptions {
+  readonly signal?: AbortSignal;
+  /** It is then quick, and its counts and conclusions cover only those rows. */
+  readonly firstRowsOnly?: boolean;
+}
+
 export async function inspectSource(
   file: SourceFile,
   request: SourceRequest,
   mostRows: number,
-  { signal, firstRowsOnly }: { signal?: AbortSignal; firstRowsOnly?: boolean } = {},
+  options: InspectOptions = {},
 ): Promise<Inspection> {
-  const source = await file.open(request);
-  const { headers, layout, mark, exportNote } = source;
-  const profiles = headers.map((header) =>
+  return inspectOpened(file, await file.open(request), mostRows, options);
+}
+
+export async function inspectOpened(
+  file: SourceFile,
+  source: Source,
+  mostRows: number,
+  { signal, firstRowsOnly }: InspectOptions,
+): Promise<Inspection> {
+  const { headers, columnNumbers, layout, mark, exportNote } = source;
+  const profiles = columnNames(headers).map((header) =>
     profileColumn({ delimiter: layout.delimiter, proved: mark?.conventions[header] }),
   );
   const first: SourceRow[] = [];
   const malformed: { rowNumber: number; cause: string }[] = [];
   let rowCount = 0;
-  for await (const block of evenBlocks(source, firstRowsOnly ? mostRows : ROWS_AT_ONCE)) {
+  const tally = new LeftOutTally();
+  const records: Pick<Source, 'rows'> = { rows: () => source.rows((row) => tally.add(row)) };
+  for await (const block of evenBlocks(records, firstRowsOnly ? mostRows : ROWS_AT_ONCE)) {
     signal?.throwIfAborted();
     for (const row of block) {
       if (rowCount++ < mostRows) first.push(row);
@@ -67,11 +90,14 @@ export async function inspectSource(
     exportNote,
     origin: mark?.origin,
     headers,
+    columnNumbers,
     columns,
     rowCount,
     rows,
     rowNumbers,
     malformed,
+    leftOut: tally.groups,
+    unclearEnd: tally.refusal(source.name),
   };
 }
 

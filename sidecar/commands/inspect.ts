@@ -1,7 +1,8 @@
 import { Command } from 'commander';
+import { columnNames } from '../../engine/source/headers.ts';
 import type { SourceRequest } from '../../engine/source/source.ts';
-import { inspectSource, layoutFields, type Inspection } from '../../engine/suggest/inspect.ts';
-import { cellText } from '../../engine/values/cell-text.ts';
+import { inspectStored, type StoredInspection } from '../../engine/suggest/inspect-stored.ts';
+import { layoutFields } from '../../engine/suggest/inspect.ts';
 import { count, listSome, quote } from '../../engine/wording.ts';
 import { openSourceAt } from '../files/source-copy.ts';
 import { sayGrid, shorten } from '../terminal/grid.ts';
@@ -24,17 +25,19 @@ export function inspectCommand(): Command {
 }
 
 async function inspect(file: string, options: InspectOptions): Promise<void> {
-  const inspection = await inspectSource(await openSourceAt(file), options, options.rows);
+  const inspection = await inspectStored(await openSourceAt(file), options, options.rows);
   if (!options.json) return sayInspection(inspection);
   const { layout, ...rest } = inspection;
   sayJson({ ...rest, ...layoutFields(layout) });
 }
 
-function sayInspection(inspection: Inspection): void {
-  const { tables, sheets, layout, headers, columns, rowCount, rows, malformed } = inspection;
-  const others = (names: readonly string[], chosen: string | undefined): string | undefined =>
+function sayInspection(inspection: StoredInspection): void {
+  const { tables, sheets, layout, headers, columns, load, malformed } = inspection;
+  const { rowCount, rows, leftOut } = load;
+  const names = columnNames(headers);
+  const others = (all: readonly string[], chosen: string | undefined): string | undefined =>
     listSome(
-      names.filter((name) => name !== chosen),
+      all.filter((name) => name !== chosen),
       20,
     ) || undefined;
   const facts: [string, string | number | undefined][] = [
@@ -57,12 +60,14 @@ function sayInspection(inspection: Inspection): void {
   say();
   sayGrid([
     ['Column', 'Holds'],
-    ...headers.map((header, at) => [shorten(header), columns[at]?.description ?? '']),
+    ...names.map((header, at) => [shorten(header), columns[at]?.description ?? '']),
   ]);
   if (rows.length > 0) {
     say();
-    sayGrid([headers, ...rows.map((row) => row.map(cellText))].map((row) => row.map(shorten)));
+    sayGrid([names, ...rows].map((row) => row.map(shorten)));
   }
+  if (leftOut.length > 0) say();
+  for (const { reason, message } of leftOut) say(message, reason === 'unclear' ? 'red' : 'yellow');
   const [first] = malformed;
   if (first) {
     const numbers = listSome(malformed.map(({ rowNumber }) => rowNumber));

@@ -19,7 +19,9 @@ export const offset = z.int().min(0).default(0);
 export const sourceArguments = {
   table: z.string().optional().describe('The named Excel table to read; by default the first'),
   sheet: z.string().optional().describe('The sheet to read'),
+  wholeSheet: z.boolean().optional().describe('Read the sheet, and not the table on it'),
   headerRow: z.int().min(1).optional().describe('The row that holds the headers, from 1'),
+  lastRow: z.int().optional().describe('The last row of data; -2 is the last but one'),
   encoding: z.string().optional().describe('The encoding of a text file, such as windows-1252'),
   delimiter: z
     .string()

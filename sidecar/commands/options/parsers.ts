@@ -15,9 +15,16 @@ export function sourceOptions(command: Command): Command {
   return command
     .option('--table <name>', 'the named table to read')
     .option('--sheet <name>', 'the sheet to read')
+    .option('--whole-sheet', 'read the sheet, and not the table on it')
     .option('--header-row <n>', 'the row that holds the headers', wholeNumber(1))
+    .option('--last-row <n>', 'the last row of data; -2 is the last but one', lastRow)
     .option('--encoding <label>', 'the encoding of a text file, such as windows-1252')
     .option('--delimiter <character>', 'the delimiter of a text file, or "tab"', delimiter);
+}
+
+function lastRow(text: string): number {
+  if (/^-?[1-9]\d{0,14}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a row number, or count from the end: -1 is the last row.');
 }
 
 function delimiter(text: string): string {

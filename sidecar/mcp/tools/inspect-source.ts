@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Cell } from '../../../engine/source/cell.ts';
-import { inspectSource, layoutFields } from '../../../engine/suggest/inspect.ts';
+import { inspectStored } from '../../../engine/suggest/inspect-stored.ts';
+import { layoutFields } from '../../../engine/suggest/inspect.ts';
 import { openSourceAt } from '../../files/source-copy.ts';
 import { offset, sourceArguments, sourceFile } from '../arguments.ts';
 import { shorten } from '../excerpt.ts';
@@ -11,7 +12,7 @@ const LONGEST_CELL = 100;
 export const inspectSourceTool = defineTool({
   name: 'inspect_source',
   title: 'Inspect a workbook or CSV file',
-  description: `Shows what dvload sees in a file: its tables and sheets, the headers, what each whole column holds, the number of rows, the first rows, and rows that are malformed. A column that is ambiguous needs "locale" or "format" in the mapping. ${QUOTES_DATA}`,
+  description: `Shows what dvload sees in a file: its tables and sheets, the headers, what each whole column holds, the number of rows, the first rows as stored, and rows that are malformed. load has the rows as a load reads them, and those that it leaves out, such as a footer. A column that is ambiguous needs "locale" or "format" in the mapping. ${QUOTES_DATA}`,
   annotations: READS_FILES,
   input: {
     file: sourceFile,
@@ -21,8 +22,8 @@ export const inspectSourceTool = defineTool({
   },
   async answer(input, { excerpt, signal }) {
     const file = await openSourceAt(input.file);
-    const inspection = await inspectSource(file, input, input.rows, { signal });
-    const { tables, sheets, headers, rowCount, rowNumbers, malformed } = inspection;
+    const inspection = await inspectStored(file, input, input.rows, { signal });
+    const { tables, sheets, headers, rowCount, rowNumbers, malformed, load } = inspection;
     const columns = excerpt.of(
       'columns',
       headers.map((header, at) => ({ header, ...inspection.columns[at] })),
@@ -33,7 +34,12 @@ export const inspectSourceTool = defineTool({
     const rows = excerpt.of(
       'rows',
       inspection.rows.map((cells) => ofColumnsShown(cells).map(shortCell)),
-      { room: 12_000, total: rowCount },
+      { room: 7000, total: rowCount },
+    );
+    const loaded = excerpt.of(
+      'load.rows',
+      load.rows.map((cells) => ofColumnsShown(cells).map(shortCell)),
+      { room: 7000, total: load.rowCount },
     );
     return {
       fields: {
@@ -46,6 +52,12 @@ export const inspectSourceTool = defineTool({
         rows,
         rowNumbers: rowNumbers.slice(0, rows.length),
         malformed: excerpt.of('malformed', malformed, { room: 1500 }),
+        load: {
+          rowCount: load.rowCount,
+          rows: loaded,
+          rowNumbers: load.rowNumbers.slice(0, loaded.length),
+          leftOut: load.leftOut,
+        },
       },
     };
   },
