@@ -68,7 +68,11 @@ export function textField(field: Field<string> & { readonly placeholder?: string
 }
 
 export function numberField(
-  field: Field<number> & { readonly placeholder: string; readonly max?: number },
+  field: Field<number> & {
+    readonly placeholder: string;
+    readonly max?: number;
+    readonly signed?: boolean;
+  },
 ): Content {
   const changed = (event: Event): void =>
     field.onChange(valueOf(event) === '' ? undefined : Number(valueOf(event)));
@@ -76,7 +80,7 @@ export function numberField(
     field,
     html`<input
       type="number"
-      min="1"
+      min=${field.signed ? nothing : 1}
       max=${field.max ?? nothing}
       .value=${String(field.value ?? '')}
       placeholder=${field.placeholder}

@@ -32,6 +32,7 @@ const SCREEN_NAMES: Readonly<Record<string, string>> = {
   twoDigitYears: 'Two-digit years start at',
   upsertKey: 'Match on',
   valueMap: 'Replacements',
+  wholeSheet: 'Whole sheet',
 };
 const FIELD_NAME = new RegExp(`"?\\b(${Object.keys(SCREEN_NAMES).join('|')})\\b"?`, 'g');
 const NO_FIXED_VALUE =
