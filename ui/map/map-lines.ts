@@ -1,7 +1,7 @@
 import type { Diagnosis } from '../../engine/plan/check/diagnose.ts';
 import type { ProblemGroup } from '../../engine/report/problem-groups.ts';
 import type { ColumnMapping, Mapping } from '../../engine/mapping/mapping.ts';
-import { findHeader } from '../../engine/source/headers.ts';
+import { columnNames, findHeader } from '../../engine/source/headers.ts';
 import type { Inspection } from '../../engine/suggest/inspect.ts';
 import { samplesOf } from '../../engine/suggest/suggestion.ts';
 
@@ -47,7 +47,7 @@ export function mapLines(
     };
     return { line, at: at ?? headers.length + Number(mapped.source === undefined) };
   });
-  const unmapped = headers
+  const unmapped = columnNames(headers)
     .map((header, at) => ({
       line: { header, samples: samples(at), problems: [], failures: [] },
       at,

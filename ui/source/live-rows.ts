@@ -19,12 +19,20 @@ export function locator(
   document: SourceDocument | undefined,
   headers: readonly string[] = [],
 ): Locate | undefined {
-  const [{ workbook }, place] = [session.host, document?.place];
-  if (!workbook || !place) return undefined;
-  return (rowNumber, header = '') => {
+  const { sources, host } = session;
+  const [{ workbook }, place] = [host, document?.place];
+  if (!workbook || !document || !place) return undefined;
+  const positionOf = async (header: string): Promise<number> => {
     const match = findHeader(headers, header);
-    void session.attend(() =>
-      workbook.selectCell(place, rowNumber, match.kind === 'found' ? match.index : 0),
-    );
+    if (match.kind !== 'found') return 0;
+    if (place.table !== undefined) return match.index;
+    // A sheet's long runs of empty columns are not among the headers.
+    const inspected = sources.document === document ? sources.inspection : undefined;
+    const { columnNumbers } = inspected ?? (await document.file.open({ expectedHeaders: headers }));
+    return (columnNumbers?.[match.index] ?? match.index + 1) - 1;
   };
+  return (rowNumber, header = '') =>
+    void session.attend(async () =>
+      workbook.selectCell(place, rowNumber, await positionOf(header)),
+    );
 }

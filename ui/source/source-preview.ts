@@ -1,6 +1,7 @@
 import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { isErrorCell } from '../../engine/source/cell.ts';
+import { describeLeftOut } from '../../engine/source/left-out.ts';
 import type { Inspection } from '../../engine/suggest/inspect.ts';
 import { cellText } from '../../engine/values/cell-text.ts';
 import { count, listSome } from '../../engine/wording.ts';
@@ -57,16 +58,23 @@ export class SourcePreview extends SessionElement {
         ${readAgainButton(this.session)}
       </div>
       ${this.#settings(selected)} ${failure(error)} ${this.#remarks(allRows.value)}
-      ${inspection && !error ? this.#grid(inspection) : nothing}
+      ${this.#leftOut(allRows.value)} ${inspection && !error ? this.#grid(inspection) : nothing}
     </section>`;
   }
 
   #settings(entry: SourceEntry): Content {
     const { sources } = this.session;
     const { settings, inspection } = sources;
-    if (entry.table) return nothing;
-    const correct = (fields: ReadingSettings): void =>
-      void sources.select(entry, { ...settings, ...fields });
+    const correct = (fields: ReadingSettings): void => void sources.correct(fields);
+    const lastRow = numberField({
+      label: 'Last row',
+      hint: 'A negative number counts from the end: -2 leaves out one row.',
+      value: settings.lastRow,
+      placeholder: entry.table ? 'End of the table' : 'Find it',
+      signed: true,
+      onChange: (row) => correct({ lastRow: row || undefined }),
+    });
+    if (entry.table) return html`<div class="fields">${lastRow}</div>`;
     const found = settings.delimiter
       ? undefined
       : DELIMITERS.find(([d]) => d === inspection?.layout.delimiter);
@@ -96,7 +104,28 @@ export class SourcePreview extends SessionElement {
         placeholder: inspection ? `${inspection.layout.headerRow} (found)` : 'Find it',
         onChange: (headerRow) => correct({ headerRow }),
       })}
+      ${lastRow}
     </div>`;
+  }
+
+  #leftOut(inspection: Inspection | undefined): Content[] {
+    const { sources } = this.session;
+    const { reason, choices = [] } = inspection?.unclearEnd?.details ?? {};
+    const answers = choices.map(
+      ({ label, edit }) =>
+        html`<button @click=${() => sources.correct({ ...edit })}>${label}</button>`,
+    );
+    const { wholeSheet } = sources;
+    const readWhole =
+      wholeSheet &&
+      html`<button @click=${() => sources.select(wholeSheet)}>Read the whole sheet</button>`;
+    return (inspection?.leftOut ?? []).map((group) => {
+      if (group.reason === 'unclear' && reason) return message('warning', reason, html`${answers}`);
+      const text = describeLeftOut(group);
+      return group.reason === 'belowTable'
+        ? message('warning', text, readWhole)
+        : message('info', text);
+    });
   }
 
   #remarks(inspection: Inspection | undefined): Content {

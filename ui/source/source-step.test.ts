@@ -52,6 +52,16 @@ describe('dv-source-step', () => {
     expect(texts(step, 'tbody tr')).to.eql(['2 A1;Anvil', '3 B2;Bolt']);
   });
 
+  it('says which rows are left out, and asks about those that are unclear', async () => {
+    const { step } = await showStep();
+    drop(step, textFile('items.csv', 'Name,Code\nAnvil,A1\nBolt,B2\n,\nClamp,\n'));
+    await sees(step, 'row 5 ("Clamp") may be a footer or a record');
+    await expectAccessible(step);
+    await press(step, 'Leave out row 5');
+    await sees(step, 'Row 5 is below “Last row”');
+    expect(control(step, 'Last row').value).to.equal('-2');
+  });
+
   it('says why a file is refused, and keeps the one that came with it', async () => {
     const { step } = await showStep();
     drop(step, textFile('broken.xlsx', 'PK\x03\x04 and no more'), ITEMS);

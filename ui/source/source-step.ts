@@ -92,8 +92,9 @@ export class SourceStep extends StepElement {
   #holder(holder: SourceHolder, entries: readonly SourceEntry[]): Content {
     const { sources } = this.session;
     const card = (entry: SourceEntry): Content => {
-      const { table, sheet, isHidden } = entry;
-      const kind = isHidden ? (table ? 'Hidden table' : 'Hidden sheet') : table ? 'Table' : 'Sheet';
+      const { table, sheet, wholeSheet, isHidden } = entry;
+      const shown = table ? 'Table' : wholeSheet ? 'Whole sheet' : 'Sheet';
+      const kind = isHidden ? (table ? 'Hidden table' : 'Hidden sheet') : shown;
       return choiceCard({
         group: 'source',
         title: table ?? sheet ?? holder.name,

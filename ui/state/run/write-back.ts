@@ -4,6 +4,7 @@ import { failedRowsOfRun } from '../../../engine/report/failed-rows-workbook.ts'
 import { rowOutcomes } from '../../../engine/report/row-outcomes.ts';
 import { FAILED_ROWS_SHEET } from '../../../engine/source/failed-rows-mark.ts';
 import { failedRowsSheet } from '../../../engine/source/failed-rows.ts';
+import { columnNames } from '../../../engine/source/headers.ts';
 import { evenBlocks } from '../../../engine/source/blocks.ts';
 import type { Source, SourceRow } from '../../../engine/source/source.ts';
 import { count, quote } from '../../../engine/wording.ts';
@@ -21,9 +22,10 @@ async function* rowsByContent(
   headers: readonly string[],
 ): AsyncGenerator<[string, SourceRow]> {
   const own: readonly string[] = RESULT_HEADERS;
-  const positions = headers
+  const names = columnNames(source.headers);
+  const positions = columnNames(headers)
     .filter((header) => !own.includes(header))
-    .map((header) => source.headers.indexOf(header));
+    .map((header) => names.indexOf(header));
   for await (const rows of evenBlocks(source, ROWS_AT_ONCE)) {
     for (const row of rows)
       yield [JSON.stringify(positions.map((at) => row.cells[at] ?? null)), row];

@@ -1,4 +1,5 @@
 import { headersRead, type Mapping } from '../../../engine/mapping/mapping.ts';
+import { FAILED_ROWS_SHEET } from '../../../engine/source/failed-rows-mark.ts';
 import { placeToName } from '../../../engine/source/place.ts';
 import type { SourceFile, SourcePlace } from '../../../engine/source/source.ts';
 import type { WorkbookListing } from '../../workbook.ts';
@@ -15,12 +16,14 @@ export interface SourceEntry extends SourcePlace {
   readonly holder: SourceHolder;
   /** What a mapping has to say to get these rows. */
   readonly toName: SourcePlace;
+  /** A sheet that is read although it has a table. */
+  readonly wholeSheet?: true;
   readonly isHidden?: boolean;
   /** The rows in use on a plain sheet of the open workbook. */
   readonly height?: number;
 }
 
-/** A sheet that holds tables is offered as those tables, since a mapping would read them. */
+/** Tables come first, since a mapping would read them, and their sheets last. */
 export function entriesOf(
   holder: SourceHolder,
   listing: SourceFile | WorkbookListing,
@@ -33,8 +36,14 @@ export function entriesOf(
     isHidden: hiddenSheets.includes(sheet),
     height: 'heights' in listing && !table ? listing.heights.get(sheet) : undefined,
   });
-  const plain = sheets.filter((name) => !tables.some(({ sheet }) => sheet === name));
-  return [...tables.map(({ name, sheet }) => entry(sheet, name)), ...plain.map((it) => entry(it))];
+  const hasTable = (name: string): boolean => tables.some(({ sheet }) => sheet === name);
+  return [
+    ...tables.map(({ name, sheet }) => entry(sheet, name)),
+    ...sheets.filter((name) => !hasTable(name)).map((name) => entry(name)),
+    ...sheets
+      .filter((name) => hasTable(name) && name !== FAILED_ROWS_SHEET)
+      .map((name): SourceEntry => ({ ...entry(name), wholeSheet: true })),
+  ];
 }
 
 /** The same place under the same file name, though the file may be a newer one. */
@@ -57,9 +66,29 @@ export function namedEntry(
   mapping: Mapping | undefined,
 ): SourceEntry | undefined {
   const { sourceTable, sourceSheet } = mapping ?? {};
-  return entries.find(({ table, sheet }) =>
+  const named = entries.find(({ table, sheet }) =>
     sourceTable ? alike(table, sourceTable) : alike(sheet, sourceSheet),
   );
+  return asMappingReads(entries, named, mapping);
+}
+
+/** The entry for all of the sheet that a table is on. */
+export function wholeSheetOf(
+  entries: readonly SourceEntry[],
+  entry: SourceEntry | undefined,
+): SourceEntry | undefined {
+  return entries.find(
+    ({ holder, sheet, wholeSheet }) =>
+      wholeSheet && holder === entry?.holder && sheet === entry.sheet,
+  );
+}
+
+function asMappingReads(
+  entries: readonly SourceEntry[],
+  entry: SourceEntry | undefined,
+  mapping: Mapping | undefined,
+): SourceEntry | undefined {
+  return (mapping?.wholeSheet && wholeSheetOf(entries, entry)) || entry;
 }
 
 /** The rows that a mapping names, or else those that a load would read in the first of the files. */
@@ -76,10 +105,10 @@ export async function entryFor(
   const place = await holder?.document?.file.locate?.(request).catch(() => undefined);
   // Under a mapping, a lone header row is an empty export, and no reason to read another sheet.
   const hasRows = ({ height = Infinity }: SourceEntry): boolean => height > (mapping ? 0 : 1);
-  return (
+  const usual =
     visible.find(({ table, sheet }) => table === place?.table && sheet === place?.sheet) ??
     visible.find(hasRows) ??
     visible[0] ??
-    entries[0]
-  );
+    entries[0];
+  return asMappingReads(entries, usual, mapping);
 }

@@ -6,7 +6,7 @@ import { RESULT_HEADERS } from '../../workbook.ts';
 import type { SourceEntry } from './entries.ts';
 
 /** What the user has corrected about how the rows are read. */
-export type ReadingSettings = Pick<Mapping, 'encoding' | 'delimiter' | 'headerRow'>;
+export type ReadingSettings = Pick<Mapping, 'encoding' | 'delimiter' | 'headerRow' | 'lastRow'>;
 
 /** Settings from elsewhere, and the headers that they must give to be right here. */
 interface Candidate {
@@ -57,11 +57,12 @@ export class Readings {
 }
 
 /** Only those that are set, so that they can be laid over others. */
-function whereSet({ encoding, delimiter, headerRow }: ReadingSettings): ReadingSettings {
+function whereSet({ encoding, delimiter, headerRow, lastRow }: ReadingSettings): ReadingSettings {
   return {
     ...(encoding && { encoding }),
     ...(delimiter && { delimiter }),
     ...(headerRow && { headerRow }),
+    ...(lastRow && { lastRow }),
   };
 }
 
@@ -85,15 +86,15 @@ export function holdsMostOf(mapping: Mapping, headers: readonly string[]): boole
   return missing.length === 0 || missing.length * 2 < read.length;
 }
 
-/** The encoding is also tried alone, as it may hold where the header has moved. */
+/** The encoding and the last row are also tried alone, as they may hold where the header has moved. */
 async function firstThatSuits(
   file: SourceFile,
   request: SourceRequest,
   candidates: readonly Candidate[],
 ): Promise<ReadingSettings | undefined> {
   for (const { settings: all, suits } of candidates) {
-    const { encoding } = all;
-    for (const settings of encoding ? [all, { encoding }] : [all]) {
+    const { encoding, lastRow } = all;
+    for (const settings of encoding || lastRow ? [all, whereSet({ encoding, lastRow })] : [all]) {
       const source = await file.open({ ...request, ...settings }).catch(() => undefined);
       if (!source || !suits(source.headers)) continue;
       return isOverruled(encoding, source.layout.encoding)

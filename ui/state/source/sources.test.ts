@@ -145,6 +145,36 @@ describe('The settings of one source', () => {
     expect(await items(host)).to.eql([['A', 'řeka']]);
   });
 
+  it('take a last row from the mapping and from Review, and can drop it again', async () => {
+    const { host, session } = await startSession();
+    const { draft, sources } = session;
+    const file = textFile('items.csv', 'Name,Code\nAnvil,A\nBolt,B\nClamp,C\n');
+    await session.addFiles([file, itemMapping(host, { lastRow: -3 })]);
+    expect([sources.settings.lastRow, draft.toSave.lastRow]).to.eql([-3, -3]);
+    await sources.correct({ lastRow: undefined });
+    expect(draft.toSave.lastRow).to.equal(undefined);
+
+    draft.edit({ lastRow: -2 });
+    await until(() => sources.document, 'the rows');
+    await runImport(session);
+    expect([await codes(host), draft.toSave.lastRow]).to.eql([['A', 'B'], -2]);
+  });
+
+  it('include the whole sheet, which is offered beside its table', async () => {
+    const { host, session } = await startSession();
+    const { draft, sources } = session;
+    await session.addFiles([
+      await workbookFile('book.xlsx', week(1, { tables: [{ name: 'Stock', ref: 'A1:B2' }] })),
+    ]);
+    expect(sources.selected.table).to.equal('Stock');
+    await session.openMapping(itemMapping(host, { wholeSheet: true }));
+    expect(sources.inspection.layout.table).to.equal(undefined);
+    expect(draft.toSave).to.include({ wholeSheet: true, sourceTable: undefined });
+
+    await sources.select(sources.entries[0]);
+    expect(draft.toSave).to.include({ wholeSheet: undefined, sourceTable: 'Stock' });
+  });
+
   const OTHER = textFile('new.csv', 'Code,Name\nB,New\n');
   const WAYS_IN = {
     'a second file': (session) => session.addFiles([OTHER]),

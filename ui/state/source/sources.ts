@@ -13,6 +13,7 @@ import {
   entryFor,
   isSame,
   namedEntry,
+  wholeSheetOf,
   type SourceEntry,
   type SourceHolder,
 } from './entries.ts';
@@ -80,8 +81,15 @@ export class Sources {
   /** Other rows of the chosen file, which an opened mapping names. */
   get passedOver(): SourceEntry | undefined {
     const { selected } = this;
-    if (selected && namedEntry([selected], this.#opened)) return undefined;
-    return namedEntry(this.#besideSelected, this.#opened);
+    const isNamed = selected && namedEntry([selected], this.#opened);
+    if (isNamed && !selected.wholeSheet === !this.#opened?.wholeSheet) return undefined;
+    const named = namedEntry(this.#besideSelected, this.#opened);
+    return named === selected ? undefined : named;
+  }
+
+  /** All of the sheet that the chosen table is on. */
+  get wholeSheet(): SourceEntry | undefined {
+    return wholeSheetOf(this.entries, this.selected);
   }
 
   async add(files: readonly NamedBlob[]): Promise<void> {
@@ -151,6 +159,8 @@ export class Sources {
     this.lasting = {};
     if (!entry) return this.selectFor(mapping);
     const pick = this.#pick;
+    // A table has its sheet's headers, so they cannot show that the mapping wants more rows.
+    if (mapping.wholeSheet) entry = wholeSheetOf(this.entries, entry) ?? entry;
     this.#opened = mapping;
     await this.#read(entry);
     const { headers = [] } = this.inspection ?? {};
@@ -167,14 +177,20 @@ export class Sources {
     return this.#moveTo(entry, corrected);
   }
 
+  /** Changes some of the settings for the chosen rows. */
+  correct(fields: ReadingSettings): Promise<void> {
+    return this.select(this.selected, { ...this.settings, ...fields });
+  }
+
   /** The mapping's fields that name these rows. Text files ignore a table's name, so it stays. */
   get mappingFields(): Partial<Mapping> {
     if (!this.selected) return {};
-    const { table, sheet, toName } = this.selected;
-    const { encoding, delimiter, headerRow } = this.settings;
+    const { table, sheet, wholeSheet, toName } = this.selected;
+    const { encoding, delimiter, headerRow, lastRow } = this.settings;
     const named = this.#mapping().own?.sourceSheet;
     const sourceSheet = table && alike(sheet, named) ? named : toName.sheet;
-    return { encoding, delimiter, headerRow, ...(sheet && { sourceTable: table, sourceSheet }) };
+    const place = sheet && { sourceTable: table, sourceSheet, wholeSheet };
+    return { encoding, delimiter, headerRow, lastRow, ...place };
   }
 
   get #besideSelected(): SourceEntry[] {
@@ -226,8 +242,8 @@ export class Sources {
     this.#chosen();
     if (!entry) return;
     const { own, waiting } = this.#mapping();
-    const { table, sheet, holder } = entry;
-    const request = { table, sheet, expectedHeaders: own && headersRead(own) };
+    const { table, sheet, wholeSheet, holder } = entry;
+    const request = { table, sheet, wholeSheet, expectedHeaders: own && headersRead(own) };
     let { document } = holder;
     let settings = given;
     const inspect = (firstRowsOnly: boolean) => async (signal: AbortSignal) => {
