@@ -51,14 +51,14 @@ export class NewTable {
     const { sources, target } = this.#session;
     const [client, file] = [target.connection?.client, sources.document?.file];
     const { layout } = sources.inspection ?? {};
-    const { table, sheet } = sources.selected ?? {};
+    const { table, sheet, wholeSheet } = sources.selected ?? {};
     this.creation.reset();
     this.reviewed.reset();
     if (!client || !file || !layout) return this.designer.reset();
     // An opened mapping may have led Source to another header row than would be found unaided.
     const headerRow = layout.table ? undefined : layout.headerRow;
     const designer = await this.designer.run(async (signal) => {
-      const source = await file.open({ table, sheet, ...sources.settings, headerRow });
+      const source = await file.open({ table, sheet, wholeSheet, ...sources.settings, headerRow });
       return TableDesigner.open(client, source, { signal });
     });
     if (!designer) return;

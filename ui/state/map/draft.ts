@@ -234,6 +234,8 @@ export class Draft {
     this.#slowEdits.follow(kept.mapping.columns, mapping.columns);
     this.#drafts().current = { ...kept, mapping, origin: 'own' };
     this.#afterChange();
+    // The source's setting overrules the mapping's. A whole mapping may hold an outdated one.
+    if (fields.lastRow && !fields.columns) void this.#sources.correct({ lastRow: fields.lastRow });
   }
 
   chooseMode(mode: Mapping['conflictMode']): void {
