@@ -34,12 +34,12 @@ export const inspectSourceTool = defineTool({
     const rows = excerpt.of(
       'rows',
       inspection.rows.map((cells) => ofColumnsShown(cells).map(shortCell)),
-      { room: 7000, total: rowCount },
+      { room: 12_000, total: rowCount },
     );
     const loaded = excerpt.of(
       'load.rows',
       load.rows.map((cells) => ofColumnsShown(cells).map(shortCell)),
-      { room: 7000, total: load.rowCount },
+      { room: 4000, total: load.rowCount },
     );
     return {
       fields: {
