@@ -14,6 +14,7 @@ export type Footer = ReadonlyMap<number, Exclude<Verdict, 'record'>>;
  * @param tail The source's last rows.
  */
 export async function findFooter(source: ReadSource, tail: readonly ReadRow[]): Promise<Footer> {
+  if (endsInFullRecord(tail)) return new Map();
   const rows = tailRows(tail, tail[0]?.index === 0 ? source.layout.headerRow : undefined);
   const last = rows.at(-1);
   const cutOff = source.endsWithLineBreak === false && last?.row.hints?.isShort ? last : undefined;
@@ -38,6 +39,15 @@ export async function findFooter(source: ReadSource, tail: readonly ReadRow[]): 
   } finally {
     await sums.close();
   }
+}
+
+/** Most files do, and are spared the study of their last rows. */
+function endsInFullRecord(tail: readonly ReadRow[]): boolean {
+  const [above, last] = [tail.at(-2), tail.at(-1)];
+  if (!above || !last || above.hints || last.hints || last.number > above.number + 1) return false;
+  const values = valuesOf(last);
+  const isFull = values.length > 2 && values.length === last.cells.length;
+  return isFull && values.every(({ label, text }) => !label && !isToolLine(text));
 }
 
 /** A heading neither makes a gap nor closes one. */
