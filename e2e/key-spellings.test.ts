@@ -203,3 +203,49 @@ test('an inactive record is passed over though the file has a row for it', async
   );
   assert.equal(parentId, kept);
 });
+
+test('a filtered sync finds a record by marks or spaces that the file lacks', async (t) => {
+  const w = await loadWorkspace(t);
+  seed(w, 'A\u200b', 'B\u00a01', ' C ', 'Gone\u200b');
+  const mapping = { ...items('sync'), syncFilter: 'statecode eq 0' };
+  const { json } = await w.load(mapping, coded('A\u200e', 'B 1', 'C'));
+  assertCounts(json, { updated: 3, removed: 1 });
+});
+
+test('sync does not replace a record by one that differs only in leading zeros', async (t) => {
+  const w = await loadWorkspace(t);
+  seed(w, '000123', '45', '07', '0800', 'Gone');
+  const { json } = await w.load(items('sync'), coded('123', '0045', '07', '7', '0800', '80'));
+  assertCounts(json, { created: 2, updated: 2, failed: 2, removed: 1 });
+  assert.match(messagesOf(json)[0], /"123".*leading zeros.*"000123"/);
+  await w.api('PATCH', "dv_items(dv_code='45')", INACTIVE);
+  assert.deepEqual(codesOf((await w.run('rows.csv')).json), [[2, 'KEY']]);
+});
+
+test('sync keeps the record of a left-out row, however its key is spelt', async (t) => {
+  const w = await loadWorkspace(t);
+  seed(w, 'A', '123', 'B\u200b', '0045', '="6"', 'Gone');
+  const rows = coded('A', formatted(123, '000000'), 'B', 45, '="6"');
+  const { json } = await loadSheet(w, { ...items('sync'), lastRow: 2 }, rows);
+  assertCounts(json, { updated: 1, removed: 1 });
+  assert.ok(held(w).includes('Gone|Old|1'));
+});
+
+test('sync removes nothing while a row below the last has lost its key', async (t) => {
+  const w = await loadWorkspace(t);
+  seed(w, 'A', 'B', '447700900123');
+  const { json } = await w.load({ ...items('sync'), lastRow: -2 }, coded('A', 'B', '4.47701E+11'));
+  assertCounts(json, { updated: 2 });
+  assert.match(json.warnings.join(), /Sync removed nothing, as the key of row 4/);
+});
+
+test('a lookup takes an active record without the marks before an inactive one with them', async (t) => {
+  const w = await loadWorkspace(t);
+  w.sandbox.seed('dv_categories', [
+    { dv_code: 'old', dv_name: 'Hand\u00a0tools' },
+    { dv_code: 'active', dv_name: 'Hand tools' },
+  ]);
+  await w.api('PATCH', "dv_categories(dv_code='old')", INACTIVE);
+  await w.load(items('upsert', byName()), inCategories('Hand\u00a0tools'));
+  assert.deepEqual(categoriesOf(w), ['active']);
+});

@@ -128,8 +128,8 @@ for (const date1904 of [false, true]) {
     await s.step('Review');
     await s.sees('Hidden or filtered out in the sheet, and included: 1 row.');
     await s.press('Row 5');
-    await s.press('Create 39');
-    await s.sees('39 created, 0 updated, 1 failed.');
+    await s.press('Create 38');
+    await s.sees('38 created, 0 updated, 2 failed.');
     assert.deepEqual(excel.sheet('Items').selected, [5, 4]);
 
     // Excel escapes this when it saves, and exceljs does not.

@@ -25,7 +25,10 @@ import type { Survey } from './survey.ts';
 export interface ConvertedRow {
   readonly row: SourceRow;
   readonly fields: Fields;
-  /** As written, where `fields` has it without invisible marks. Absent when the mapping has no key, or a part of this row's is blank or unreadable. */
+  /**
+   * As written, where `fields` has it without invisible marks. Absent when the mapping has no key,
+   * or a part of this row's is blank or unreadable.
+   */
   readonly key?: Key;
   /** All of them, so that the user can fix a row in one go. */
   readonly problems: readonly Problem[];
@@ -45,6 +48,18 @@ export interface SourceKeys {
   readonly unreadable?: { readonly rowNumber: number; readonly problem: Problem };
   /** The indexes of the rows that have no key, be it blank or a lookup that finds nothing. */
   readonly keyless: readonly number[];
+}
+
+export interface LeftOutKeys {
+  readonly keys: Key[];
+  /** The numbers of the rows whose key Excel has lost, so that they might name any record. */
+  readonly lostIn: number[];
+}
+
+interface StoredKey {
+  readonly key: Key;
+  /** A column in which it differs. */
+  readonly input: Input;
 }
 
 /** Turns cells into values that have been checked against the table's metadata. */
@@ -121,26 +136,30 @@ export class Converter {
     return { keys, unreadable, keyless };
   }
 
-  /** The keys of the rows that are no records. */
-  *leftOutKeys(): Generator<Key> {
-    const cellsOf = ({ mapping }: Input): readonly Cell[] =>
-      this.#survey.leftOutCells.get(mapping.target) ?? [];
-    for (const at of this.#keyInputs.map(cellsOf)[0]?.keys() ?? []) {
-      const key = this.#keyOf(this.#read(this.#keyInputs, (it) => cellsOf(it)[at] ?? null).fields);
-      if (key) yield key;
+  /** The keys of the rows that are no records, as shown and as stored. */
+  leftOutKeys(): LeftOutKeys {
+    const { leftOutRows, leftOutCells } = this.#survey;
+    const found: LeftOutKeys = { keys: [], lostIn: [] };
+    for (const [at, { number, reason }] of leftOutRows.entries()) {
+      const cellOf = ({ mapping }: Input): Cell => leftOutCells.get(mapping.target)?.[at] ?? null;
+      const { fields, unclear } = this.#read(this.#keyInputs, cellOf);
+      const key = this.#keyOf(fields);
+      if (key) found.keys.push(key, this.#asStored(key, cellOf)?.key ?? key);
+      // A footer may count its keys with a formula, and is known to stand for no record.
+      const mayBeRecord = reason === 'belowTable' || reason === 'lastRow';
+      if (mayBeRecord && unclear?.setting === 'damagedCells') found.lostIn.push(number);
     }
+    return found;
   }
 
   /** A row's key with its text as stored, such as `123` for `000123`, if that is another. */
-  storedKey(index: number, key: Key): { key: Key; input: Input } | undefined {
-    let stored: ReturnType<Converter['storedKey']>;
-    for (const input of this.#keyInputs) {
-      const cell = this.#keptCell(index)(input);
-      if (!isTextColumn(input.column) || !differsAsStored(input, cell)) continue;
-      const part = this.#bound.key.indexOf(input.column);
-      stored = { key: (stored?.key ?? key).with(part, storedText(cell)), input };
-    }
-    return stored;
+  storedKey(index: number, key: Key): StoredKey | undefined {
+    return this.#asStored(key, this.#keptCell(index));
+  }
+
+  /** For a problem with a whole key. */
+  placeOfKey(key: Key, input = this.#keyInputs[0]): Pick<Problem, 'column' | 'target' | 'value'> {
+    return { column: input?.label, target: input?.mapping.target, value: key.join(', ') };
   }
 
   /** The ids that rows give, where the primary id is mapped and is not the key. */
@@ -164,6 +183,17 @@ export class Converter {
         message: `The constant ${problemMessage(problem)}`,
       }));
     });
+  }
+
+  #asStored(key: Key, cellOf: (input: Input) => Cell): StoredKey | undefined {
+    let stored: StoredKey | undefined;
+    for (const input of this.#keyInputs) {
+      const cell = cellOf(input);
+      if (!isTextColumn(input.column) || !differsAsStored(input, cell)) continue;
+      const part = this.#bound.key.indexOf(input.column);
+      stored = { key: (stored?.key ?? key).with(part, storedText(cell)), input };
+    }
+    return stored;
   }
 
   #keptCell(index: number): (input: Input) => Cell {

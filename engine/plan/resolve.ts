@@ -4,7 +4,7 @@ import type { RunState } from '../journal/run-state.ts';
 import { mappingRefusal } from '../mapping/mapping-problem.ts';
 import { updatesRecords } from '../mapping/modes.ts';
 import { count } from '../wording.ts';
-import { Converter, type SourceKeys } from './convert.ts';
+import { Converter } from './convert.ts';
 import { CurrencyCheck } from './currency-check.ts';
 import { checkExport } from './dynamics-export/check-export.ts';
 import { ChangeGuard } from './guards/change-guard.ts';
@@ -15,7 +15,7 @@ import { describeSharedKeys } from './matching/differences.ts';
 import { groupRows } from './matching/key-groups.ts';
 import { Matches } from './matching/matches.ts';
 import { possibleName, RepeatedKeys } from './matching/repeated-keys.ts';
-import { findStoredForms } from './matching/stored-keys.ts';
+import { findTwins } from './matching/twins.ts';
 import type { PlanInput } from './plan-input.ts';
 import { repeatsOfSource } from './repeats/repeats-of-source.ts';
 import type { Repeats } from './repeats/repeats.ts';
@@ -89,6 +89,8 @@ export async function resolve(input: PlanInput): Promise<Resolution> {
   else if (scope && !input.removals)
     warn('This is a file of failed rows, so sync removes nothing.');
   const matches = await Matches.resolve(query, keys.keys, scans ? await scope.prepare() : {});
+  const unclaimed = scans ? await scope.unclaimed(await matches.matchedIds()) : undefined;
+  if (unclaimed) await matches.claim(unclaimed);
   const repeatedKeys = await RepeatedKeys.find(input, keys.keys, matches);
   records.keys = { matches, repeatedKeys };
   matches.warnings.forEach(warn);
@@ -97,7 +99,7 @@ export async function resolve(input: PlanInput): Promise<Resolution> {
     await repeatedKeys.compare(converter);
     repeatedKeys.warnings().forEach(warn);
   }
-  const storedForms = await findStoredForms(query, keys.keys, { converter, matches });
+  const twins = await findTwins(query, keys.keys, { converter, matches, unclaimed });
   const repeats = input.repeats ?? (await repeatsOfSource(input, converter, changes));
   records.repeats = repeats;
 
@@ -105,10 +107,12 @@ export async function resolve(input: PlanInput): Promise<Resolution> {
   if (scope) {
     const inFile = await matches.matchedIds();
     for (const id of takenIds) inFile.add(id);
-    for (const { ids } of storedForms.values()) for (const id of ids) inFile.add(id);
-    for (const id of await recordsNamed(query, converter.leftOutKeys())) inFile.add(id);
+    for (const { ids } of twins.values()) for (const id of ids) inFile.add(id);
+    const ofLeftOut = converter.leftOutKeys();
+    for (const id of await recordsNamed(query, ofLeftOut.keys, unclaimed)) inFile.add(id);
+    const keyless = keys.keyless.map((index) => survey.rowNumbers[index] ?? 0);
     const { removals = [], withheld }: Partial<Removing> = scans
-      ? leftOutOf(scope, inFile, keys, input)
+      ? leftOutOf(scope, inFile, [...keyless, ...ofLeftOut.lostIn], input)
       : { removals: input.removals };
     sync = { scope, inFile, withheld, removals: removals.filter(({ id }) => !inFile.has(id)) };
   }
@@ -122,7 +126,7 @@ export async function resolve(input: PlanInput): Promise<Resolution> {
     new forExports.ExportPlanner({ ...input, exported, converter, planner, repeatedKeys });
   const screen = new RowScreen(input, {
     records,
-    storedForms,
+    twins,
     repeatedKeys: exported ? undefined : repeatedKeys,
     laterRows: updates ? await input.loadedSince?.(await matches.matchedIds()) : undefined,
     needsKeys: sync?.withheld !== undefined,
@@ -150,17 +154,17 @@ async function dropSettledKeys(keys: KeyList, run: RunState): Promise<void> {
   }
 }
 
+/** @param keyless The numbers of the rows that might name any record. */
 function leftOutOf(
   scope: SyncScope,
   inFile: ReadonlySet<string>,
-  { keyless }: SourceKeys,
+  keyless: readonly number[],
   input: PlanInput,
 ): Removing {
-  const { bound, survey, reviewedRemovals, allowRemovals, warn } = input;
+  const { bound, reviewedRemovals, allowRemovals, warn } = input;
   const all = scope.removals(inFile, warn);
   if (keyless.length > 0 && all.leftOut.length > 0) {
-    const rowNumbers = keyless.map((index) => survey.rowNumbers[index] ?? 0);
-    const withheld = withheldRemovals(all.leftOut.length, rowNumbers);
+    const withheld = withheldRemovals(all.leftOut.length, keyless);
     warn(withheld);
     return { removals: [], withheld };
   }

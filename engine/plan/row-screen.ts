@@ -4,14 +4,14 @@ import { targetColumn } from '../mapping/bind-mapping.ts';
 import type { ConvertedRow } from './convert.ts';
 import type { RowRecords } from './lookups/row-records.ts';
 import type { RepeatedKeys } from './matching/repeated-keys.ts';
+import type { Twins } from './matching/twins.ts';
 import type { LaterRow, PlanInput } from './plan-input.ts';
 import { isLeftOut } from './survey.ts';
 
 interface Findings {
   readonly records: RowRecords;
   readonly repeatedKeys?: RepeatedKeys;
-  /** By row index, the keys that a record has as they are stored, and not as they are shown. */
-  readonly storedForms: ReadonlyMap<number, { readonly problem: Problem }>;
+  readonly twins: Twins;
   /** By record id. */
   readonly laterRows?: ReadonlyMap<string, readonly LaterRow[]>;
   /** A row with no key holds up sync's removals, so it fails even where it would be left out. */
@@ -31,11 +31,11 @@ export class RowScreen {
   /** `undefined` for a row that goes on to be planned. */
   itemOf({ row, key, problems }: ConvertedRow): UnwrittenRow | undefined {
     const { bound, survey } = this.#input;
-    const { records, repeatedKeys, storedForms, needsKeys } = this.#found;
+    const { records, repeatedKeys, twins, needsKeys } = this.#found;
     const skipped = { action: 'skipped', row, id: '' } as const;
     const holdsUpSync = needsKeys && !key && !survey.empty.has(row.index);
     if (isLeftOut(bound, survey, row.index)) return holdsUpSync ? undefined : skipped;
-    const conflict = storedForms.get(row.index)?.problem ?? repeatedKeys?.problemOf(row.index);
+    const conflict = twins.get(row.index)?.problem ?? repeatedKeys?.problemOf(row.index);
     if (conflict) return failedRow(row, [conflict, ...problems]);
     if (repeatedKeys && repeatedKeys.loadedBy(row.index) !== row.index) return skipped;
     const id = records.createdBefore(row.index);

@@ -35,7 +35,9 @@ export interface Survey {
   readonly empty: ReadonlySet<number>;
   /** Rows that are no records, such as a footer. */
   readonly leftOut: readonly LeftOut[];
-  /** For a sync: the same as `keyCells`, of those rows. */
+  /** For a sync: each of those rows. */
+  readonly leftOutRows: readonly Omit<LeftOutRow, 'cells'>[];
+  /** The same as `keyCells`, of `leftOutRows`. */
   readonly leftOutCells: ReadonlyMap<string, readonly Cell[]>;
   /** Present when the mapping loads an export back. */
   readonly exported?: ExportedRows;
@@ -71,9 +73,12 @@ export async function surveySource(
   const hidden = new Set<number>();
   const wordsOnly: SourceRow[] = [];
   const leftOut = new LeftOutTally();
+  const leftOutRows: Omit<LeftOutRow, 'cells'>[] = [];
   const onLeftOut = (row: LeftOutRow): void => {
     leftOut.add(row);
-    if (mapping.conflictMode === 'sync') for (const column of columns) column.seeLeftOut(row.cells);
+    if (mapping.conflictMode !== 'sync') return;
+    leftOutRows.push({ number: row.number, reason: row.reason });
+    for (const column of columns) column.seeLeftOut(row.cells);
   };
   const isEmpty = (cell: Cell): boolean => isBlank(cell) || blanks.has(cell);
   let fingerprint = await digest(JSON.stringify(source.headers));
@@ -116,6 +121,7 @@ export async function surveySource(
     lookupCells: byTarget((column) => column.lookupCells),
     empty: new Set(wordsOnly.flatMap(({ cells, index }) => (cells.every(isEmpty) ? index : []))),
     leftOut: leftOut.groups,
+    leftOutRows,
     leftOutCells: byTarget((column) => column.leftOutCells),
   };
 }

@@ -12,8 +12,8 @@ import {
 import type { Key } from '../dataverse/records/key.ts';
 import { recordsPerRead, typicalSize } from '../dataverse/records/record-size.ts';
 import {
-  ACTIVE,
   inactiveState,
+  isActive,
   stateColumns,
   stateFields,
 } from '../dataverse/records/record-state.ts';
@@ -30,6 +30,7 @@ import { count, listSome, quote } from '../wording.ts';
 import type { Removals } from './guards/sync-guard.ts';
 import { findByAnyForm } from './matching/key-forms.ts';
 import { idsIn, type MatchOptions } from './matching/matches.ts';
+import { UnclaimedRecords } from './matching/unclaimed.ts';
 
 /** A record that sync has planned to remove before, with the key that no row had. */
 export type RemovalCandidate = Pick<Change, 'id' | 'key'>;
@@ -66,6 +67,12 @@ export class SyncScope {
   }
 
   /** @param matched The records that rows name. */
+  unclaimed(matched: ReadonlySet<string>): Promise<UnclaimedRecords> {
+    const records = this.#records.filter(({ id }) => !matched.has(id));
+    return UnclaimedRecords.of(this.#bound.key, records);
+  }
+
+  /** @param matched The records that rows name, or may name. */
   removals(matched: ReadonlySet<string>, warn: (warning: string) => void): Removals {
     return {
       leftOut: this.#withSureKeys(this.#leftOut(matched), warn),
@@ -156,13 +163,14 @@ export class SyncScope {
 }
 
 /** The ids of the records that rows which are not loaded, such as a footer's, could mean. */
-export async function recordsNamed(query: RecordQuery, keys: Iterable<Key>): Promise<Set<string>> {
+export async function recordsNamed(
+  query: RecordQuery,
+  keys: readonly Key[],
+  unclaimed: UnclaimedRecords | undefined,
+): Promise<string[]> {
   const { found } = await findByAnyForm(keys, (all) =>
     findRecords({ ...query, columns: [] }, all, { idsOnly: true }),
   );
-  return idsIn(found);
-}
-
-function isActive({ fields }: StoredRecord): boolean {
-  return (fields.statecode ?? ACTIVE) === ACTIVE;
+  const alike = keys.flatMap((key) => unclaimed?.like(key) ?? []);
+  return [...(await idsIn(found)), ...alike.map(({ id }) => id)];
 }

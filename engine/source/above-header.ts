@@ -1,6 +1,6 @@
 // Rows that stand above a header and are nearly as wide: group labels, and a title of two cells.
 // Their shape alone is that of a header with a blank in it, so each needs further signs.
-import { kindOf, plainText } from './cell-kind.ts';
+import { kindOf, bareText } from './cell-kind.ts';
 import { type Cell, isBlank } from './cell.ts';
 import type { GridRow } from './grid.ts';
 
@@ -14,14 +14,14 @@ function filled({ cells }: GridRow): number[] {
 }
 
 function textsOf({ cells }: GridRow): string[] {
-  return cells.filter((cell) => !isBlank(cell)).map(plainText);
+  return cells.filter((cell) => !isBlank(cell)).map(bareText);
 }
 
 function isWords(cell: Cell = null): boolean {
   const kind = kindOf(cell);
   // `Address1` and `Q1` are headers, and `A1` and an email address are values.
   return (
-    kind === 'text' || (kind === 'code' && /^(\p{L}{3,}[\p{L}\d_]*|Q[1-4])$/u.test(plainText(cell)))
+    kind === 'text' || (kind === 'code' && /^(\p{L}{3,}[\p{L}\d_]*|Q[1-4])$/u.test(bareText(cell)))
   );
 }
 
@@ -36,11 +36,17 @@ function differsFromBelow(row: GridRow, below: readonly GridRow[]): boolean {
   });
 }
 
+function isLabelAt({ cells }: GridRow, at: number): boolean {
+  return isWords(cells[at]) || /^(19|20)\d\d$/.test(bareText(cells[at] ?? null));
+}
+
+function commonHeaders(row: GridRow): number {
+  return textsOf(row).filter((text) => COMMON_HEADER.test(text)).length;
+}
+
 /** 1 if the row has more everyday headers than the rows above have, and -1 if it has fewer. */
 function vocabularySign(above: readonly GridRow[], row: GridRow): number {
-  const common = (it: GridRow): number =>
-    textsOf(it).filter((text) => COMMON_HEADER.test(text)).length;
-  return Math.sign(common(row) - Math.max(...above.map(common)));
+  return Math.sign(commonHeaders(row) - Math.max(...above.map(commonHeaders)));
 }
 
 /** The columns that a label spans, after its first. */
@@ -69,10 +75,8 @@ export function isUnderGroupLabels(sample: readonly GridRow[], index: number): b
   // A header that is merged down into this row leaves no doubt.
   if (row.merged?.inherited.length) return true;
 
-  const isYear = (at: number): boolean => /^(19|20)\d\d$/.test(plainText(row.cells[at] ?? null));
   const hasValues = (at: number): boolean => below.some(({ cells }) => !isBlank(cells[at] ?? null));
-  if (!own.every((at) => isWords(row.cells[at]) || isYear(at)) || !gaps.some(hasValues))
-    return false;
+  if (!own.every((at) => isLabelAt(row, at)) || !gaps.some(hasValues)) return false;
   const named = namedByLabel(labels, row).length;
   const allSpan = spanning.length + named === filled(labels).length && width >= 3;
   const signs = [labels.merged?.across.length, allSpan, differsFromBelow(row, below)];
@@ -97,9 +101,11 @@ export function isUnderShortTitle(sample: readonly GridRow[], index: number): bo
   const pairs = above.filter((it) => filled(it).length > 1);
   if (!row || below.length === 0 || pairs.length === 0) return false;
   const own = filled(row);
-  if (own.length < 2 || !own.every((at) => isWords(row.cells[at]))) return false;
+  if (own.length < 2 || !isWords(row.cells[own[0] ?? 0])) return false;
+  if (!own.every((at) => isLabelAt(row, at))) return false;
 
   const readsAsTitle = pairs.every((it) => textsOf(it).some((text) => TITLE.test(text)));
+  if (!readsAsTitle && !own.every((at) => isWords(row.cells[at]))) return false;
   if (!readsAsTitle && (pairs.length > 1 || pairs[0] !== above.at(-1))) return false;
   const signs = [
     readsAsTitle,
@@ -108,4 +114,14 @@ export function isUnderShortTitle(sample: readonly GridRow[], index: number): bo
     differsFromBelow(row, below),
   ];
   return signs.filter(Boolean).length + vocabularySign(above, row) >= 2;
+}
+
+/** Whether the row at `index` is a header after a gap, below facts such as an account and a period. */
+export function isUnderFacts(sample: readonly GridRow[], index: number): boolean {
+  const [above, row] = [sample.slice(0, index), sample[index]];
+  if (!row || index === 0 || row.number === (above.at(-1)?.number ?? 0) + 1) return false;
+  const isLabels = (it: GridRow): boolean => filled(it).every((at) => isLabelAt(it, at));
+  const mayBeHeader = (it: GridRow): boolean => filled(it).length > 1 && isLabels(it);
+  const hasMore = commonHeaders(row) > 1 && vocabularySign(above, row) > 0;
+  return hasMore && isLabels(row) && !above.some(mayBeHeader);
 }

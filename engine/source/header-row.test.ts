@@ -37,6 +37,12 @@ for (const [name, [lines, expected]] of Object.entries({
   'a title of two cells over two columns': ['Customer list,March 2026/Name,City/Ann,Oslo', 2],
   'the same with a gap': ['Customers,Nordic//Firm,Ref/Alder,A1/Birch,A2', 3],
   'two labelled values': ['Report:,Sales/Printed:,today/Firm,Ref/Alder,A1', 3],
+  'a title of two cells over years': ['Sales report,FY26//Region,2025,2026/North,1,2/South,3,4', 3],
+  'facts as wide as the table': [
+    'Account,1234,EUR/From,2026-01-01,UTC//Code,Name,City/A1,Ann,Oslo',
+    4,
+  ],
+  'years, and words after a gap': ['Who,2025,2026/Ann,1,2//Bo,none,none/Cy,3,4', 1],
   'a title and more notices than rows': ['Sales/Firm,Ref/Alder,A1//One/Two/Three', 2],
   'a date for a header': ['Name,2026-03-01/Ann,present/Bo,absent', 1],
   'a word among numbers': ['Name,Phone/Ann,none/Bo,5550100/Cy,5550101', 1],

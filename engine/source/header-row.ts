@@ -1,4 +1,9 @@
-import { headerCells, isUnderGroupLabels, isUnderShortTitle } from './above-header.ts';
+import {
+  headerCells,
+  isUnderFacts,
+  isUnderGroupLabels,
+  isUnderShortTitle,
+} from './above-header.ts';
 import { ERROR_HEADER } from './failed-rows-mark.ts';
 import type { GridRow } from './grid.ts';
 import { findHeader, headerKey, headerText } from './headers.ts';
@@ -9,6 +14,7 @@ import type { SourceRequest } from './source.ts';
 const LONGEST_TITLE = 20;
 /** Digits with the signs that numbers and dates are written with. */
 const FIGURE = /^[\s\p{Sc}+(-]*\d[\d\s\p{Sc}.,:/'%)-]*$/u;
+const UNDER_WIDE_ROWS = [isUnderGroupLabels, isUnderShortTitle, isUnderFacts];
 
 /**
  * The header's row number, given a sheet's or a text's first rows that hold values. There must be
@@ -86,7 +92,7 @@ function firstBelowTitle(sample: readonly GridRow[]): GridRow | undefined {
         (afterGap || standsOut) && (afterGap && standsOut ? isLabel(own[0]) : own.every(isLabel));
       if (labels && startsTable && !lacksOnlyCorner(previous, row)) header = row;
     }
-    if (isUnderGroupLabels(sample, index) || isUnderShortTitle(sample, index)) header = row;
+    if (UNDER_WIDE_ROWS.some((isUnder) => isUnder(sample, index))) header = row;
     widestAbove = Math.max(widestAbove, own.length);
   }
   return header;

@@ -1,4 +1,5 @@
 import { groupBy } from '../collections.ts';
+import { unwrapped } from '../values/leftovers.ts';
 import { type Cell, isBlank, isErrorCell, storedCell } from './cell.ts';
 
 export type HeaderMatch =
@@ -44,7 +45,7 @@ export function columnNames(headers: readonly string[]): string[] {
 /** Equal for headers that differ in case, spacing, invisible characters or Unicode form. */
 export function headerKey(header: string): string {
   return (
-    withoutFormulaWrap(header)
+    unwrapped(header)
       // A date cell's header is also known by its day alone.
       .replace(/T00:00:00\.000Z$/, '')
       .normalize('NFKC')
@@ -61,11 +62,5 @@ export function headerText(given: Cell, column: number): string {
   const cell = storedCell(given);
   if (isBlank(cell)) return `col_${column}`;
   if (cell instanceof Date) return cell.toISOString();
-  return isErrorCell(cell) ? cell.error : withoutFormulaWrap(String(cell));
-}
-
-/** Exports write `="007"` to keep Excel from reading a value, and some do so in every cell. */
-export function withoutFormulaWrap(text: string): string {
-  const inner = text.startsWith('="') ? /^="(.+)"\s*$/s.exec(text)?.[1] : undefined;
-  return inner?.replaceAll('""', '"') ?? text;
+  return isErrorCell(cell) ? cell.error : unwrapped(String(cell));
 }

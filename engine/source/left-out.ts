@@ -1,6 +1,6 @@
 import { Refusal } from '../refusal.ts';
 import { figure, listSome, quote } from '../wording.ts';
-import { plainText } from './cell-kind.ts';
+import { bareText } from './cell-kind.ts';
 import { isBlank } from './cell.ts';
 import type { LeftOutRow } from './source.ts';
 
@@ -32,7 +32,7 @@ export class LeftOutTally {
     if (reason !== 'unclear') return;
     this.#lastUnclear = number;
     if (tally.count > MOST_QUOTED) return;
-    const values = cells.filter((cell) => !isBlank(cell)).map(plainText);
+    const values = cells.filter((cell) => !isBlank(cell)).map(bareText);
     this.#unclearTexts.push(quote(values.join(', ')));
   }
 

@@ -8,6 +8,10 @@ const GUID_LENGTH = 36;
 const NO_FIELDS = Object.freeze({});
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
 
+export function withoutFields({ id }: Pick<StoredRecord, 'id'>): StoredRecord {
+  return { id, fields: NO_FIELDS };
+}
+
 export function lacksFields({ fields }: StoredRecord): boolean {
   return fields === NO_FIELDS;
 }
@@ -45,7 +49,7 @@ export class Found {
   /** By the key's number in `keys`. */
   at(number: number): readonly StoredRecord[] {
     if (!this.#ids[number * GUID_LENGTH]) return this.#records.get(number) ?? [];
-    return [{ id: decoder.decode(this.#slot(number)), fields: NO_FIELDS }];
+    return [withoutFields({ id: decoder.decode(this.#slot(number)) })];
   }
 
   addAt(number: number, given: StoredRecord): void {
@@ -57,7 +61,7 @@ export class Found {
 
   #asHeld(record: StoredRecord): StoredRecord {
     if (this.#room === Infinity || (this.#room -= sizeOf(record.fields)) >= 0) return record;
-    return { id: record.id, fields: NO_FIELDS };
+    return withoutFields(record);
   }
 
   #setAt(number: number, records: readonly StoredRecord[]): void {

@@ -28,6 +28,11 @@ export function activityColumns(table: Table): Column[] {
   return inactiveState(table) ? columnsNamed(table, ['statecode']) : [];
 }
 
+/** A record that is Won or Cancelled is neither active nor inactive. */
+export function isActive({ fields }: StoredRecord): boolean {
+  return (fields.statecode ?? ACTIVE) === ACTIVE;
+}
+
 export function isInactive(table: Table, { fields }: StoredRecord): boolean {
   const { isdisabled, statecode = ACTIVE } = fields;
   return isdisabled === true || (statecode !== ACTIVE && statecode === inactiveState(table)?.value);

@@ -38,12 +38,12 @@ export function exportedText(column: Column, stored: Field, zone: TimeZone): str
   if (stored === null) return '';
   if (isReference(stored)) return stored.name ?? stored.id;
   const isDate = column.type === 'datetime';
-  return shownText(
+  return readableText(
     isDate ? new Date(wallClock(column, stored, zone)) : displayValue(column, stored),
   );
 }
 
-export function shownText(cell: Cell): string {
+export function readableText(cell: Cell): string {
   return cell instanceof Date ? cellText(cell).replace('T', ' ') : cellText(cell);
 }
 

@@ -21,7 +21,7 @@ import type { Notice } from '../notices.ts';
 import type { PlannedRow, RowPlanner } from '../row-planner.ts';
 import type { Input } from '../column-survey.ts';
 import type { Survey } from '../survey.ts';
-import { exportedText, isAsExported, isSameSecond, shownText } from './as-exported.ts';
+import { exportedText, isAsExported, isSameSecond, readableText } from './as-exported.ts';
 import type { ExportedRows } from './exported-rows.ts';
 
 const MODIFIED_BY = 'modifiedby';
@@ -197,7 +197,7 @@ export class ExportPlanner {
       modifiedBy: shown(MODIFIED_BY) || undefined,
       cells: edited.map((input) => ({
         column: input.label,
-        file: shownText(input.cellOf(row.cells)),
+        file: readableText(input.cellOf(row.cells)),
         dataverse: shown(input.column.name),
       })),
     };

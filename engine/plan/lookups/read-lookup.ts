@@ -89,7 +89,10 @@ export function takesFirst({ mapping }: BoundColumn): boolean {
 
 function entryFor(place: LookupPlace, cell: Cell): LookupEntry | undefined {
   const entries = entriesFor(place, cell);
-  return entries.find(({ ids }) => ids.length > 0) ?? entries.at(-1);
+  const found = entries.filter(({ ids }) => ids.length > 0);
+  const isInactive = ({ ids: [id = ''], inactiveIds = [] }: LookupEntry): boolean =>
+    inactiveIds.includes(id);
+  return preferActive(found, isInactive)[0] ?? entries.at(-1);
 }
 
 /** The one record that a cell means, among those in Dataverse and those that the file brings. */

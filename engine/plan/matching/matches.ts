@@ -7,7 +7,7 @@ import {
   type RecordQuery,
   type ScanOptions,
 } from '../../dataverse/records/find-records.ts';
-import { lacksFields, type Found } from '../../dataverse/records/found.ts';
+import { lacksFields, withoutFields, type Found } from '../../dataverse/records/found.ts';
 import type { KeyList } from '../../dataverse/records/key-list.ts';
 import type { Key } from '../../dataverse/records/key.ts';
 import { READ_SIZE, recordsPerRead, typicalSize } from '../../dataverse/records/record-size.ts';
@@ -16,6 +16,7 @@ import { visitAll } from '../../event-loop.ts';
 import { sizeOf } from '../../size.ts';
 import type { SourceRow } from '../../source/source.ts';
 import { findByAnyForm } from './key-forms.ts';
+import type { UnclaimedRecords } from './unclaimed.ts';
 
 /** Up to this many old values are read with the keys. Beyond it they are read block by block. */
 const MOST_VALUES_HELD = 1_500_000;
@@ -70,6 +71,14 @@ export class Matches {
     this.#keys = keys;
     this.#found = found;
     this.#holdsValues = holdsValues;
+  }
+
+  /** Gives the keys that have found nothing the records whose keys look the same. */
+  async claim(unclaimed: UnclaimedRecords): Promise<void> {
+    await visitAll(this.#keys.present(), (key) => {
+      const records = this.recordsOf(key).length > 0 ? [] : unclaimed.sameAs(key);
+      if (records.length > 0) this.#found.set(key, records.map(withoutFields));
+    });
   }
 
   /** How many rows to give `recordsFor` next, at most. */

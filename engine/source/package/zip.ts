@@ -185,8 +185,9 @@ async function* gunzip(input: AsyncIterable<Uint8Array<ArrayBuffer>>): AsyncGene
         const output = await Promise.race([reading, written]);
         if (!output) break;
         if (output.done) return;
-        yield output.value;
+        // Asked for first, so that it is unpacked while this one is parsed.
         reading = read();
+        yield output.value;
       }
     }
     writer.close().catch(ignore);

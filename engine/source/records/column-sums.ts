@@ -1,15 +1,22 @@
-import { amountsOf, kindOf, plainText } from '../cell-kind.ts';
+import { amountsOf, kindOf, bareText } from '../cell-kind.ts';
 import { type Cell, isBlank } from '../cell.ts';
 import { ownCells, type ReadRow, type ReadSource } from '../read-source.ts';
-import { labelsSum, labelStrength } from './footer-words.ts';
+import { groupIn, labelsSum, labelStrength } from './footer-words.ts';
 
 /** A total is often shown rounded to cents. */
 const TOLERANCE = 0.0051;
 
-/** The row's first value, if that is a word for a sum. */
+/** The row's first value, if that may be a word for a sum. */
 export function sumLabel(row: ReadRow): string | undefined {
   const first = ownCells(row).find((cell) => !isBlank(cell));
-  return typeof first === 'string' && labelsSum(first.trim()) ? first.trim() : undefined;
+  const text = typeof first === 'string' ? first.trim() : '';
+  return labelsSum(text) || groupIn(text) !== undefined ? text : undefined;
+}
+
+/** Such as `Count` and a number. */
+function holdsOnlyFigures(row: ReadRow): boolean {
+  const words = ownCells(row).filter((cell) => !['blank', 'amount'].includes(kindOf(cell)));
+  return words.length > 0 && words.every((cell) => labelStrength(bareText(cell)) === 'plain');
 }
 
 async function* eachRow(source: Pick<ReadSource, 'rows'>): AsyncGenerator<ReadRow> {
@@ -26,6 +33,9 @@ export class ColumnSums {
   /** How many amounts each column has. */
   readonly #counts: number[] = [];
   #records = 0;
+  #lastTotalRow = NaN;
+  /** The first row since the last total, and the last. One of them names the group. */
+  #groupEnds: readonly ReadRow[] = [];
 
   constructor(source: Pick<ReadSource, 'rows'>) {
     this.#rows = eachRow(source);
@@ -41,27 +51,31 @@ export class ColumnSums {
   }
 
   /** Makes the other methods answer for the rows above this one. It cannot move back. */
-  async moveTo({ number }: ReadRow): Promise<void> {
+  async moveTo({ number }: Pick<ReadRow, 'number'>): Promise<void> {
     for (;;) {
       const row = (this.#next ??= (await this.#rows.next()).value as ReadRow | undefined);
       if (!row || row.number >= number) return;
       this.#next = undefined;
       if (row.hints?.leftOut) continue;
-      if (this.isSubtotal(row)) this.#atLastTotal = [...this.#sums];
+      if (this.isSubtotal(row)) this.#endGroup(row);
       else this.#add(row);
     }
   }
 
-  /** Whether the row is labelled as a sum, and has one. */
+  /** Whether the row is labelled as a sum and has one, or gives more figures below such a row. */
   isSubtotal(row: ReadRow): boolean {
     const label = sumLabel(row);
+    if (label === undefined) return row.number === this.#lastTotalRow + 1 && holdsOnlyFigures(row);
+    const group = groupIn(label);
+    const namesGroup = this.#groupEnds.some(({ cells }) =>
+      cells.some((it) => bareText(it) === group),
+    );
+    if (!namesGroup && !labelsSum(label)) return false;
     // A second row that shares a year or a status code with the first is no total.
-    if (label === undefined || this.#records < 2) return false;
+    if (this.#records < (namesGroup || labelStrength(label) === 'sure' ? 1 : 2)) return false;
     const cells = ownCells(row);
     // A number of its own makes it a company, whatever its revenue happens to be.
-    const hasCode = cells.some(
-      (cell) => kindOf(cell) === 'code' && !labelStrength(plainText(cell)),
-    );
+    const hasCode = cells.some((cell) => kindOf(cell) === 'code' && !labelStrength(bareText(cell)));
     if (hasCode && labelStrength(label) !== 'sure') return false;
     return cells.some((cell, column) => !isZero(cell) && this.isSum(cell, column));
   }
@@ -105,7 +119,14 @@ export class ColumnSums {
     });
   }
 
+  #endGroup({ number }: ReadRow): void {
+    this.#atLastTotal = [...this.#sums];
+    this.#lastTotalRow = number;
+    this.#groupEnds = [];
+  }
+
   #add(row: ReadRow): void {
+    this.#groupEnds = [this.#groupEnds[0] ?? row, row];
     this.#records++;
     ownCells(row).forEach((cell, column) => {
       const amounts = amountsOf(cell);

@@ -29,7 +29,7 @@ function leftOut(row: ReadRow, reason: Reason | undefined): ReadRow {
   return reason ? { ...row, hints: { ...row.hints, leftOut: reason } } : row;
 }
 
-/** Tables and failed rows end where they say. */
+/** Failed rows have no footer. */
 export const STATED_END: DataEnd = {
   holder: () => () => 0,
   reasonFor: () => undefined,
@@ -61,7 +61,8 @@ export function foundEnd(source: ReadSource): DataEnd {
       const start = Math.min(...found.keys());
       // A band within a footer is one of its notices.
       const reasonFor = ({ number, hints }: ReadRow): Reason | undefined =>
-        found.get(number) ?? (hints?.leftOut && number > start ? 'footer' : undefined);
+        found.get(number) ??
+        (hints?.leftOut === 'heading' && number > start ? 'footer' : undefined);
       return tail.map((row) => leftOut(row, reasonFor(row)));
     },
   };

@@ -17,6 +17,7 @@ export async function findFooter(source: ReadSource, tail: readonly ReadRow[]): 
   if (endsInFullRecord(tail)) return new Map();
   const rows = tailRows(tail, tail[0]?.index === 0 ? source.layout.headerRow : undefined);
   const last = rows.at(-1);
+  if (source.layout.table !== undefined) return totalInTable(source, rows);
   const cutOff = source.endsWithLineBreak === false && last?.row.hints?.isShort ? last : undefined;
   if (cutOff && !mayBeWhole(cutOff, rows.at(-2))) rows.pop();
 
@@ -36,6 +37,21 @@ export async function findFooter(source: ReadSource, tail: readonly ReadRow[]): 
       if (!given.row.malformed) profile.add(given.values, given.isAfterGap);
     }
     return new Map();
+  } finally {
+    await sums.close();
+  }
+}
+
+/** A table says where its records end, but Excel extends it over a total that is typed below it. */
+async function totalInTable(source: ReadSource, rows: readonly TailRow[]): Promise<Footer> {
+  const last = rows.at(-1);
+  if (rows.length < 2 || !last?.values.some(({ label }) => label)) return new Map();
+  const profile = new RecordProfile(source.headers);
+  for (const { values } of rows.slice(0, -1)) profile.add(values, false);
+  const sums = new ColumnSums(source);
+  try {
+    const verdict = await judgeTotal({ ...last, isAfterGap: false }, profile, sums);
+    return new Map(verdict === 'footer' ? [[last.row.number, verdict]] : []);
   } finally {
     await sums.close();
   }

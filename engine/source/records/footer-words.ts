@@ -9,6 +9,8 @@ const COUNT =
   'count|anzahl|aantal|antal|antall|recuento|conteggio|contagem|liczba|počet|количество|件数|计数';
 const AVERAGE =
   'average|avg\\.?|mean|durchschnitt|mittelwert|moyenne|promedio|m[eé]dia|gemiddelde?|średnia|среднее|平均';
+const BALANCE =
+  '(?:opening|closing|beginning|starting|ending|final) balance|balance (?:brought|carried) forward|kontostand|(?:anfangs|end|schluss|begin|eind)saldo|(?:solde|saldo) (?:final|ini[ct]ial)';
 const ROWS =
   'records?|rows?|row\\(s\\)|record\\(s\\)|lines?|items?|entries|results?|zeilen?|datens[aä]tze?|einträge|lignes?|enregistrements?|filas?|registros?|righe|riga|linhas?|rijen|rader|rækker|wierszy|строки?|записей';
 const NUMBER = "\\d[\\d,.' ]*";
@@ -16,10 +18,11 @@ const NUMBER = "\\d[\\d,.' ]*";
 const whole = (pattern: string): RegExp => new RegExp(`^(?:${pattern})$`, 'i');
 const ANY = `${GRAND_TOTAL}|${TOTAL}|${COUNT}|${AVERAGE}`;
 
-const PLAIN_LABEL = whole(ANY);
+const PLAIN_LABEL = whole(`${ANY}|trailer|trl`);
 const SURE_LABEL = whole(
   [
-    `${GRAND_TOTAL}`,
+    GRAND_TOTAL,
+    BALANCE,
     `(?:${ANY})(?: [^\\d:]{1,30})?\\s*[:：=]\\s*(?:[$€£¥\\s-]*${NUMBER}\\D{0,20})?`,
     `(?:${ANY})\\s*\\(\\s*${NUMBER}[^\\d:]*\\):?`,
     `(?:(?:${ANY}|number|no\\.?|nombre|total number|total count)(?: of| de| der)? )(?:${ROWS})(?:\\s*:?\\s*${NUMBER}|\\s*:)?`,
@@ -33,7 +36,9 @@ const LEADING_LABEL = whole(
 );
 const GROUP_LABEL = /\s(?:total|subtotal|ergebnis|totaal|итог)$/i;
 const SUM_LABEL = new RegExp(`^(?:${GRAND_TOTAL}|${TOTAL})\\s*(?:[:：]?$|\\(\\s*\\d)`, 'i');
+const BEFORE_GROUP = /^(?:(?:sub)?totals?|summe|totaal)(?: for| für| voor|:)? +/i;
 const COUNT_LABEL = whole(COUNT);
+const AVERAGE_LABEL = new RegExp(`^(?:${AVERAGE})`, 'i');
 const LONGEST_LABEL = 80;
 
 /**
@@ -53,6 +58,17 @@ export function labelStrength(text: string): LabelStrength | undefined {
 /** `Subtotal`, or `West Total` as Excel's own subtotals have it. Quick enough for every row. */
 export function labelsSum(text: string): boolean {
   return text.length <= LONGEST_LABEL && (SUM_LABEL.test(text) || GROUP_LABEL.test(text));
+}
+
+/** `West`, if the text is `West Total` or `Total for West`. A company's name may read so too. */
+export function groupIn(text: string): string | undefined {
+  const words =
+    text.length > LONGEST_LABEL ? null : (BEFORE_GROUP.exec(text) ?? GROUP_LABEL.exec(text));
+  return words ? text.replace(words[0], '') : undefined;
+}
+
+export function labelsAverage(text: string): boolean {
+  return AVERAGE_LABEL.test(text);
 }
 
 export function labelsCount(text: string): boolean {

@@ -1,4 +1,4 @@
-import { amountsOf, type CellKind, kindOf, plainText } from '../cell-kind.ts';
+import { amountsOf, type CellKind, kindOf, bareText } from '../cell-kind.ts';
 import type { Cell } from '../cell.ts';
 import { ownCells, type ReadRow } from '../read-source.ts';
 import { labelStrength, type LabelStrength } from './footer-words.ts';
@@ -24,7 +24,7 @@ export function valuesOf(row: ReadRow): Value[] {
   return ownCells(row).flatMap((cell, column) => {
     const kind = kindOf(cell);
     if (kind === 'blank') return [];
-    const text = plainText(cell).slice(0, LONGEST_TEXT);
+    const text = bareText(cell).slice(0, LONGEST_TEXT);
     if (FILLER.test(text)) return [];
     return { cell, column, kind, text, label: kind === 'amount' ? undefined : labelStrength(text) };
   });
@@ -123,12 +123,13 @@ export class RecordProfile {
     return b === a + 1 && c === b + 1;
   }
 
-  /** Far more words than the column's values have. */
+  /** Prose, with far more words than the column's values have. */
   isSentence({ column, text }: Value): boolean {
     const words = (it: string): number => it.split(/\s+/).length;
     const most = Math.max(0, ...(this.#columns[column] ?? []).map((it) => words(it.text)));
-    const isProse = / \p{Ll}+ \p{Ll}/u.test(text);
-    return words(text) > most + 1 && words(text) >= (isProse ? 4 : 8);
+    // A name has small words too, but only short ones: Bank of the West.
+    const isProse = / \p{Ll}+ \p{Ll}/u.test(text) && / \p{Ll}{4}| \p{Ll}+\.?$/u.test(text);
+    return isProse && words(text) > most + 1 && words(text) >= 4;
   }
 
   #isUsual(column: number): boolean {

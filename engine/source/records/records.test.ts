@@ -79,6 +79,12 @@ test('totals and counts are a footer', () =>
     [IDS, 'Total,,400', 'f'],
     [IDS, '3,Total,400', 'f'],
     [LIST, 'Total: 3', 'f'],
+    [WIDE, 'TRAILER,3,400', 'f'],
+    [WIDE, '3 customers', 'f'],
+    [WIDE, ',Closing balance,1400', 'f'],
+    [STAFF, '/Opening balance,1000/Closing balance,1160', 'ff'],
+    ['Day,Text,Sum/1.3.2026,Rent,5/2.3.2026,Fee,7/3.3.2026,Pay,9', 'Kontostand,3.3.2026,80', 'f'],
+    ['Task,Time/Plan,12:00/Build,18:30/Test,1:00', 'Total,31:30', 'f'],
   ]));
 
 test('notices are a footer', () =>
@@ -146,6 +152,9 @@ test('records that resemble a footer stay records', () =>
     ['Name,Staff/Co1,90/Co2,30/Co3,40', 'Total,100', 'r'],
     ['Subject,Owner/Note: one,Ann/Note: two,Bo/Call,Cy', 'Note: three', 'r'],
     [WIDE, 'Max,,3', 'r'],
+    [WIDE, '7 eleven', 'r'],
+    [STAFF, 'Trailer,12', 'r'],
+    [STAFF, 'Balance Fitness,12', 'r'],
     [LIST, 'Total', 'r'],
     [LIST, '/Dogwood/Elm and Sons of the North', 'rr'],
   ]));
@@ -156,6 +165,10 @@ test('rows that may be either are unclear', () =>
     [WIDE, 'Total,,999', 'u'],
     [WIDE, '/Jami,,400', 'u'],
     [WIDE, '/Dogwood//Page 1', 'uf'],
+    [WIDE, '/Bank of the West', 'u'],
+    [WIDE, '/Jan van der Berg', 'u'],
+    [WIDE, '/Dogwood Traders of the Pacific North West Inc.', 'u'],
+    [STAFF, 'Total Care Kit,160', 'u'],
     [STAFF, 'Total,3', 'u'],
     [CODES, 'Total,7', 'u'],
   ]));
@@ -194,6 +207,7 @@ test('a formula over the column above makes a total, whatever its range or resul
     ['<f>SUBTOTAL(109,$C$2:$C$4)</f><v>100</v>', 'rrrf'],
     ['<f>SUM(C2:C4)</f>', 'rrrf'],
     ['<f>SUM(D5:F5)</f><v>7</v>', 'rrrr'],
+    ['<f>COUNT(C$2:C4)+1</f><v>4</v>', 'rrrr'],
   ]) {
     assert.equal(await verdicts(workbook({ rows: ending(formula!) })), expected, formula);
   }
@@ -208,6 +222,37 @@ test('a footer is found below many blocks, below no rows, and below a line of da
   assert.equal(await verdicts('Name,Id\n----,--\n\n(0 rows affected)\n'), 'hf');
   assert.equal(await verdicts('Name\n----\nAnn\n\n(1 rows affected)\n'), 'hrf');
   assert.equal(await verdicts('Name,Id\n-,-\nAnn,1\n'), 'rr');
+});
+
+test("a database tool's columns are read without their padding", async () => {
+  const aligned = await read(
+    ' No | Name   \n----+--------\n A1 | Big Al \n B2 |        \n(2 rows)\n',
+  );
+  assert.deepEqual(aligned.grid.slice(1), [
+    ['A1', 'Big Al'],
+    ['B2', null],
+  ]);
+  assert.deepEqual((await read('No,Name\nA1 , Al\n')).grid[1], ['A1 ', ' Al']);
+});
+
+test('a total that a table has grown over is its footer, and all else is a record', async () => {
+  for (const [ending, expected] of [
+    ['Total,,400', 'rrrf'],
+    ['Total,A4,400', 'rrrr'],
+    ['Total,,999', 'rrrr'],
+    ['/Confidential', 'rrrr'],
+    ['Total,,400/Dogwood', 'rrrrr'],
+  ]) {
+    const rows = rowsOf(`${WIDE}/${ending}`);
+    const tables = [{ name: 'T', ref: `A1:C${rows.length}` }];
+    assert.equal(await verdicts(workbook({ rows, tables })), expected, ending);
+  }
+});
+
+test('a cell that is merged across in every row makes no band', async () => {
+  const rows = rowsOf('Name,More,City/Alder,,Oslo/Birch/Heading/Cedar,,Bern');
+  const merges = ['A2:B2', 'A3:B3', 'A4:C4', 'A5:B5'];
+  assert.equal(await verdicts(workbook({ rows, merges })), 'rrhr');
 });
 
 test('lastRow says where the records end, and counts rows as Excel does', async () => {

@@ -1,12 +1,12 @@
-import { isBlank } from '../cell.ts';
 import { ownCells, type ReadRow, type ReadSource } from '../read-source.ts';
 import type { LeftOutRow, Source, SourceRow } from '../source.ts';
+import { withoutAlignment } from './alignment.ts';
 import { type DataEnd, foundEnd, givenEnd, STATED_END } from './data-end.ts';
 import { withSummaryRowsFailed } from './summary-rows.ts';
 
 /** Tells a source's records from its headings and its footer. */
 export function recordsOf(read: ReadSource, lastRow: number | undefined): Source {
-  const marked = withRuleLeftOut(read);
+  const marked = withoutAlignment(read);
   const records = withSummaryRowsFailed(withoutLeftOut(marked, endOf(marked, lastRow)));
   return {
     ...records,
@@ -27,8 +27,7 @@ export function recordsOf(read: ReadSource, lastRow: number | undefined): Source
 
 function endOf(source: ReadSource, lastRow: number | undefined): DataEnd {
   if (source.mark) return STATED_END;
-  if (lastRow !== undefined) return givenEnd(source, lastRow);
-  return source.layout.table === undefined ? foundEnd(source) : STATED_END;
+  return lastRow === undefined ? foundEnd(source) : givenEnd(source, lastRow);
 }
 
 function withoutHints(row: ReadRow): SourceRow {
@@ -36,27 +35,6 @@ function withoutHints(row: ReadRow): SourceRow {
   const copy = { ...row };
   delete copy.hints;
   return copy;
-}
-
-/** Database tools draw a line of dashes under the header. */
-function withRuleLeftOut(source: ReadSource): ReadSource {
-  if (source.layout.table !== undefined || source.mark) return source;
-  const isRule = ({ index, cells }: ReadRow): boolean => {
-    const values = index === 0 ? cells.filter((cell) => !isBlank(cell)) : [];
-    const texts = values.map((cell) => (typeof cell === 'string' ? cell.trim() : ''));
-    return texts.every((text) => /^[-=+ ]+$/.test(text)) && texts.some(({ length }) => length >= 3);
-  };
-  return {
-    ...source,
-    async *rows() {
-      for await (const block of source.rows()) {
-        const [first] = block;
-        yield first && isRule(first)
-          ? block.with(0, { ...first, hints: { leftOut: 'heading' } })
-          : block;
-      }
-    },
-  };
 }
 
 function withoutLeftOut(source: ReadSource, end: DataEnd): ReadSource {

@@ -39,15 +39,25 @@ test('a record that is called Total, or happens to equal a sum, loads', async ()
   assert.deepEqual(await failedIn('Name,Debt\nShell,0\nEni,0\nTotal,0'), []);
 });
 
-test('a table is taken at its word', async () => {
-  const rows = [
-    ['Name', 'Staff'],
-    ['Shell', 1],
-    ['Eni', 2],
-    ['Total', 3],
-  ];
-  const source = await read(workbook({ rows, tables: [{ name: 'T', ref: 'A1:B4' }] }));
-  assert.deepEqual([source.grid, source.failed], [rows, []]);
+test('a subtotal fails however it names its group, and for a group of one row', async () => {
+  for (const label of ['Total for East', 'Total East', 'East Total', 'Subtotal']) {
+    const text = `Group,Name,Sum\nEast,A,100\n${label},,100\nWest,B,5\nWest,C,8\nTotal West,,13\nTOTAL,,113`;
+    const { failed, leftOut } = await read(`${text}\n`);
+    const others = [...failed, ...leftOut.map(({ number }) => number)];
+    assert.deepEqual(others, [3, 6, 7], label);
+  }
+  assert.deepEqual(await failedIn('Name,Staff\nShell,90\nEni,30\nTotal Energies,120\nBP,2'), []);
+});
+
+test('the count below a subtotal fails with it', async () => {
+  const text = 'Owner,Name,Sum\nAnn,A,1\n,B,4\nSubtotal,Sum,5\n,Count,2\nBo,C,3\n,Count,9';
+  assert.deepEqual(await failedIn(text), [4, 5]);
+});
+
+test('a total above the records fails', async () => {
+  assert.deepEqual(await failedIn('Name,Sum\nTotal,7\nA,3\nB,4'), [2]);
+  assert.deepEqual(await failedIn('Name,Sum\nTotal,8\nA,3\nB,4'), []);
+  assert.deepEqual(await failedIn('Name,Year\nTotal,2026\nShell,2026'), []);
 });
 
 test('a header that is repeated among the rows fails', async () => {

@@ -1,6 +1,6 @@
 import type { ReadRow } from '../read-source.ts';
 import { type ColumnSums, isZero } from './column-sums.ts';
-import { labelsCount, labelsSum } from './footer-words.ts';
+import { labelsAverage, labelsCount, labelsSum } from './footer-words.ts';
 import type { RecordProfile, Value } from './record-profile.ts';
 
 export type Verdict = 'record' | 'footer' | 'unclear';
@@ -30,6 +30,11 @@ function isSureLabel({ label }: Value): boolean {
   return label === 'sure';
 }
 
+/** `Total Care Kit` does, and `Total revenue` does not. */
+function readsAsName({ label, text }: Value): boolean {
+  return label === 'weak' && !labelsSum(text) && !/ \p{Ll}/u.test(text);
+}
+
 /** Whether a row totals the records above it. `sums` costs a pass, so it is asked last. */
 export async function judgeTotal(
   tailRow: TailRow,
@@ -50,9 +55,11 @@ export async function judgeTotal(
   if (others.some((it) => profile.identifies(it))) return 'record';
   if (row.hints?.hasTotalFormula && (standsOut || others.length <= 1)) return 'footer';
   const isSure = labels.some(isSureLabel);
-  if (isSure && (others.length === 0 || (standsOut && labels[0] === values[0]))) return 'footer';
+  const leads = labels[0] === values[0] && (standsOut || labels.some((it) => profile.isOdd(it)));
+  if (isSure && (others.length === 0 || leads)) return 'footer';
   if (profile.isList) return 'record';
-  const counted = labels.length > 0 && values.length === 2 && COUNTED.exec(others[0]?.text ?? '');
+  const isAlone = labels.length > 0 ? values.length === 2 : values.length === 1 && isSparse;
+  const counted = isAlone && COUNTED.exec(others[0]?.text ?? '');
   if (counted) {
     await sums.moveTo(row);
     return sums.isCount(counted[1] ?? null) ? 'footer' : 'record';
@@ -82,7 +89,7 @@ function judgeLabelled(parts: Parts, profile: RecordProfile, sums: ColumnSums): 
   const { labels, amounts, others, isSparse, standsOut } = parts;
   const isWeak = labels.every(({ label }) => label === 'weak');
   const isAverage = ({ cell, column }: Value): boolean =>
-    labels.some(({ text }) => !labelsSum(text)) && !isWeak && sums.isAverage(cell, column);
+    labels.some(({ text }) => labelsAverage(text)) && !isWeak && sums.isAverage(cell, column);
   const isSum = ({ cell, column }: Value): boolean =>
     sums.isSum(cell, column) || sums.isRoundedSum(cell, column);
   const summed = amounts.filter(
@@ -105,7 +112,8 @@ function judgeLabelled(parts: Parts, profile: RecordProfile, sums: ColumnSums): 
   }
   if (summed.length > 0) {
     const mayBeNext = !standsOut && summed.every((it) => profile.continuesSeries(it));
-    return mayBeNext ? 'unclear' : 'footer';
+    const mayBeName = !standsOut && labels.every(readsAsName);
+    return mayBeNext || mayBeName ? 'unclear' : 'footer';
   }
   if (counted.length > 0) {
     if (standsOut || profile.isEmpty || labels.some(({ text }) => labelsCount(text))) {

@@ -35,18 +35,18 @@ export async function openSheet(
   const tables = workbook.tables.filter((table) => table.sheet === sheet && table.totalsRows > 0);
   const pick = cellPicker(columns);
 
-  function hintsFor(row: GridRow): RowHints | undefined {
+  function hintsFor(row: GridRow, isBand: BandTest): RowHints | undefined {
     if (tables.some((table) => isTotalsRow(row, table))) return { leftOut: 'footer' };
-    if (isBand(row, named)) return { leftOut: 'heading' };
+    if (isBand(row)) return { leftOut: 'heading' };
     const hasTotalFormula = totalFormulas.has(row.number);
     const inherited = row.merged?.inherited.map((column) => columns.indexOf(column));
     return hasTotalFormula || inherited?.length ? { hasTotalFormula, inherited } : undefined;
   }
 
-  function fit(row: GridRow): FittedRow | undefined {
+  function fit(row: GridRow, isBand: BandTest): FittedRow | undefined {
     const { number, hidden, merged } = row;
     if (number <= headerRow || (merged && row.cells.every(isBlank))) return undefined;
-    const hints = hintsFor(row);
+    const hints = hintsFor(row, isBand);
     const cells = pick(merged && !hints?.leftOut ? merged.cells : row.cells);
     return { number, cells, ...(hidden && { hidden }), ...(hints && { hints }) };
   }
@@ -56,18 +56,34 @@ export async function openSheet(
     layout: { sheet: sheet.name, headerRow },
     headers,
     ...(columns.at(-1) !== columns.length && { columnNumbers: columns }),
-    rows: () => keepRows(blocks(headerRow + 1), fit),
+    rows() {
+      const isBand = bandTest(named);
+      return keepRows(blocks(headerRow + 1), (row) => fit(row, isBand));
+    },
   };
 }
 
-/** A merge within one header's width, as reports lay out their columns, is an ordinary cell. */
-function isBand({ cells, merged }: GridRow, namedColumns: readonly number[]): boolean {
-  if (!merged?.across.length || cells.filter((cell) => !isBlank(cell)).length > 1) return false;
-  return merged.across.some(
-    ({ left, right }) =>
-      !isBlank(cells[left - 1] ?? null) &&
-      namedColumns.filter((column) => column >= left && column <= right).length > 1,
-  );
+type BandTest = (row: GridRow) => boolean;
+
+/**
+ * For one pass, row by row. Reports lay out their columns with merges, so one within a header's
+ * width is an ordinary cell, and so is one that the records above have too.
+ */
+function bandTest(namedColumns: readonly number[]): BandTest {
+  const ofRecords = new Set<string>();
+  return ({ cells, merged }) => {
+    if (!merged?.across.length) return false;
+    if (cells.filter((cell) => !isBlank(cell)).length > 1) {
+      for (const { left, right } of merged.across) ofRecords.add(`${left}:${right}`);
+      return false;
+    }
+    return merged.across.some(
+      ({ left, right }) =>
+        !isBlank(cells[left - 1] ?? null) &&
+        !ofRecords.has(`${left}:${right}`) &&
+        namedColumns.filter((column) => column >= left && column <= right).length > 1,
+    );
+  };
 }
 
 function isTotalsRow({ number, cells }: GridRow, { area, totalsRows }: Table): boolean {

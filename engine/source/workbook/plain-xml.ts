@@ -8,7 +8,7 @@ import type { PlainForm, XmlListener } from '../package/xml-parser.ts';
 const CHARACTERS = String.raw`[^<&\0-\x08\x0B-\x1F\uFFFE\uFFFF]*`;
 const TEXT = `${CHARACTERS}(?:&(?:amp|lt|gt|quot|apos);${CHARACTERS})*`;
 const OTHER_ATTRIBUTES = String.raw`(?: (?!r=)[a-zA-Z][\w:]*="[\w :.$-]*")*`;
-const FORMULA = `<f${OTHER_ATTRIBUTES}(?:/>|>(${TEXT})</f>)`;
+const FORMULA = `<f${OTHER_ATTRIBUTES}(?:/>|>${TEXT}</f>)`;
 const RUN = `<t(?: xml:space="preserve")?>(${TEXT})</t>`;
 
 const ROW_START = new RegExp(String.raw`\s*<row(?: r="(\d+)")?${OTHER_ATTRIBUTES}>`, 'y');
@@ -32,6 +32,11 @@ const NO_ATTRIBUTES = {};
 function matchAt(pattern: RegExp, xml: string, at: number): RegExpExecArray | null {
   pattern.lastIndex = at;
   return pattern.exec(xml);
+}
+
+/** A group of its own in the pattern would slow the reading of every cell. */
+function textInside(element: string): string {
+  return element.slice(element.indexOf('>') + 1, element.lastIndexOf('<'));
 }
 
 function reportText(listener: XmlListener, name: string, text: string): void {
@@ -60,9 +65,9 @@ export const PLAIN_ROW: PlainForm = {
     listener.open('row', { r: row[1], hidden: ROW_HIDDEN.exec(row[0])?.[1] });
     for (const cell of cells) {
       listener.open('c', { r: cell[1], s: cell[2], t: cell[3] });
-      if (cell[4] !== undefined) reportText(listener, 'f', cell[5] ?? '');
-      if (cell[6] !== undefined) reportText(listener, 'v', cell[6]);
-      if (cell[7] !== undefined) reportString(listener, 'is', cell[7]);
+      if (cell[4] !== undefined) reportText(listener, 'f', textInside(cell[4]));
+      if (cell[5] !== undefined) reportText(listener, 'v', cell[5]);
+      if (cell[6] !== undefined) reportString(listener, 'is', cell[6]);
       listener.close?.('c');
     }
     listener.close?.('row');

@@ -19,9 +19,9 @@ const MERGES_START = /<([\w.-]+:)?mergeCells(\s[^<>]*)?(?<!\/)>/;
 const MERGES_END = /<\/([\w.-]+:)?mergeCells\s*>/;
 /** Column ZZ. Past it, the pattern of known columns would be slower than parsing. */
 const WIDEST_PATTERN = 702;
-/** A cell whose formula starts by totalling a range of its own column. */
+/** A cell whose formula starts by totalling a range of its own column. With `+1`, it numbers rows. */
 const TOTAL_FORMULA =
-  / r="([A-Z]+)(\d+)"[^<>]*><(?:\w+:)?f[^<>]*>\+?(?:ROUND\()?(?:SUM|SUBTOTAL|AVERAGE|COUNTA?)\((?:\d+, ?)?\$?\1\$?\d+:\$?\1\$?(\d+)\)/g;
+  / r="([A-Z]+)(\d+)"[^<>]*><(?:\w+:)?f[^<>]*>\+?(?:ROUND\()?(?:SUM|SUBTOTAL|AVERAGE|COUNTA?)\((?:\d+, ?)?\$?\1\$?\d+:\$?\1\$?(\d+)\)(?![+-]1<)/g;
 /** How far back in the piece before a formula's cell may start. */
 const CELL_TAG_LENGTH = 200;
 const MOST_TOTAL_FORMULAS = 100;
