@@ -76,6 +76,27 @@ test('NULL in a number column is a blank in every column, and in the failed rows
   assert.deepEqual(held(w, 'dv_code', 'dv_name', 'dv_number'), ['A||1', 'B|Null|', 'C||3']);
 });
 
+test('NULL in a choice is a blank', async (t) => {
+  const w = await loadWorkspace(t);
+  const columns = [column('Name', 'name'), column('Industry', 'industrycode', 'choice')];
+  const rows = [{ Name: 'Alder', Industry: 'NULL' }];
+  const { json } = await w.load({ targetEntitySet: 'accounts', columns }, rows);
+  assertCounts(json, { created: 1 });
+  assert.deepEqual(w.held('accounts', 'industrycode'), [[null]]);
+});
+
+test('1.000 is refused beside a column with decimal commas', async (t) => {
+  const w = await loadWorkspace(t);
+  const amounts = [
+    column('Quantity', 'dv_quantity', 'decimal'),
+    column('Price', 'dv_price', 'money'),
+  ];
+  const load = (Price) =>
+    w.load(items('upsert', ...amounts), [{ Code: 'A', Name: 'A', Quantity: '12.000', Price }]);
+  assert.match((await load('2.500,50')).json.error?.message, /"Quantity".*"12.000".*"locale"/);
+  assertCounts((await load('2,500.50')).json, { created: 1 });
+});
+
 test('NULL in text alone is refused until the mapping says what it is', async (t) => {
   const w = await loadWorkspace(t);
   const rows = named('NULL', 'n/a', 'NULLABLE', 'null');

@@ -3,6 +3,7 @@ import type { ColumnMapping } from '../mapping/mapping.ts';
 import type { RefusalChoice } from '../refusal.ts';
 import type { Cell } from '../source/cell.ts';
 import { shownText } from '../values/cell-text.ts';
+import { nameFinder, optionLabels } from '../values/choices/option-names.ts';
 import { provedOf } from '../values/conventions/convention.ts';
 import { NUMBER_KINDS, type Kind } from '../values/kind.ts';
 import { blankWordIn, BLANK_WORDS, DOUBTFUL_IN_TEXT } from '../values/leftovers.ts';
@@ -23,8 +24,12 @@ export function evidenceIn({ column, lookup }: BoundColumn, mapping: ColumnMappi
   if (WORDLESS_KINDS.includes(mapping.kind) || type === 'datetime' || type === 'uniqueidentifier') {
     return 'proof';
   }
+  if ('options' in column) {
+    const labels = optionLabels(column.options);
+    const named = nameFinder([...labels, ...Object.entries(mapping.optionMap ?? {})]);
+    return BLANK_WORDS.some((word) => named(word).length > 0) ? 'none' : 'proof';
+  }
   const isText = ['string', 'memo', 'lookup'].includes(mapping.kind);
-  // A choice knows its labels, so there the word fails its row.
   return isText && (type === 'string' || type === 'memo') ? 'doubt' : 'none';
 }
 

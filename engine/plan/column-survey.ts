@@ -127,9 +127,18 @@ export class ColumnSurvey {
     this.#noteLookup(cell);
   }
 
-  /** @param now In milliseconds since 1970. */
-  conclude(now?: number): Ambiguity | { input: Input; convention: Convention } {
+  get hasDecimalCommas(): boolean {
     const conclusion = this.#convention.conclude();
+    const ways = conclusion.kind === 'settled' ? conclusion.convention.ways : undefined;
+    return this.#position !== undefined && ways?.join() === 'comma';
+  }
+
+  /** @param now In milliseconds since 1970. */
+  conclude(
+    besideCommas: boolean,
+    now?: number,
+  ): Ambiguity | { input: Input; convention: Convention } {
+    const conclusion = this.#convention.conclude(besideCommas && this.#position !== undefined);
     const { mapping, key, flaws } = this.#bound;
     const { column, keyCells, cellOf } = this;
     if (conclusion.kind === 'ambiguous') {

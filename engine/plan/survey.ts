@@ -157,8 +157,9 @@ function settle(
   const proved = new Map<string, Convention>();
   const ambiguities: Ambiguity[] = [];
   const ofFile = blanks.proved.length > 0 && { blanks: blanks.proved };
+  const hasCommas = columns.some(({ hasDecimalCommas }) => hasDecimalCommas);
   for (const column of columns) {
-    const concluded = column.conclude(now);
+    const concluded = column.conclude(hasCommas, now);
     if ('reason' in concluded) {
       ambiguities.push(concluded);
       continue;

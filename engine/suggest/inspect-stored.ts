@@ -1,7 +1,7 @@
 import { storedCell, type StoredCell } from '../source/cell.ts';
 import { describeLeftOut, type LeftOut } from '../source/left-out.ts';
 import type { Source, SourceFile, SourceRequest, SourceRow } from '../source/source.ts';
-import { cellText } from '../values/cell-text.ts';
+import { asLoaded, type CellProblem } from './as-loaded.ts';
 import { inspectOpened, type Inspection } from './inspect.ts';
 
 /** The first rows of some, and how many there are in all. */
@@ -15,6 +15,8 @@ interface Listing<Value> {
 export interface StoredInspection
   extends Omit<Inspection, keyof Listing<never> | 'leftOut' | 'unclearEnd'>, Listing<StoredCell> {
   readonly load: Listing<string> & {
+    /** Those of the first rows. */
+    readonly problems: readonly CellProblem[];
     readonly leftOut: readonly (LeftOut & { readonly message: string })[];
   };
 }
@@ -27,7 +29,7 @@ export async function inspectStored(
 ): Promise<StoredInspection> {
   const source = await file.open(request);
   const inspection = await inspectOpened(file, source, mostRows, { signal });
-  const { rowCount, rows, rowNumbers, leftOut, unclearEnd, ...rest } = inspection;
+  const { rowCount, rowNumbers, leftOut, unclearEnd, ...rest } = inspection;
   const stored = await firstStoredRows(source, mostRows);
   const inside = leftOut.filter(({ reason }) => reason !== 'belowTable');
   return {
@@ -37,7 +39,7 @@ export async function inspectStored(
     rowNumbers: stored.map(({ number }) => number),
     load: {
       rowCount,
-      rows: rows.map((cells) => cells.map(cellText)),
+      ...asLoaded(inspection),
       rowNumbers,
       leftOut: leftOut.map((group) => ({
         ...group,

@@ -19,6 +19,7 @@ test('where no record matches, a lookup is matched by what its values look like'
   for (const [expected, entitySet, ...file] of [
     ['transactioncurrencies.isocurrencycode', 'accounts', 'Currency', 'NOK', 'sek'],
     ['transactioncurrencies.isocurrencycode', 'accounts', 'Currency Code', 'NOK'],
+    ['transactioncurrencies.currencysymbol', 'accounts', 'Currency', '£'],
     ['transactioncurrencies.currencyname', 'accounts', 'Currency', 'Yen', 'Won'],
     ['systemusers.internalemailaddress', 'accounts', 'Owner', 'kim@x.test'],
     ['systemusers.internalemailaddress', 'accounts', 'Owner Email', 'kim@x.test', 'al@x.test'],

@@ -31,6 +31,7 @@ const CURRENCY_CODES = new Set(Intl.supportedValuesOf('currency'));
 /** The columns of standard tables that hold values of a shape, the likeliest first. */
 const SHAPES: readonly (readonly [(text: string) => boolean, readonly string[]])[] = [
   [(text) => CURRENCY_CODES.has(text.toUpperCase()), ['isocurrencycode']],
+  [(text) => /^[A-Z]{0,2}\p{Sc}$/u.test(text), ['currencysymbol']],
   [isEmailAddress, ['internalemailaddress', 'domainname', 'emailaddress1']],
 ];
 

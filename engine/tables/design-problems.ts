@@ -79,7 +79,9 @@ function* cellFindings({
   const willFail = (rows: number): string => `${count(rows, 'row')} will fail`;
   if (facts.firstError) yield warning(`${willFail(facts.errors)}: ${facts.firstError}`);
   if (trial.firstMisfit && !trial.mostlyFits && !exists) {
-    return yield error(`Most cells do not fit ${KIND_NAMES[kind]}: ${trial.firstMisfit} ${fix}`);
+    return yield error(
+      `Most cells do not fit ${KIND_NAMES[kind]}: ${trial.firstMisfit} ${trial.repair ?? fix}`,
+    );
   }
   if (trial.ambiguity) return yield error(`${trial.ambiguity} Say how the column is written.`);
   if (trial.firstMisfit) yield warning(`${willFail(trial.misfits)}: ${trial.firstMisfit}`);

@@ -45,6 +45,11 @@ test('headers become schema names that Dataverse takes, each once', async () => 
   );
 });
 
+test('a column whose digits Excel has dropped is not blamed on its type', async () => {
+  const reviewed = await review({ Title: ['Bolt'], Phone: ['4.47701E+11'] });
+  assert.match(said(reviewed, 'error'), /dropped. Export the file again/);
+});
+
 test('names that the user has typed are refused, never changed', async () => {
   const columns = { A: ['x'], B: ['x'], C: ['x'], D: ['x'] };
   const suffixes = ['Same', 'same', 'Größe', 'PartId'].map((suffix) => ({ suffix }));

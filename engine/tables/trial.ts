@@ -21,6 +21,8 @@ export class Trial {
   fits = 0;
   misfits = 0;
   firstMisfit: string | undefined;
+  /** What to do, if that cell has lost its value, so that no other kind would take it either. */
+  repair: string | undefined;
   /** The first cell whose last digits may have been lost. */
   firstDoubt: string | undefined;
   /** The cells do not show which way they are written. They are then tried in one of the ways. */
@@ -52,7 +54,9 @@ export class Trial {
     const reading = this.#read(cell);
     if (reading.kind === 'blank') return null;
     if (reading.kind === 'problem') {
-      this.misfits++;
+      if (this.misfits++ === 0 && reading.setting === 'damagedCells') {
+        this.repair = /\. ([A-Z].*)/s.exec(reading.cause)?.[1];
+      }
       this.firstMisfit ??= sighting(cell, rowNumber, reading.cause);
       return null;
     }

@@ -17,6 +17,7 @@ import {
   values,
 } from './columns.testing.ts';
 import { cleanKey } from './invisible.ts';
+import { unitOf } from './numbers/units.ts';
 
 /** The cells that a sheet's reader gives for these `c` elements, one to a row. */
 async function cellsIn(cells, formats = [], workbookXml = '') {
@@ -110,10 +111,46 @@ test('a formula with no result fails, and one whose result is empty or 0 does no
   assert.deepEqual(values(integer, leftToExcel), [FAILS, 0, 2]);
 });
 
+test('an array formula with no result fails each cell that it covers', async () => {
+  const array = (result) => [
+    `<c r="A2"><f t="array" ref="A2:A3">B2:B3</f>${result}</c>`,
+    '<c/>',
+    '<c/>',
+  ];
+  assert.deepEqual(values(integer, await cellsIn(array(''))), [FAILS, FAILS, null]);
+  assert.deepEqual(values(integer, await cellsIn(array('<v>1</v>'))), [1, null, null]);
+});
+
+test("an amount's format names its currency", async () => {
+  const formats = {
+    '[$R-1C09] #,##0.00': 'R',
+    '"R"\\ #,##0': 'R',
+    '#,##0\\ "р."': 'руб',
+    '0.00 "Euro"': '€',
+    '[$KSh-441]0': 'KSh',
+    '[$-409]000': undefined,
+    '"R"000': undefined,
+    '0.00 "kg"': undefined,
+  };
+  const cells = await numbersIn(Object.keys(formats).map((format) => [5, format]));
+  assert.deepEqual(
+    cells.map((cell) => unitOf(cell).currency),
+    Object.values(formats),
+  );
+});
+
 test("an error's text fails in any language, and a code does not", () => {
   const errors =
     '#N/A #NV #N/D #N/B #SAKNAS! #Н/Д #WERT! #¡VALOR! #¿NOMBRE? #VALEUR! #RIF! #DIV/0! #DEEL/0! #ССЫЛКА! #NAME? #SPILL! #HIÁNYZIK #YOK Err:502 ########';
-  for (const cell of [...errors.split(' '), ' #REF! ']) {
+  for (const cell of [
+    ...errors.split(' '),
+    ' #REF! ',
+    '#Error',
+    '#Num!',
+    '#Deleted',
+    '#N/A N/A',
+    '#N/A Invalid Security',
+  ]) {
     for (const target of [text, decimal]) assert.match(remark(target, cell), /Excel error/, cell);
   }
   assertEach(text, same('#12', '#1!', '#SALE!', '#FF00AA', 'N/A', '#N/A yet', '#Ärger', '##', '#'));

@@ -19,6 +19,8 @@ const ERROR_TEXT = new RegExp(
     `#(${NOT_AVAILABLE.replaceAll(' ', '|')})`,
     `#(${ERROR_NAMES.join('|')})[!?]`,
     String.raw`#(?=.*([^ -~]|/0|_))[¡¿]?\p{Lu}[\p{Lu}_'.]*(/0)?[!?]`,
+    // Those of Access, and of the add-ins that fetch market data.
+    String.raw`#(Error|Deleted|Div/0!|(Num|Type|Func|Size)!|Name\?)|#N/A (N/A|[A-Z][a-z]+( [A-Z][a-z]+)*(\.\.\.)?)`,
     // LibreOffice's errors, and a column that is too narrow for its value.
     String.raw`Err:5\d\d|#{4,}`,
   ]

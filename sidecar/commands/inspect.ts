@@ -33,7 +33,7 @@ async function inspect(file: string, options: InspectOptions): Promise<void> {
 
 function sayInspection(inspection: StoredInspection): void {
   const { tables, sheets, layout, headers, columns, load, malformed } = inspection;
-  const { rowCount, rows, leftOut } = load;
+  const { rowCount, rows, leftOut, problems } = load;
   const names = columnNames(headers);
   const others = (all: readonly string[], chosen: string | undefined): string | undefined =>
     listSome(
@@ -66,7 +66,8 @@ function sayInspection(inspection: StoredInspection): void {
     say();
     sayGrid([names, ...rows].map((row) => row.map(shorten)));
   }
-  if (leftOut.length > 0) say();
+  if (leftOut.length + problems.length > 0) say();
+  for (const { message } of problems) say(message, 'red');
   for (const { reason, message } of leftOut) say(message, reason === 'unclear' ? 'red' : 'yellow');
   const [first] = malformed;
   if (first) {

@@ -1,9 +1,8 @@
 import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
-import { isErrorCell } from '../../engine/source/cell.ts';
 import { describeLeftOut } from '../../engine/source/left-out.ts';
+import { loadedCellReader } from '../../engine/suggest/as-loaded.ts';
 import type { Inspection } from '../../engine/suggest/inspect.ts';
-import { cellText } from '../../engine/values/cell-text.ts';
 import { count, listSome } from '../../engine/wording.ts';
 import { SessionElement, type Content } from '../controls/element.ts';
 import { numberField, selectField, type Choices } from '../controls/fields.ts';
@@ -142,12 +141,12 @@ export class SourcePreview extends SessionElement {
 
   #grid({ headers, columns, rows, rowNumbers }: Inspection): Content {
     const isWhole = this.session.sources.allRows.value !== undefined;
+    const read = loadedCellReader({ columns });
     const cellsOf = (at: number): GridCell[] => [
       { text: String(rowNumbers[at]) },
-      ...(rows[at] ?? []).map((cell): GridCell => ({
-        text: cellText(cell),
-        tone: isErrorCell(cell) ? 'error' : undefined,
-      })),
+      ...(rows[at] ?? [])
+        .map(read)
+        .map(({ text, fault }): GridCell => ({ text, tone: fault ? 'error' : undefined })),
     ];
     const described = headers.map((label, at) => ({
       label,

@@ -87,6 +87,7 @@ const TOOL_LINE = new RegExp(
     `commands? completed successfully\\.?$`,
     `warning: null value is eliminated`,
     `SQL> `,
+    `\\+-[-+]+\\+$`,
   ].join('|')})`,
   'i',
 );

@@ -110,6 +110,7 @@ test("a database tool's last lines are a footer, and no short rows", () =>
       '/(3 rows affected)',
       '(3 row(s) affected)',
       '(3 rows)',
+      '+----+----+',
       '(1,003 rows)',
       '(3 Zeilen betroffen)',
       '/3 rows selected.',
@@ -306,6 +307,33 @@ test('the refusal of unclear rows has both answers, and each of them works', asy
   );
 });
 
+test('inspect says which cells a load unwraps, takes for blanks, or fails', async () => {
+  const text = 'Zip,Phone,Staff\n="02035",#N/A,NULL\nNULL,4.47701E+11,7\n';
+  const { rows, load } = await inspectStored(await open(text), {}, 10);
+  assert.deepEqual(rows[0], ['="02035"', '#N/A', 'NULL']);
+  assert.deepEqual(load.rows, [
+    ['02035', '#N/A', ''],
+    ['', '4.47701E+11', '7'],
+  ]);
+  assert.deepEqual(
+    load.problems.map(({ rowNumber, column }) => [rowNumber, column]),
+    [
+      [2, 'Phone'],
+      [3, 'Phone'],
+    ],
+  );
+  assert.match(
+    load.problems[1].message,
+    /^Row 3, Phone: "4.47701E\+11" fails in a text column.*dropped/,
+  );
+  const doubtful = await inspectStored(await open('Name\nNULL\nNull\n'), {}, 10);
+  assert.deepEqual(doubtful.load.rows, [['NULL'], ['Null']]);
+  assert.match(
+    doubtful.load.problems.map(({ message }) => message).join(),
+    /^Row 2[^]*blankValues"\.$/,
+  );
+});
+
 test('inspect gives the rows as stored, and as a load reads them', async () => {
   const rows = rowsOf('Firm,Name,Age/Alder,Ann,31/,Bo,45/Total,,76');
   const file = await open(workbook({ rows, merges: ['A2:A3'] }));
@@ -323,5 +351,6 @@ test('inspect gives the rows as stored, and as a load reads them', async () => {
     ],
     rowNumbers: [2, 3],
     leftOut: [{ reason: 'footer', count: 1, rowNumbers: [4], message }],
+    problems: [],
   });
 });

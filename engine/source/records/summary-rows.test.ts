@@ -60,6 +60,12 @@ test('a total above the records fails', async () => {
   assert.deepEqual(await failedIn('Name,Year\nTotal,2026\nShell,2026'), []);
 });
 
+test('a subtotal in a table is taken at its word', async () => {
+  const rows = rowsOf('Name,Staff/Shell,1/Eni,2/Total,3/BP,9');
+  const source = await read(workbook({ rows, tables: [{ name: 'T', ref: 'A1:B5' }] }));
+  assert.deepEqual([source.grid, source.failed], [rows, []]);
+});
+
 test('a header that is repeated among the rows fails', async () => {
   assert.deepEqual(await failedIn('Name,City\nAnn,Oslo\nName,City\nName,Rome'), [3]);
   assert.deepEqual(await failedIn('Name\nAnn\nName'), []);

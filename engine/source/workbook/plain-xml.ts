@@ -8,7 +8,8 @@ import type { PlainForm, XmlListener } from '../package/xml-parser.ts';
 const CHARACTERS = String.raw`[^<&\0-\x08\x0B-\x1F\uFFFE\uFFFF]*`;
 const TEXT = `${CHARACTERS}(?:&(?:amp|lt|gt|quot|apos);${CHARACTERS})*`;
 const OTHER_ATTRIBUTES = String.raw`(?: (?!r=)[a-zA-Z][\w:]*="[\w :.$-]*")*`;
-const FORMULA = `<f${OTHER_ATTRIBUTES}(?:/>|>${TEXT}</f>)`;
+/** The parser reports an array formula's range. */
+const FORMULA = `<f(?![^>]*"array")${OTHER_ATTRIBUTES}(?:/>|>${TEXT}</f>)`;
 const RUN = `<t(?: xml:space="preserve")?>(${TEXT})</t>`;
 
 const ROW_START = new RegExp(String.raw`\s*<row(?: r="(\d+)")?${OTHER_ATTRIBUTES}>`, 'y');

@@ -5,7 +5,7 @@ import type { GridRow } from '../grid.ts';
 import { LIMITS } from '../limits.ts';
 import { type Attributes, type XmlListener, XmlParser } from '../package/xml-parser.ts';
 import { type Cell, isBlank } from '../cell.ts';
-import { columnName, columnOf, rowOf } from './cell-address.ts';
+import { type Area, columnName, columnOf, parseArea, rowOf } from './cell-address.ts';
 import { fromIso } from './date-cells.ts';
 import { GENERAL } from './number-formats.ts';
 import { detach, RichText, unescapeText } from './office-strings.ts';
@@ -55,6 +55,7 @@ class SheetListener implements XmlListener {
 
   #rows: GridRow[] = [];
   #lastKept = 0;
+  #uncalculatedArrays: { readonly area: Area; readonly cell: Cell }[] = [];
   /** Drawings and extensions reuse names such as `row`. */
   #inData = false;
 
@@ -71,6 +72,8 @@ class SheetListener implements XmlListener {
   #hasValue = false;
   #formula: string | undefined;
   #inFormula = false;
+  /** The cells that the formula fills, if it is an array formula. */
+  #arrayArea: Area | undefined;
   #hasInline = false;
 
   constructor(file: FileBytes, sheet: Sheet, context: CellContext) {
@@ -89,7 +92,7 @@ class SheetListener implements XmlListener {
     if (!this.#inData) this.#inData = name === 'sheetData';
     else if (name === 'c') this.#openCell(attributes);
     else if (name === 'v') this.#inValue = this.#hasValue = true;
-    else if (name === 'f') [this.#inFormula, this.#formula] = [true, ''];
+    else if (name === 'f') this.#openFormula(attributes);
     else if (name === 'row') this.#openRow(attributes);
     else if (name === 'is') this.#hasInline = true;
     else if (this.#hasInline) this.#inline.open(name);
@@ -132,6 +135,12 @@ class SheetListener implements XmlListener {
     this.#formula = undefined;
   }
 
+  #openFormula({ t, ref = '' }: Attributes): void {
+    this.#inFormula = true;
+    this.#formula = '';
+    this.#arrayArea = t === 'array' ? parseArea(ref) : undefined;
+  }
+
   #closeCell(): void {
     const cell = this.#readCell();
     this.#hasInline = false;
@@ -156,12 +165,24 @@ class SheetListener implements XmlListener {
 
   #closeRow(): void {
     const cells = this.#cells.splice(0);
+    if (this.#uncalculatedArrays.length > 0) this.#fillArrays(cells);
     if (cells.every(isBlank)) return;
     if (!Number.isSafeInteger(this.#row) || this.#row <= this.#lastKept) {
       throw this.#damaged(`the row after row ${this.#lastKept} is out of order`);
     }
     this.#lastKept = this.#row;
     this.#rows.push(new SheetRow(this.#row, cells, this.#rowIsHidden));
+  }
+
+  /** Only the first cell of an array formula says that it is one. */
+  #fillArrays(cells: Cell[]): void {
+    this.#uncalculatedArrays = this.#uncalculatedArrays.filter(
+      ({ area }) => area.bottom >= this.#row,
+    );
+    for (const { area, cell } of this.#uncalculatedArrays) {
+      while (cells.length < Math.min(area.right, LIMITS.columns)) cells.push(null);
+      cells.fill(cell, area.left - 1, area.right);
+    }
   }
 
   /** Text can be an empty result. Some writers save 0 for a result that they leave to Excel. */
@@ -178,7 +199,9 @@ class SheetListener implements XmlListener {
     if (inline !== '') return inline;
     if (this.#formula !== undefined && this.#lacksResult()) {
       // The cells that share a formula do not repeat its text.
-      return { error: detach(`=${this.#formula || '…'}`), uncalculated: true };
+      const cell = { error: detach(`=${this.#formula || '…'}`), uncalculated: true };
+      if (this.#arrayArea) this.#uncalculatedArrays.push({ area: this.#arrayArea, cell });
+      return cell;
     }
     const value = this.#value;
     if (value === '') return this.#type === 'e' ? { error: '#VALUE!' } : null;
@@ -209,7 +232,7 @@ class SheetListener implements XmlListener {
       if (/^[-+]?(nan|inf(inity)?)$/i.test(value)) return { error: '#NUM!' };
       return value.trim() === '' ? null : detach(value);
     }
-    const number = Number(value);
+    const number = parseFloat(value);
     if (!Number.isFinite(number)) return { error: '#NUM!' };
     if (Math.abs(number) > Number.MAX_SAFE_INTEGER && /^-?\d+$/.test(value)) {
       // Other writers store 64-bit ids in full, and as a number they would lose digits.

@@ -44,7 +44,8 @@ export type Conclusion =
 /** Sees each cell of a column once, in constant memory. */
 export interface ConventionSurvey {
   see(cell: Cell, rowNumber: number): void;
-  conclude(): Conclusion;
+  /** @param besideCommas Another column of the source has decimal commas. */
+  conclude(besideCommas?: boolean): Conclusion;
 }
 
 const SET_NUMBER_LOCALE =
@@ -95,12 +96,12 @@ export function surveyNumbers(settings: ConventionSettings, whole: boolean): Con
         suspect ??= witness;
       }
     },
-    conclude() {
+    conclude(besideCommas) {
       const verdict = evidence.verdict();
       if (verdict.undecided.length === 0) return settled({ ways: verdict.ways });
       // Whatever pads 1.5 to 1.500 would pad 750 too, so beside it the dot may be no decimal point.
       const doubted = suspect ?? (unpadded || whole ? padded : undefined);
-      const witness = verdict.rivals.length > 0 ? verdict.undecided[0] : doubted;
+      const witness = verdict.rivals.length > 0 || besideCommas ? verdict.undecided[0] : doubted;
       return witness
         ? ambiguous(witness, verdict, String, SET_NUMBER_LOCALE)
         : settled({ ways: ['point'] });

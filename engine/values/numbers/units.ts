@@ -6,6 +6,10 @@ import { parseNumberText, type WrittenNumber } from './number-text.ts';
 
 type Unit = Pick<WrittenNumber, 'currency' | 'percent'>;
 
+/** Too like a code's letters to count in text, but clear beside an amount in a format. */
+const FORMAT_SIGNS: ReadonlyMap<string, string> = new Map(
+  Object.entries({ R: 'R', р: 'руб', Euro: '€', Euros: '€', Dollar: '$', Dollars: '$' }),
+);
 const NO_UNIT: Unit = {};
 /** A workbook has few formats. */
 const unitsOfFormats = new Map<string, Unit>();
@@ -37,5 +41,7 @@ function unitOfFormat(code: string): Unit {
     .split(';');
   const { currency, rest } = takeCurrency(literals);
   // In a longer word, such as "Franchise", the letters are no sign.
-  return { percent, currency: /\p{L}{2}/u.test(rest) ? undefined : currency };
+  if (currency && !/\p{L}{2}/u.test(rest)) return { percent, currency };
+  const word = /#,##0|0\.0/.test(literals) ? literals.replace(/\P{L}/gu, '') : '';
+  return { percent, currency: /\[\$([^\]-]+)/.exec(code)?.[1] ?? FORMAT_SIGNS.get(word) };
 }

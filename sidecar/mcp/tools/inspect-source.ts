@@ -12,7 +12,7 @@ const LONGEST_CELL = 100;
 export const inspectSourceTool = defineTool({
   name: 'inspect_source',
   title: 'Inspect a workbook or CSV file',
-  description: `Shows what dvload sees in a file: its tables and sheets, the headers, what each whole column holds, the number of rows, the first rows as stored, and rows that are malformed. load has the rows as a load reads them, and those that it leaves out, such as a footer. A column that is ambiguous needs "locale" or "format" in the mapping. ${QUOTES_DATA}`,
+  description: `Shows what dvload sees in a file: its tables and sheets, the headers, what each whole column holds, the number of rows, the first rows as stored, and rows that are malformed. load has the rows as a load reads them, their cells that would fail, and the rows that it leaves out, such as a footer. A column that is ambiguous needs "locale" or "format" in the mapping. ${QUOTES_DATA}`,
   annotations: READS_FILES,
   input: {
     file: sourceFile,
@@ -57,6 +57,7 @@ export const inspectSourceTool = defineTool({
           rows: loaded,
           rowNumbers: load.rowNumbers.slice(0, loaded.length),
           leftOut: load.leftOut,
+          problems: excerpt.of('load.problems', load.problems, { room: 1500 }),
         },
       },
     };
