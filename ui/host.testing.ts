@@ -145,7 +145,7 @@ export async function mappedSession(csv, hostFields = {}, records = {}) {
   const { host, session } = await startSession(hostFields, records);
   await session.addFiles([textFile('items.csv', csv)]);
   await session.target.chooseTable('dv_items');
-  await until(() => session.draft.diagnosis, 'a mapping');
+  await until(() => session.draft.checks.diagnosis, 'a mapping');
   return { host, session };
 }
 

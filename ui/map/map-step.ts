@@ -48,11 +48,11 @@ export class MapStep extends StepElement {
 
   #hint(): string | undefined {
     const { draft, sources } = this.session;
-    const { problems = [], failures = [] } = draft.diagnosis ?? {};
+    const { problems = [], failures = [] } = draft.checks.diagnosis ?? {};
     if (draft.pending) return 'Matching columns…';
     if (problems.length > 0) return `${count(problems.length, 'problem')} to mend first`;
     if (!sources.inspection || sources.error) return 'Choose the rows to load first';
-    if (draft.cellCheck.pending) return 'Checking every cell…';
+    if (draft.checks.cells.pending) return 'Checking every cell…';
     const failing = new Set(failures.flatMap(({ rowNumbers }) => rowNumbers)).size;
     return failing > 0
       ? `${count(failing, 'row')} would fail. You can fix cells in Review.`
@@ -62,7 +62,7 @@ export class MapStep extends StepElement {
   #editor(mapping: Mapping, table: Table): Content {
     const { session } = this;
     const { draft, sources } = session;
-    const { diagnosis } = draft;
+    const { diagnosis } = draft.checks;
     const lines = mapLines(mapping, sources.inspection, diagnosis);
     const general = diagnosis?.problems.filter(({ column }) => column === undefined) ?? [];
     const keyOf = (line: MapLine, at: number): string =>
@@ -72,7 +72,7 @@ export class MapStep extends StepElement {
       if (column) void session.attend(() => draft.mapTo(column, undefined));
     };
     return html`
-      ${failure(draft.quickCheck.error ?? draft.cellCheck.error ?? draft.choosingKey.error, () => session.target.refresh())}
+      ${failure(draft.checks.quick.error ?? draft.checks.cells.error ?? draft.choosingKey.error, () => session.target.refresh())}
       ${draft.origin === 'remembered' ? message('info', 'This is the mapping from last time, with its mode, fixed values and replacements.') : nothing}
       ${general.map((problem) => message('error', problem.message))}
       <section class="card" aria-labelledby="title">

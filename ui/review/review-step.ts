@@ -113,7 +113,7 @@ export class ReviewStep extends StepElement {
         <dv-progress .tracker=${review.tracker}></dv-progress>
       </div>`;
     }
-    const { failures } = draft.diagnosis ?? {};
+    const { failures } = draft.checks.diagnosis ?? {};
     const toTarget = this.session.host.outage(target.environment?.url)
       ? nothing
       : html`<button @click=${() => this.session.open('target')}>Go to Target</button>`;
@@ -125,7 +125,7 @@ export class ReviewStep extends StepElement {
     if (review.other) return needs;
     return html`
       ${needs}
-      ${draft.cellCheck.pending ? waiting('Checking every cell…') : failure(draft.cellCheck.error)}
+      ${draft.checks.cells.pending ? waiting('Checking every cell…') : failure(draft.checks.cells.error)}
       ${failures?.length === 0 ? message('success', 'Every cell fits its column. Lookups have not been checked.') : nothing}
       ${this.#problems(failures ?? [])}
     `;

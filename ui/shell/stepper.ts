@@ -124,7 +124,7 @@ export class Stepper extends SessionElement {
         ? (selected?.table ?? selected?.sheet ?? selected?.holder.name)
         : undefined;
     if (step === 'target') return target.table.value?.displayName;
-    const isSound = step === 'map' && inspection && draft.diagnosis?.problems.length === 0;
+    const isSound = step === 'map' && inspection && draft.checks.diagnosis?.problems.length === 0;
     return isSound ? count(draft.mapping?.columns.length ?? 0, 'column') : undefined;
   }
 }

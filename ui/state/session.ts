@@ -168,7 +168,7 @@ export class WindowSession extends EventTarget {
           hasRows &&
           !this.target.table.error &&
           !draft.pending &&
-          draft.diagnosis?.problems.length === 0
+          draft.checks.diagnosis?.problems.length === 0
         );
       case 'run':
         return this.run.attempt.state !== 'idle';

@@ -1,6 +1,4 @@
-import { systemClock } from '../../../engine/clock.ts';
 import type { Column, LookupTarget } from '../../../engine/dataverse/metadata/table.ts';
-import { diagnose, type Diagnosis } from '../../../engine/plan/check/diagnose.ts';
 import { targetColumn } from '../../../engine/mapping/bind-mapping.ts';
 import {
   withColumn,
@@ -18,6 +16,7 @@ import { Attempt } from '../attempt.ts';
 import type { Sources } from '../source/sources.ts';
 import type { Target } from '../target/target.ts';
 import type { Remembered } from './last-mapping.ts';
+import { MappingChecks } from './mapping-checks.ts';
 import { SlowEdits } from './slow-edits.ts';
 import {
   hasInstants,
@@ -29,20 +28,15 @@ import {
 } from './suggestions.ts';
 import { fits, holdsFor, TableDrafts, type Kept, type Origin, type Rows } from './table-drafts.ts';
 
-/** Lets a run of edits go by before every row is checked again. */
-const CELL_CHECK_DELAY_MS = 250;
-
 /** The fields to change in a column, given the column as it is when they are known. */
 export type LateEdit = Promise<(column: ColumnMapping) => Partial<ColumnMapping>>;
 
-/** The mapping that is being made, and what is wrong with it. */
+/** The mapping that is being made. */
 export class Draft {
   readonly suggesting: Attempt<Suggestion | undefined>;
   /** For a mode that the user has chosen, when the mapping has no key yet. */
   readonly choosingKey: Attempt<KeyChoice>;
-  /** Of the mapping alone, and then with every cell too. */
-  readonly quickCheck: Attempt<Diagnosis>;
-  readonly cellCheck: Attempt<Diagnosis>;
+  readonly checks: MappingChecks;
   /** By entity set, so that looking at another table loses no work. */
   readonly #tables = new Map<string, TableDrafts>();
   readonly #slowEdits: SlowEdits;
@@ -56,8 +50,7 @@ export class Draft {
     this.#edited = edited;
     this.suggesting = new Attempt(changed);
     this.choosingKey = new Attempt(changed);
-    this.quickCheck = new Attempt(changed);
-    this.cellCheck = new Attempt(changed);
+    this.checks = new MappingChecks(changed);
     this.#slowEdits = new SlowEdits(changed);
   }
 
@@ -128,10 +121,6 @@ export class Draft {
     const isLiveSheet = entry && !entry.holder.document && !entry.table;
     const place = isLiveSheet && { sourceSheet: entry.sheet };
     return mapping && { mapping: { ...mapping, ...place }, headers: this.#current?.rows?.headers };
-  }
-
-  get diagnosis(): Diagnosis | undefined {
-    return this.cellCheck.value ?? this.quickCheck.value;
   }
 
   #drafts(entitySet = this.#target.entitySet ?? ''): TableDrafts {
@@ -335,18 +324,8 @@ export class Draft {
   }
 
   #check(): void {
-    const { mapping } = this;
     const catalog = this.#target.table.value && this.#target.connection;
-    const file = this.#sources.document?.file;
-    this.cellCheck.reset();
-    if (!mapping) return this.quickCheck.reset();
-    void this.quickCheck.run(() => diagnose(mapping, { catalog }), { keep: true });
-    if (!catalog || !file) return;
-    void this.cellCheck.run(async (signal) => {
-      await systemClock.sleep(CELL_CHECK_DELAY_MS, signal);
-      signal.throwIfAborted();
-      return diagnose(mapping, { catalog, file, signal });
-    });
+    this.checks.start(this.mapping, { catalog, file: this.#sources.document?.file });
   }
 }
 
