@@ -99,8 +99,10 @@ export function cellsOf({ columns }: Layout, { row, change, problems }: ReviewLi
     }
     const field = change?.afterwards?.[column.name] ?? change?.values[column.name];
     const old = change?.old?.[column.name];
+    // A new record gets nothing from a cell such as NULL. A link may follow in a change of its own.
+    const isNew = change?.action === 'create' && (field !== undefined || column.type !== 'lookup');
+    if (isNew) return { state: 'new', text: show(field) };
     if (!change || field === undefined) return { state: 'kept', text: row ? asTyped : show(old) };
-    if (change.action === 'create') return { state: 'new', text: show(field) };
     if (!change.altered?.includes(column.name)) return { state: 'kept', text: show(field) };
     return { state: field === null ? 'cleared' : 'changed', text: show(field), old: show(old) };
   });

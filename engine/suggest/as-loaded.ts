@@ -19,6 +19,8 @@ export interface LoadedCell {
   readonly text: string;
   /** Why it would not load, to follow the quoted cell. */
   readonly fault?: string;
+  /** It has lost its value. A word that may be a blank has not. */
+  readonly isDamaged?: boolean;
 }
 
 const DOUBTFUL =
@@ -41,7 +43,7 @@ export function loadedCellReader({
     const reading = read(cell);
     if (reading.kind !== 'problem') return { text };
     const fails = showsError(cell) ? 'fails its row' : 'fails in a text column';
-    return { text, fault: `${fails}: it ${reading.cause}` };
+    return { text, fault: `${fails}: it ${reading.cause}`, isDamaged: true };
   };
 }
 

@@ -6,7 +6,7 @@ import type { ColumnMapping, Mapping } from '../mapping/mapping.ts';
 import { isBlank } from '../source/cell.ts';
 import { placeToName } from '../source/place.ts';
 import type { Source } from '../source/source.ts';
-import { cellText } from '../values/cell-text.ts';
+import { shownText } from '../values/cell-text.ts';
 import { naturalKind } from '../values/kind.ts';
 import type { Inspection } from './inspect.ts';
 
@@ -37,7 +37,7 @@ export interface Suggestion {
 /** The distinct values among a column's first rows. */
 export function samplesOf({ rows }: Pick<Inspection, 'rows'>, position: number): string[] {
   const cells = rows.map((row) => row[position] ?? null).filter((cell) => !isBlank(cell));
-  return [...new Set(cells.map((cell) => cellText(cell).trim()))];
+  return [...new Set(cells.map((cell) => shownText(cell).trim()))];
 }
 
 /** How a new mapping fills a column. A lookup needs its settings too. */

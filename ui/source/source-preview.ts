@@ -146,7 +146,7 @@ export class SourcePreview extends SessionElement {
       { text: String(rowNumbers[at]) },
       ...(rows[at] ?? [])
         .map(read)
-        .map(({ text, fault }): GridCell => ({ text, tone: fault ? 'error' : undefined })),
+        .map(({ text, isDamaged }): GridCell => ({ text, tone: isDamaged ? 'error' : undefined })),
     ];
     const described = headers.map((label, at) => ({
       label,
