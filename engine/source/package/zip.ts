@@ -185,9 +185,8 @@ async function* gunzip(input: AsyncIterable<Uint8Array<ArrayBuffer>>): AsyncGene
         const output = await Promise.race([reading, written]);
         if (!output) break;
         if (output.done) return;
-        // Asked for first, so that it is unpacked while this one is parsed.
-        reading = read();
         yield output.value;
+        reading = read();
       }
     }
     writer.close().catch(ignore);

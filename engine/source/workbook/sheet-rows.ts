@@ -10,9 +10,8 @@ import { fromIso } from './date-cells.ts';
 import { GENERAL } from './number-formats.ts';
 import { detach, RichText, unescapeText } from './office-strings.ts';
 import { PLAIN_ROW } from './plain-xml.ts';
+import { parseNumber, smallWholeNumber } from './stored-numbers.ts';
 import type { CellContext, Sheet, Workbook } from './workbook-structure.ts';
-
-const DECIMAL = /^\s*[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?\s*$/i;
 
 /** A sheet's rows in order. Each row's last cell holds a value. */
 export async function* sheetRows(workbook: Workbook, sheet: Sheet): AsyncGenerator<GridRow[]> {
@@ -210,8 +209,9 @@ class SheetListener implements XmlListener {
       case 'n':
         return this.#readNumber(value);
       case 's': {
-        if (value.trim() === '') return null;
-        const text = this.#context.strings[Number(value)];
+        const index = smallWholeNumber(value);
+        if (index === undefined && value.trim() === '') return null;
+        const text = this.#context.strings[index ?? Number(value)];
         if (text !== undefined) return text;
         throw this.#damaged(`the text of cell ${this.#address()} is missing`);
       }
@@ -228,16 +228,8 @@ class SheetListener implements XmlListener {
   }
 
   #readNumber(value: string): Cell {
-    if (!DECIMAL.test(value)) {
-      if (/^[-+]?(nan|inf(inity)?)$/i.test(value)) return { error: '#NUM!' };
-      return value.trim() === '' ? null : detach(value);
-    }
-    const number = parseFloat(value);
-    if (!Number.isFinite(number)) return { error: '#NUM!' };
-    if (Math.abs(number) > Number.MAX_SAFE_INTEGER && /^-?\d+$/.test(value)) {
-      // Other writers store 64-bit ids in full, and as a number they would lose digits.
-      if (String(number) !== value && BigInt(number) !== BigInt(value)) return detach(value);
-    }
+    const number = smallWholeNumber(value) ?? parseNumber(value);
+    if (typeof number !== 'number') return number;
     const { formats, date1904 } = this.#context;
     const style = Number(this.#style ?? 0);
     if (!formats && style > 0) {
