@@ -1,7 +1,6 @@
 import { explainFault } from '../../../engine/dataverse/explain-fault.ts';
 import type { Mapping } from '../../../engine/mapping/mapping.ts';
 import { parseMappingText } from '../../../engine/mapping/parse-mapping.ts';
-import { openSourceFile } from '../../../engine/source/source-file.ts';
 import type { SourceFile } from '../../../engine/source/source.ts';
 import type { NamedBlob } from '../../host.ts';
 import type { OpenWorkbook, Place } from '../../workbook.ts';
@@ -13,12 +12,18 @@ export interface SourceDocument extends NamedBlob {
   readonly place?: Place;
 }
 
+/** Imported on demand, which keeps the readers out of the page's first load. */
+async function openFile(name: string, blob: Blob): Promise<SourceFile> {
+  const { openSourceFile } = await import('../../../engine/source/source-file.ts');
+  return openSourceFile(name, blob);
+}
+
 /** The bytes are copied, so that what was reviewed is what runs, whatever becomes of the file. */
 export async function openDocument({ name, blob: original }: NamedBlob): Promise<SourceDocument> {
   const bytes = await new Response(original.stream()).blob();
   const { lastModified } = original as Partial<File>;
   const blob = lastModified === undefined ? bytes : new File([bytes], name, { lastModified });
-  return { name, blob, file: await openSourceFile(name, blob) };
+  return { name, blob, file: await openFile(name, blob) };
 }
 
 export async function copyDocument(
@@ -28,7 +33,7 @@ export async function copyDocument(
 ): Promise<SourceDocument> {
   const blob = await workbook.copy(place);
   // The rows are as of now, whenever the workbook was saved.
-  return { name, place, blob, file: await openSourceFile(name, new File([blob], name)) };
+  return { name, place, blob, file: await openFile(name, new File([blob], name)) };
 }
 
 /** Its error names the file, which may be one of several. */
