@@ -53,18 +53,6 @@ export function fitCells(cells: readonly Cell[], start: number, width: number): 
   return fitted;
 }
 
-/**
- * Rows are held for a while in the search for a footer. If they came from a literal, V8 would put
- * all later ones among its long-lived objects, and reading would take a quarter longer.
- */
-class IndexedRow {
-  readonly index: number;
-
-  constructor(index: number) {
-    this.index = index;
-  }
-}
-
 /** Numbers the rows that `fit` keeps. Blocks are cut by cells, since fitting may widen each row. */
 export async function* keepRows<Row>(
   blocks: AsyncIterable<readonly Row[]>,
@@ -76,7 +64,9 @@ export async function* keepRows<Row>(
     for (const row of block) {
       const fitted = fit(row);
       if (!fitted || (fitted.malformed === undefined && fitted.cells.every(isBlank))) continue;
-      kept.push(Object.assign(new IndexedRow(index++), fitted));
+      // Rows are held to find a footer. Had they come from a literal with fields, V8 would put all
+      // later ones among its long-lived objects, and reading would take a quarter longer.
+      kept.push(Object.assign({}, { index: index++ }, fitted));
       if (kept.length * fitted.cells.length < BLOCK_CELLS) continue;
       yield kept;
       kept = [];
