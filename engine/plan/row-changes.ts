@@ -1,7 +1,7 @@
 import type { Change } from '../changes/change.ts';
 import { oldValuesOf } from '../changes/operations/update.ts';
 import type { Column } from '../dataverse/metadata/table.ts';
-import { ACTIVE, pairedState, stateColumns } from '../dataverse/records/record-state.ts';
+import { ACTIVE, isActive, pairedState, stateColumns } from '../dataverse/records/record-state.ts';
 import {
   fieldsIn,
   filledFields,
@@ -138,7 +138,6 @@ export class RowChanges {
 
   #wantedState(fields: Fields, record: StoredRecord, finishing: boolean): Fields {
     if (this.#updatesState || finishing) return fields;
-    const returns = this.#reactivates && (record.fields.statecode ?? ACTIVE) !== ACTIVE;
-    return returns ? { statecode: ACTIVE } : {};
+    return this.#reactivates && !isActive(record) ? { statecode: ACTIVE } : {};
   }
 }

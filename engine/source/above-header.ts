@@ -1,4 +1,4 @@
-// Rows that stand above a header and are nearly as wide: group labels, and a title of two cells.
+// Rows that stand above a header and are nearly as wide: group labels, a short title, and facts.
 // Their shape alone is that of a header with a blank in it, so each needs further signs.
 import { kindOf, bareText } from './cell-kind.ts';
 import { type Cell, isBlank } from './cell.ts';
@@ -36,8 +36,9 @@ function differsFromBelow(row: GridRow, below: readonly GridRow[]): boolean {
   });
 }
 
-function isLabelAt({ cells }: GridRow, at: number): boolean {
-  return isWords(cells[at]) || /^(19|20)\d\d$/.test(bareText(cells[at] ?? null));
+/** Words and years. */
+function holdsOnlyLabels({ cells }: GridRow): boolean {
+  return cells.every((it) => isBlank(it) || isWords(it) || /^(19|20)\d\d$/.test(bareText(it)));
 }
 
 function commonHeaders(row: GridRow): number {
@@ -76,7 +77,7 @@ export function isUnderGroupLabels(sample: readonly GridRow[], index: number): b
   if (row.merged?.inherited.length) return true;
 
   const hasValues = (at: number): boolean => below.some(({ cells }) => !isBlank(cells[at] ?? null));
-  if (!own.every((at) => isLabelAt(row, at)) || !gaps.some(hasValues)) return false;
+  if (!holdsOnlyLabels(row) || !gaps.some(hasValues)) return false;
   const named = namedByLabel(labels, row).length;
   const allSpan = spanning.length + named === filled(labels).length && width >= 3;
   const signs = [labels.merged?.across.length, allSpan, differsFromBelow(row, below)];
@@ -101,8 +102,7 @@ export function isUnderShortTitle(sample: readonly GridRow[], index: number): bo
   const pairs = above.filter((it) => filled(it).length > 1);
   if (!row || below.length === 0 || pairs.length === 0) return false;
   const own = filled(row);
-  if (own.length < 2 || !isWords(row.cells[own[0] ?? 0])) return false;
-  if (!own.every((at) => isLabelAt(row, at))) return false;
+  if (own.length < 2 || !isWords(row.cells[own[0] ?? 0]) || !holdsOnlyLabels(row)) return false;
 
   const readsAsTitle = pairs.every((it) => textsOf(it).some((text) => TITLE.test(text)));
   if (!readsAsTitle && !own.every((at) => isWords(row.cells[at]))) return false;
@@ -120,8 +120,7 @@ export function isUnderShortTitle(sample: readonly GridRow[], index: number): bo
 export function isUnderFacts(sample: readonly GridRow[], index: number): boolean {
   const [above, row] = [sample.slice(0, index), sample[index]];
   if (!row || index === 0 || row.number === (above.at(-1)?.number ?? 0) + 1) return false;
-  const isLabels = (it: GridRow): boolean => filled(it).every((at) => isLabelAt(it, at));
-  const mayBeHeader = (it: GridRow): boolean => filled(it).length > 1 && isLabels(it);
+  const mayBeHeader = (it: GridRow): boolean => filled(it).length > 1 && holdsOnlyLabels(it);
   const hasMore = commonHeaders(row) > 1 && vocabularySign(above, row) > 0;
-  return hasMore && isLabels(row) && !above.some(mayBeHeader);
+  return hasMore && holdsOnlyLabels(row) && !above.some(mayBeHeader);
 }

@@ -53,9 +53,10 @@ export function asLoaded(inspection: Inspection): { rows: string[][]; problems: 
   const rows = inspection.rows.map((cells, row) =>
     cells.map((cell, at) => {
       const { text, fault } = read(cell);
+      if (!fault) return text;
       const [rowNumber = 0, column = ''] = [inspection.rowNumbers[row], names[at]];
       const message = `Row ${rowNumber}, ${column}: ${quote(text)} ${fault}`;
-      if (fault) problems.push({ rowNumber, column, message });
+      problems.push({ rowNumber, column, message });
       return text;
     }),
   );

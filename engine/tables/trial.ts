@@ -10,10 +10,12 @@ import { asColumn, type NewKind } from './kinds.ts';
 
 /** A column of words need not be tried as numbers to its end. */
 const MISFITS_BEFORE_GIVING_UP = 100;
+/** A reader's remark gives the cause in one sentence, and then its advice. */
+const ADVICE = /\. ([A-Z].*)/s;
 
 /** Names a cell, and goes on with what a reader said of it, less its advice for a mapping. */
 export function sighting(cell: Cell, rowNumber: number, remark: string): string {
-  return `${quote(cellText(cell))} in row ${rowNumber} ${remark.replace(/\. [A-Z].*/s, '.')}`;
+  return `${quote(cellText(cell))} in row ${rowNumber} ${remark.replace(ADVICE, '.')}`;
 }
 
 /** How a column's filled cells fare when the load's own reader takes them as one kind. */
@@ -55,7 +57,7 @@ export class Trial {
     if (reading.kind === 'blank') return null;
     if (reading.kind === 'problem') {
       if (this.misfits++ === 0 && reading.setting === 'damagedCells') {
-        this.repair = /\. ([A-Z].*)/s.exec(reading.cause)?.[1];
+        this.repair = ADVICE.exec(reading.cause)?.[1];
       }
       this.firstMisfit ??= sighting(cell, rowNumber, reading.cause);
       return null;

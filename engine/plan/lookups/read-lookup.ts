@@ -87,12 +87,14 @@ export function takesFirst({ mapping }: BoundColumn): boolean {
   return mapping.duplicateBehavior === 'first' && mapping.lookupResolution === 'text';
 }
 
+function isInactiveIn(entry: LookupEntry | undefined, id: string): boolean {
+  return entry?.inactiveIds?.includes(id) ?? false;
+}
+
 function entryFor(place: LookupPlace, cell: Cell): LookupEntry | undefined {
   const entries = entriesFor(place, cell);
   const found = entries.filter(({ ids }) => ids.length > 0);
-  const isInactive = ({ ids: [id = ''], inactiveIds = [] }: LookupEntry): boolean =>
-    inactiveIds.includes(id);
-  return preferActive(found, isInactive)[0] ?? entries.at(-1);
+  return preferActive(found, (it) => isInactiveIn(it, it.ids[0] ?? ''))[0] ?? entries.at(-1);
 }
 
 /** The one record that a cell means, among those in Dataverse and those that the file brings. */
@@ -181,10 +183,9 @@ export function readLookup(
 
 function candidatesIn(place: LookupPlace, cell: Cell, { records }: Context): Candidate[] {
   const entry = entryFor(place, cell);
-  const isInactive = (id: string): boolean | undefined => entry?.inactiveIds?.includes(id);
   const stored = (entry?.ids ?? [])
     .slice(0, MOST_CANDIDATES)
-    .map((id): Candidate => ({ place, id, isInactive: isInactive(id) }));
+    .map((id): Candidate => ({ place, id, isInactive: isInactiveIn(entry, id) }));
   if (!entry || !place.fileRows) return stored;
   // Only a key is read before rows are matched. It is read again, in full, when its row is planned.
   const rows = records.keys
@@ -194,7 +195,7 @@ function candidatesIn(place: LookupPlace, cell: Cell, { records }: Context): Can
   for (const row of rows) {
     if (candidates.size >= MOST_CANDIDATES) break;
     const record = records.of(row);
-    if (!record || candidates.has(record.id) || isInactive(record.id)) continue;
+    if (!record || candidates.has(record.id) || isInactiveIn(entry, record.id)) continue;
     candidates.set(record.id, { place, ...record });
   }
   return [...candidates.values()];

@@ -1,5 +1,5 @@
-import { unwrapped } from '../../values/leftovers.ts';
 import { quote } from '../../wording.ts';
+import { bareText } from '../cell-kind.ts';
 import type { ReadRow, ReadSource } from '../read-source.ts';
 import type { LeftOutRow } from '../source.ts';
 import { ColumnSums, sumLabel } from './column-sums.ts';
@@ -66,8 +66,7 @@ function headerFault({ cells }: ReadRow, headers: readonly string[]): string | u
   let same = 0;
   for (const [index, cell] of cells.entries()) {
     if (cell === null) continue;
-    if (typeof cell !== 'string') return undefined;
-    if (unwrapped(cell.trim()) !== headers[index]?.trim()) return undefined;
+    if (typeof cell !== 'string' || bareText(cell) !== headers[index]?.trim()) return undefined;
     same++;
   }
   const repeats = same >= 2 && same * 2 > headers.length;
