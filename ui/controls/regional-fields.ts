@@ -27,19 +27,20 @@ export function localeField(
   });
 }
 
+export function zoneChoices(): Choices {
+  const zones = Intl.supportedValuesOf('timeZone').filter((zone) => zone !== 'UTC');
+  return ['UTC', ...zones].map((zone) => [zone, zone.replaceAll('_', ' ')]);
+}
+
 export function timeZoneField(
   value: string | undefined,
   onChange: (zone?: string) => void,
 ): Content {
-  const zones = Intl.supportedValuesOf('timeZone').filter((zone) => zone !== 'UTC');
   return selectField({
     label: 'Time zone',
     hint: 'Of every time in the file that names none.',
     value,
-    choices: [
-      ['', 'Not set'],
-      ...['UTC', ...zones].map((zone) => [zone, zone.replaceAll('_', ' ')] as const),
-    ],
+    choices: [['', 'Not set'], ...zoneChoices()],
     onChange,
   });
 }

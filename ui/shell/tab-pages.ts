@@ -19,6 +19,10 @@ const PAGES: Readonly<Record<Exclude<Tab, 'import'> | 'newTable', Page>> = {
     fetch: () => import('../new-table/new-table-step.ts'),
     draw: (session) => html`<dv-new-table-step .session=${session}></dv-new-table-step>`,
   },
+  export: {
+    fetch: () => import('../export/export-tab.ts'),
+    draw: (session) => html`<dv-export-tab .session=${session}></dv-export-tab>`,
+  },
   plan: {
     fetch: () => import('../run-plan/plan-tab.ts'),
     draw: (session) => html`<dv-plan-tab .session=${session}></dv-plan-tab>`,

@@ -2,6 +2,7 @@ import type { Tracker } from '../../engine/report/tracker.ts';
 
 export const TAB_NAMES = {
   import: 'Import',
+  export: 'Export',
   plan: 'Run plan',
   dataflows: 'Dataflows',
   history: 'History',

@@ -2,7 +2,7 @@
 import { groupBy } from '../../collections.ts';
 import type { DataverseClient } from '../client.ts';
 import type { Json } from '../gateway.ts';
-import { encodeFilter, textLiteral } from '../records/filter.ts';
+import { encodeFilter, searchLiteral } from '../records/filter.ts';
 import { labels, type EntityDefinition } from './definitions.ts';
 import type { Column, Table, TableName } from './table.ts';
 
@@ -76,8 +76,7 @@ export async function searchRecords(
   const { primaryId, primaryName = primaryId } = table;
   const keyName = keyColumn?.type === 'string' ? keyColumn.name : undefined;
   const searched = [...new Set([table.primaryName, keyName].filter((name) => name !== undefined))];
-  // Dataverse reads these three as wildcards, even in `contains`.
-  const literal = textLiteral(text.trim().replace(/[%_[]/g, '[$&]'));
+  const literal = searchLiteral(text.trim());
   const tests = text.trim() ? searched.map((name) => `contains(${name},${literal})`) : [];
   const query = [
     `$select=${[primaryId, ...searched].join(',')}`,

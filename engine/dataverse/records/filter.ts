@@ -22,6 +22,11 @@ export function textLiteral(text: string): string {
   return `'${text.replaceAll("'", "''")}'`;
 }
 
+/** For `contains` and `startswith`, in which Dataverse reads `%`, `_` and `[` as wildcards. */
+export function searchLiteral(text: string): string {
+  return textLiteral(text.replace(/[%_[]/g, '[$&]'));
+}
+
 /** A lone surrogate, from a cell cut in mid-character, would make `encodeURIComponent` throw. */
 export function encodeFilter(filter: string): string {
   return encodeURIComponent(filter.replace(/\p{Cs}/gu, '\ufffd')).replaceAll("'", '%27');

@@ -94,6 +94,6 @@ export function hasInstants({ columns }: Mapping, table: Table): boolean {
  * Whoever types a time means their own. It goes into the mapping, where it shows and stays. UTC is
  * also what Dataverse gives a user who has never chosen a zone, so then the device knows better.
  */
-function ownZone(inDataverse = 'UTC'): string {
+export function ownZone(inDataverse = 'UTC'): string {
   return inDataverse === 'UTC' ? new Intl.DateTimeFormat().resolvedOptions().timeZone : inDataverse;
 }
