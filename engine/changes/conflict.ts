@@ -10,9 +10,10 @@ export interface Conflict {
   /** In the mapping's time zone. */
   readonly modifiedOn: string;
   readonly modifiedBy?: string;
-  /** The export keeps no copy of its cells, so either side may be the one that changed. */
   readonly cells: readonly {
     readonly column: string;
+    /** What both sides started from. Without it, either side may be the one that changed. */
+    readonly exported?: string;
     readonly file: string;
     readonly dataverse: string;
   }[];

@@ -56,6 +56,8 @@ export const MAPPING: Descriptions<typeof mappingSchema> = {
     'When an insert repeats an earlier one: refuse it, which is the default, skip the rows that it created, or create them again.',
   repeatedKeys:
     'Rows with one key and different values: they fail, which is the default, or the first or the last of them loads.',
+  exportedColumns:
+    "The header of each column of dvload's own export, by logical name. Only edited cells are then written. It needs schemaVersion 2.",
   exportModifiedOn: 'The header of the hidden Modified On, to load a Dynamics 365 export back.',
   syncAction: 'How sync removes a record. By default it deactivates it.',
   syncFilter: 'An OData filter. Sync removes only records that match it.',

@@ -3,13 +3,7 @@ import type { Table } from '../dataverse/metadata/table.ts';
 import { isBlank } from '../source/cell.ts';
 import type { SourceLayout } from '../source/source.ts';
 import { targetColumn } from './bind-mapping.ts';
-import {
-  columnSchema,
-  DEFAULT_LOG_DIR,
-  MAPPING_VERSION,
-  type ColumnMapping,
-  type Mapping,
-} from './mapping.ts';
+import { columnSchema, DEFAULT_LOG_DIR, type ColumnMapping, type Mapping } from './mapping.ts';
 import { updatesRecords } from './modes.ts';
 
 export type FixedValue = NonNullable<ColumnMapping['constant']>;
@@ -112,7 +106,7 @@ export function newMapping(
   columns: ColumnMapping[],
 ): Mapping {
   return {
-    schemaVersion: MAPPING_VERSION,
+    schemaVersion: 1,
     name: `Load ${place.targetEntitySet}`,
     ...place,
     ...(table ? { sourceTable: table } : { sourceSheet: sheet }),

@@ -5,7 +5,8 @@ import { KINDS } from '../values/kind.ts';
 import { address, logicalName, optional, text, wholeNumber, withDefault } from './json-file.ts';
 import { webhookAddress } from './webhook-address.ts';
 
-export const MAPPING_VERSION = 1;
+/** The latest. A mapping is saved with the lowest that serves it. */
+export const MAPPING_VERSION = 2;
 export const DEFAULT_LOG_DIR = './logs';
 export const MODES = ['insert', 'upsert', 'skip-if-exists', 'sync', 'update', 'delete'] as const;
 
@@ -70,7 +71,7 @@ export const columnSchema = z.looseObject({
 
 export const mappingSchema = z.looseObject({
   $schema: optional(z.string()),
-  schemaVersion: z.literal(MAPPING_VERSION, { error: `must be ${MAPPING_VERSION}` }),
+  schemaVersion: z.literal([1, MAPPING_VERSION], { error: `must be 1 or ${MAPPING_VERSION}` }),
   name: text,
   description: optional(z.string()),
   createdAt: optional(z.string()),
@@ -106,6 +107,7 @@ export const mappingSchema = z.looseObject({
   repeatedRows: optional(z.enum(['refuse', 'skip', 'create'])),
   repeatedKeys: optional(z.enum(['fail', 'first', 'last'])),
   exportModifiedOn: optional(text),
+  exportedColumns: optional(z.record(z.string(), text)),
   syncAction: optional(z.enum(['deactivate', 'delete'])),
   syncFilter: optional(text),
   maxRemovals: optional(limit),
@@ -143,6 +145,16 @@ export function limitOf(setting: z.output<typeof limit>, whole: number): number 
 /** What messages call a column: its header, or its target when it is a constant. */
 export function columnLabel(column: ColumnMapping): string {
   return column.source ?? column.target;
+}
+
+/** Whether it merges an edited export, be it dvload's own or one of Dynamics 365. */
+export function isLoadBack(mapping: Partial<Mapping>): boolean {
+  return mapping.exportedColumns !== undefined || mapping.exportModifiedOn !== undefined;
+}
+
+/** dvload 1.0.0 loads without a field that it does not know, but refuses a later version. */
+export function lowestVersion({ exportedColumns }: Mapping): Mapping['schemaVersion'] {
+  return exportedColumns ? MAPPING_VERSION : 1;
 }
 
 /** Every header that a mapping reads. */

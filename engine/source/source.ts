@@ -62,6 +62,17 @@ export interface ExportNote {
   readonly columns: readonly { readonly name: string; readonly header: string }[];
 }
 
+/** What an export of dvload's own says of itself. */
+export interface OwnExport {
+  /** Tells it from every other export. */
+  readonly tag: string;
+  readonly isTemplate: boolean;
+  /** These are absent from text, and from a workbook that has lost its hidden sheet. */
+  readonly environmentUrl?: string;
+  readonly organizationId?: string;
+  readonly mapping?: Readonly<Record<string, unknown>>;
+}
+
 /** One table of rows. */
 export interface Source {
   /** The file's name, for messages. */
@@ -72,6 +83,7 @@ export interface Source {
   readonly columnNumbers?: readonly number[];
   readonly mark?: FailedRowsMark;
   readonly exportNote?: ExportNote;
+  readonly ownExport?: OwnExport;
   /** Delimited text only. Text that was cut off in mid-line has none. */
   readonly endsWithLineBreak?: boolean;
   /** When the file was last saved, in milliseconds since 1970, where that is known. */

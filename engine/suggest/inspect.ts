@@ -6,6 +6,7 @@ import { LeftOutTally, type LeftOut } from '../source/left-out.ts';
 import type {
   ExportNote,
   FailedRowsOrigin,
+  OwnExport,
   Source,
   SourceFile,
   SourceLayout,
@@ -23,6 +24,7 @@ export interface Inspection {
   readonly hiddenSheets?: SourceFile['hiddenSheets'];
   readonly layout: SourceLayout;
   readonly exportNote?: ExportNote;
+  readonly ownExport?: OwnExport;
   /** For failed rows that say where they came from. */
   readonly origin?: FailedRowsOrigin;
   readonly headers: readonly string[];
@@ -61,7 +63,7 @@ export async function inspectOpened(
   mostRows: number,
   { signal, firstRowsOnly }: InspectOptions,
 ): Promise<Inspection> {
-  const { headers, columnNumbers, layout, mark, exportNote } = source;
+  const { headers, columnNumbers, layout, mark, exportNote, ownExport } = source;
   const profiles = columnNames(headers).map((header) =>
     profileColumn({ delimiter: layout.delimiter, proved: mark?.conventions[header] }),
   );
@@ -88,6 +90,7 @@ export async function inspectOpened(
     hiddenSheets,
     layout,
     exportNote,
+    ownExport,
     origin: mark?.origin,
     headers,
     columnNumbers,

@@ -1,6 +1,7 @@
-import { tableByLogicalName, type Catalog } from '../dataverse/metadata/catalog.ts';
-import { findColumn, isWritable, type Column, type Table } from '../dataverse/metadata/table.ts';
+import type { Catalog } from '../dataverse/metadata/catalog.ts';
+import { findColumn, type Table } from '../dataverse/metadata/table.ts';
 import { userTimeZone } from '../dataverse/user-zone.ts';
+import { loadBackColumn } from '../export/load-back-column.ts';
 import { asModifiedOn } from '../plan/dynamics-export/exported-rows.ts';
 import { checkZone } from '../plan/dynamics-export/zone-check.ts';
 import type { ColumnMapping } from '../mapping/mapping.ts';
@@ -14,12 +15,8 @@ import {
   MODIFIED_ON,
   namesOfHeaders,
 } from '../source/workbook/dynamics-export.ts';
-import { naturalKind } from '../values/kind.ts';
 import { quote } from '../wording.ts';
-import { suggestedMapping, type SuggestInput, type Suggestion } from './suggestion.ts';
-
-/** Every name is looked for in every table, and a Regarding lookup can point at hundreds. */
-const MOST_LOOKUP_TABLES = 4;
+import { plainColumn, suggestedMapping, type SuggestInput, type Suggestion } from './suggestion.ts';
 
 /** The entity set of the table that an export came from. */
 export async function exportedSet({ table }: ExportNote, catalog: Catalog): Promise<string> {
@@ -84,25 +81,7 @@ async function columnFor(
   if (name.includes('.')) return 'belongs to a related table';
   const column = findColumn(table, name);
   if (!column) return `is no longer a column of ${table.logicalName}`;
-  const kind = naturalKind(column);
-  if (!kind || !(isWritable(column) || name === table.primaryId)) return 'is read-only';
-  const mapped = { target: name, kind, treatEmptyAsNull: true };
-  if (column.type !== 'lookup') return mapped;
-  if (column.targets.length > MOST_LOOKUP_TABLES) return 'can name a record of too many tables';
-  const [first, ...others] = await namedTables(column, catalog);
-  if (!first) return 'points at records that have no name to find them by';
-  const alsoBindTo = others.length > 0 ? others : undefined;
-  return { ...mapped, ...first, lookupResolution: 'text', alsoBindTo };
-}
-
-async function namedTables(
-  { targets }: Column & { type: 'lookup' },
-  catalog: Catalog,
-): Promise<{ bindEntitySet: string; keyAttribute: string }[]> {
-  const tables = await Promise.all(targets.map(({ table }) => tableByLogicalName(catalog, table)));
-  return tables.flatMap((table) =>
-    table?.primaryName ? { bindEntitySet: table.entitySet, keyAttribute: table.primaryName } : [],
-  );
+  return name === table.primaryId ? plainColumn(column) : loadBackColumn(column, catalog);
 }
 
 /** Times are exported in the zone of whoever exports them, who is most likely the signed-in user. */

@@ -120,7 +120,7 @@ export const SET_AS_NEEDED = [
 ];
 
 /** Dataverse stamps these itself, even where a table's metadata says that they can be updated. */
-const STAMPS = ['createdon', 'createdby', 'modifiedon', 'modifiedby'];
+export const STAMPS = ['createdon', 'createdby', 'modifiedon', 'modifiedby'];
 
 export function findColumn(table: Table, name: string): Column | undefined {
   return table.columns.find((column) => column.name === name);

@@ -1,0 +1,61 @@
+// What a file that dvload exported says of itself: two hidden columns, and a note on a hidden sheet.
+import * as z from 'zod';
+import type { OwnExport } from './source.ts';
+
+export const ID_HEADER = 'dvload id';
+/** Very hidden. Below a header, its first column holds the notes as JSON, in pieces that fit a cell. */
+export const NOTE_SHEET = 'dvload export';
+/** In the id column, it says that the row is a new record whatever it looks like. */
+export const NEW_RECORD = 'new';
+
+const NOTE_VERSION = 1;
+const ORIGINAL_HEADER = /^dvload (original|template) ([\da-f]{12})$/;
+
+const noteSchema = z.looseObject({
+  environmentUrl: z.url(),
+  organizationId: z.string().optional(),
+  mapping: z.record(z.string(), z.unknown()),
+});
+const notesSchema = z.object({
+  version: z.literal(NOTE_VERSION),
+  exports: z.record(z.string(), noteSchema),
+});
+
+export type OwnNote = z.output<typeof noteSchema>;
+/** By tag. A workbook that is open in Excel can hold several exports. */
+export type OwnNotes = Readonly<Record<string, OwnNote>>;
+
+/** The column that holds what each row was exported with. */
+export interface OriginalColumn extends Pick<OwnExport, 'tag' | 'isTemplate'> {
+  readonly position: number;
+}
+
+export function originalHeader({ tag, isTemplate }: Omit<OriginalColumn, 'position'>): string {
+  return `dvload ${isTemplate ? 'template' : 'original'} ${tag}`;
+}
+
+export function findOriginalColumn(headers: readonly string[]): OriginalColumn | undefined {
+  for (const [position, header] of headers.entries()) {
+    const [, kind, tag] = ORIGINAL_HEADER.exec(header.trim().toLowerCase()) ?? [];
+    if (tag) return { position, tag, isTemplate: kind === 'template' };
+  }
+  return undefined;
+}
+
+/** The first column of the note's sheet, from its header down. */
+export function noteRows(notes: OwnNotes): string[] {
+  const json = JSON.stringify({ version: NOTE_VERSION, exports: notes });
+  // Short enough to fit a cell even if every character is escaped. The bars keep spaces at the ends.
+  const pieces = (json.match(/.{1,4000}/gsu) ?? []).map((piece) => `|${piece}|`);
+  return ['Written by dvload, to load this workbook back', ...pieces];
+}
+
+/** Nothing when the rows were altered, or are of a later version. */
+export function parseNotes(rows: readonly string[]): OwnNotes | undefined {
+  try {
+    const pieces = rows.slice(1).map((piece) => piece.slice(1, -1));
+    return notesSchema.parse(JSON.parse(pieces.join(''))).exports;
+  } catch {
+    return undefined;
+  }
+}
