@@ -6,7 +6,7 @@ import { shownText } from '../values/cell-text.ts';
 import { nameFinder, optionLabels } from '../values/choices/option-names.ts';
 import { provedOf } from '../values/conventions/convention.ts';
 import { NUMBER_KINDS, type Kind } from '../values/kind.ts';
-import { blankWordIn, BLANK_WORDS, DOUBTFUL_IN_TEXT } from '../values/leftovers.ts';
+import { blankWordIn, BLANK_WORDS, DOUBTFUL_IN_TEXT, isExactText } from '../values/leftovers.ts';
 import { quote } from '../wording.ts';
 import type { Ambiguity } from './ambiguity.ts';
 
@@ -55,7 +55,7 @@ export class BlankWords {
 
   /** Before the whole source has been seen, a word may yet turn out to be one. */
   has(cell: Cell): boolean {
-    return this.#words.size > 0 && this.#words.has(shownText(cell).trim());
+    return this.#words.size > 0 && this.#words.has(shownText(cell).trim()) && !isExactText(cell);
   }
 
   see(cell: Cell, evidence: WordEvidence, column: number, rowNumber: number): void {

@@ -8,7 +8,7 @@ import { dateReader } from './dates/date-reader.ts';
 import { parseGuid } from './guid.ts';
 import { cleanKey } from './invisible.ts';
 import { OPTION_KINDS } from './kind.ts';
-import { isCutNumber, showsError, unwrapped } from './leftovers.ts';
+import { isCutNumber, isExactText, showsError, unwrapped } from './leftovers.ts';
 import { EXCEL_DIGITS } from './numbers/decimal-text.ts';
 import { numberCellDigits, numberReader, type NumberType } from './numbers/number-reader.ts';
 import {
@@ -52,6 +52,10 @@ export function createCellReader(rules: ReadingRules): (cell: Cell) => Reading {
 
   function readString(given: string): Reading {
     const isLiteral = literals.includes(given);
+    if (!isLiteral && isExactText(given)) {
+      const exact = unwrapped(given);
+      return exact === '' ? BLANK : read(exact);
+    }
     const text = isLiteral || readAsStored ? given : unwrapped(given);
     // Only text that nothing is matched on can hold what nobody sees.
     if (isBlank(isText && !isMatched ? text : cleanKey(text))) return BLANK;

@@ -1,5 +1,5 @@
 import { isFormatted, storedCell, type Cell } from '../source/cell.ts';
-import { unwrapped } from './leftovers.ts';
+import { isExactText, unwrapped } from './leftovers.ts';
 import { shownDigits } from './numbers/decimal-text.ts';
 
 // Excel counts a time of day from its day zero, which readers place on one of these two days.
@@ -48,7 +48,7 @@ export function replacementFor(
 ): Cell | undefined {
   if (valueMap === undefined) return undefined;
   const text = cellText(cell);
-  const other = isFormatted(cell) ? storedText(cell) : shownText(cell);
+  const other = isFormatted(cell) ? storedText(cell) : isExactText(cell) ? text : shownText(cell);
   const key = [text, text.trim(), other].find((form) => Object.hasOwn(valueMap, form));
   return key === undefined ? undefined : (valueMap[key] ?? null);
 }

@@ -29,7 +29,7 @@ const ERROR_TEXT = new RegExp(
   'u',
 );
 const CUT_NUMBER = /^\s*[-+]?[1-9]([.,]\d+)?e\+\d{2,3}\s*$/i;
-const WRAPPED = /^\s*="((?:[^"]|"")*)"\s*$/;
+const WRAPPED = /^\s*="([^"]*(?:""[^"]*)*)"(&"")?\s*$/;
 
 /** What databases write for no value. */
 export const BLANK_WORDS: readonly string[] = ['NULL', '\\N', 'null', '(null)'];
@@ -50,6 +50,14 @@ export function isCutNumber(text: string): boolean {
 /** Exports write `="02035"` so that Excel keeps the zero. */
 export function unwrapped(text: string): string {
   return (text.includes('="') ? WRAPPED.exec(text)?.[1]?.replaceAll('""', '"') : text) ?? text;
+}
+
+/**
+ * dvload's own export writes `="#N/A"&""` for a value that would be taken for an error, a blank or
+ * a total. Excel shows the text alone, and nothing is guessed or replaced in it.
+ */
+export function isExactText(cell: Cell): boolean {
+  return typeof cell === 'string' && cell.includes('"&""') && !!WRAPPED.exec(cell)?.[2];
 }
 
 export function blankWordIn(cell: Cell): string | undefined {

@@ -1,3 +1,4 @@
+import { isExactText } from '../../values/leftovers.ts';
 import type { ReadRow, ReadSource } from '../read-source.ts';
 import { ColumnSums } from './column-sums.ts';
 import { isNotice, isToolLine } from './footer-words.ts';
@@ -14,7 +15,7 @@ export type Footer = ReadonlyMap<number, Exclude<Verdict, 'record'>>;
  * @param tail The source's last rows.
  */
 export async function findFooter(source: ReadSource, tail: readonly ReadRow[]): Promise<Footer> {
-  if (endsInFullRecord(tail)) return new Map();
+  if (endsInFullRecord(tail) || tail.at(-1)?.cells.some(isExactText)) return new Map();
   const rows = tailRows(tail, tail[0]?.index === 0 ? source.layout.headerRow : undefined);
   const last = rows.at(-1);
   if (source.layout.table !== undefined) return totalInTable(source, rows);

@@ -1,3 +1,4 @@
+import { isExactText } from '../../values/leftovers.ts';
 import { quote } from '../../wording.ts';
 import { bareText } from '../cell-kind.ts';
 import type { ReadRow, ReadSource } from '../read-source.ts';
@@ -67,6 +68,7 @@ function headerFault({ cells }: ReadRow, headers: readonly string[]): string | u
   for (const [index, cell] of cells.entries()) {
     if (cell === null) continue;
     if (typeof cell !== 'string' || bareText(cell) !== headers[index]?.trim()) return undefined;
+    if (isExactText(cell)) return undefined;
     same++;
   }
   const repeats = same >= 2 && same * 2 > headers.length;
