@@ -13,6 +13,11 @@ const SHOWN_AT_FIRST = { groups: 4, values: 3 };
 const SHOWN_PER_PRESS = 25;
 const ROWS_LINKED = 5;
 
+/** By position, a button would take on the next cause's fix once an earlier cause is mended. */
+function keyOf({ problem: { code, column, cause }, rowNumbers }: ProblemGroup): string {
+  return [rowNumbers.length === 0, code, column, cause].join('\0');
+}
+
 /** Problems by cause, and within a cause by value, each with the way to mend all of its rows. */
 @customElement('dv-problem-list')
 export class ProblemList extends LitElement {
@@ -79,7 +84,7 @@ export class ProblemList extends LitElement {
     const shown = this.groups.slice(0, SHOWN_AT_FIRST.groups + (this.more[''] ?? 0));
     return html`<section class="card" aria-labelledby="title">
       <h2 id="title">Problems</h2>
-      ${shown.map((group) => this.#group(group))}
+      ${repeat(shown, keyOf, (group) => this.#group(group))}
       ${this.#moreButton('', this.groups.length - shown.length, 'cause')}
     </section>`;
   }

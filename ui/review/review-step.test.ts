@@ -1,6 +1,15 @@
-import { expect } from '@open-wc/testing';
+import { expect, nextFrame } from '@open-wc/testing';
+import { sendMouse } from '@web/test-runner-commands';
 import { html } from 'lit';
-import { expectAccessible, press, sees, show, until } from '../elements.testing.ts';
+import {
+  control,
+  expectAccessible,
+  press,
+  sees,
+  show,
+  textOf,
+  until,
+} from '../elements.testing.ts';
 import {
   CODE,
   itemMapping,
@@ -68,5 +77,45 @@ describe('dv-review-step', () => {
     await press(step, 'The file is whole');
     await confirm(session);
     expect(await held()).to.include(12);
+  });
+
+  describe('while the review that follows a fix comes in', () => {
+    const PRICE = { source: 'Price', target: 'dv_price', kind: 'money' };
+    const EXACT = { source: 'Exact', target: 'dv_exact', kind: 'decimal' };
+
+    /** Gives the button of the second of three causes. */
+    async function showFixes() {
+      const file = textFile('items.csv', 'Code,Number,Exact,Price\nC0,3.7,15%,€5\nC1,4,7,£6\n');
+      const shown = await showReview(file, { columns: [CODE, NUMBER, EXACT, PRICE] });
+      await sees(shown.step, 'Round to the nearest');
+      const causes = ['Ignore the currency signs', 'Round to the nearest', 'Store 15% as 15'];
+      const top = (name) => control(shown.step, name).getBoundingClientRect().top;
+      expect(causes.toSorted((a, b) => top(a) - top(b))).to.eql(causes);
+      const fixFirst = async () => {
+        shown.session.draft.editColumn(3, { ignoreCurrency: true });
+        await until(() => shown.session.review.attempt.state === 'done', 'the review');
+        await nextFrame();
+      };
+      return { ...shown, fixFirst, button: control(shown.step, causes[1]) };
+    }
+
+    it('gives no button, which may have the focus, the fix of another', async () => {
+      const { fixFirst, button } = await showFixes();
+      await fixFirst();
+      expect([button.isConnected, textOf(button)]).to.eql([true, 'Round to the nearest']);
+    });
+
+    it('moves no button from under a press', async () => {
+      const { session, step, fixFirst, button } = await showFixes();
+      button.scrollIntoView({ block: 'center' });
+      const { x, y } = button.getBoundingClientRect();
+      await sendMouse({ type: 'move', position: [Math.round(x + 9), Math.round(y + 9)] });
+      await sendMouse({ type: 'down' });
+      await fixFirst();
+      await sendMouse({ type: 'up' });
+      const [, number, exact] = session.draft.mapping.columns;
+      expect([number.rounding, exact.percent]).to.eql(['nearest', undefined]);
+      await until(() => !control(step, 'Round to the nearest'), 'the list without it');
+    });
   });
 });

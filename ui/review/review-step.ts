@@ -25,6 +25,7 @@ import {
 } from './guards.ts';
 import { loadSummary } from './load-summary.ts';
 import './plan-view.ts';
+import { PressWatcher } from './press-watcher.ts';
 import { columnFix, valueFix } from './problem-fixes.ts';
 import './problem-list.ts';
 import { replacementsInReview } from './replacement-list.ts';
@@ -32,6 +33,21 @@ import { replacementsInReview } from './replacement-list.ts';
 /** Step 4: the dry run, and the button that makes it real. */
 @customElement('dv-review-step')
 export class ReviewStep extends StepElement {
+  readonly #press = new PressWatcher();
+
+  /** A review can come in at any moment, and would move a fix from under the pointer. */
+  protected override async scheduleUpdate(): Promise<void> {
+    await this.#press.released;
+    await super.scheduleUpdate();
+  }
+
+  protected override firstUpdated(): void {
+    super.firstUpdated();
+    // Not the footer: its button must never stand for a review other than the one on show.
+    const content = this.renderRoot.querySelector<HTMLElement>('.content');
+    content?.addEventListener('pointerdown', (event) => this.#press.begin(event));
+  }
+
   override render(): Content {
     const { session } = this;
     const { review, target, reviewObstacle } = session;
