@@ -125,9 +125,6 @@ const sheets = Object.entries({ Accounts: accounts, Contacts: contacts }).map(([
   name,
   table: name,
   headers: Object.keys(rows[0] ?? {}),
-  rows: rows.map((row) => Object.values(row)),
+  blocks: [rows.map((row) => Object.values(row))],
 }));
-await writeFile(
-  new URL('../examples/customers.xlsx', import.meta.url),
-  await writeWorkbook(sheets),
-);
+await writeFile(new URL('../examples/customers.xlsx', import.meta.url), writeWorkbook(sheets));

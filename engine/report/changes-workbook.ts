@@ -26,7 +26,7 @@ const NOTHING_PLANNED: ReviewedLoad = {
 const LONGEST_PREFIX = 10;
 
 /** Changes as a workbook of old and new values. Each step of a plan has sheets of its own. */
-export function changesWorkbook(loads: readonly ReviewedLoad[]): Promise<Uint8Array> {
+export function changesWorkbook(loads: readonly ReviewedLoad[]): AsyncIterable<Uint8Array> {
   const filled = loads.flatMap((load, position) => {
     const step = load.step?.replace(/[^\p{L}\p{N} _-]/gu, '_');
     const prefix =
@@ -35,11 +35,13 @@ export function changesWorkbook(loads: readonly ReviewedLoad[]): Promise<Uint8Ar
       chunk(rows, ROWS_PER_SHEET).map((part, at) => ({
         name: prefix + (at === 0 ? name : `${name} ${at + 1}`),
         headers,
-        rows: part,
+        blocks: [part],
       })),
     );
   });
-  return writeWorkbook(filled.length > 0 ? filled : sheetsOf(NOTHING_PLANNED).slice(0, 1));
+  return writeWorkbook(
+    filled.length > 0 ? filled : [{ ...updatesSheet(NOTHING_PLANNED.layout, []), blocks: [] }],
+  );
 }
 
 /** The headers that a sheet of this name starts with, if a workbook of changes can have one. */

@@ -30,7 +30,7 @@ export function failedRowsInParts(state: RunState, most = MOST_IN_ONE_WORKBOOK):
 export function failedRowsWorkbook(
   state: RunState,
   part?: readonly FailedRow[],
-): Promise<Uint8Array> {
+): AsyncIterable<Uint8Array> {
   return writeFailedRows(failedRowsOfRun(state, part));
 }
 

@@ -4,7 +4,7 @@ import { sampleRows } from '../source/grid.ts';
 import { XmlParts } from '../source/package/xml-parts.ts';
 import { sheetRows } from '../source/workbook/sheet-rows.ts';
 import { readWorkbook } from '../source/workbook/workbook-structure.ts';
-import { WORKBOOK_AUTHOR } from '../source/workbook/workbook-writer.ts';
+import { WORKBOOK_AUTHOR } from '../source/workbook/writing/skeleton.ts';
 import { headersOfSheet } from './changes-workbook.ts';
 
 /**

@@ -1,10 +1,13 @@
 import assert from 'node:assert/strict';
+import { buffer } from 'node:stream/consumers';
 import { test } from 'node:test';
 import exceljs from 'exceljs';
 import { type FailedRows, writeFailedRows } from './failed-rows.ts';
 import { assertRefused, at, open, read } from './source.testing.ts';
 
 const ID = '0a1b2c3d-0000-4000-8000-00000000000f';
+const written = (rows) => buffer(writeFailedRows(rows));
+
 const FAILED: FailedRows = {
   table: 'Contacts',
   headers: ['Name', 'Born', 'Score'],
@@ -19,7 +22,7 @@ const FAILED: FailedRows = {
 
 /** As another program would save it, after a user's edit. */
 async function resaved(edit: (workbook: exceljs.Workbook) => void = () => undefined) {
-  const workbook = await new exceljs.Workbook().xlsx.load(await writeFailedRows(FAILED));
+  const workbook = await new exceljs.Workbook().xlsx.load(await written(FAILED));
   edit(workbook);
   return new Uint8Array(await workbook.xlsx.writeBuffer());
 }
@@ -27,7 +30,7 @@ const setCell = (sheet: string, address: string, value: string | null) =>
   resaved((workbook) => void (workbook.getWorksheet(sheet)!.getCell(address).value = value));
 
 for (const [name, write] of Object.entries({
-  'as written': () => writeFailedRows(FAILED),
+  'as written': () => written(FAILED),
   'saved again by exceljs': () => resaved(),
   'with its notes unhidden and its sheet renamed': () =>
     resaved(({ worksheets: [rows, notes] }) => {
@@ -49,7 +52,7 @@ for (const [name, write] of Object.entries({
 }
 
 test('the reasons stand beside the rows, and the notes are out of sight', async () => {
-  const bytes = await writeFailedRows(FAILED);
+  const bytes = await written(FAILED);
   const [rows, notes] = (await new exceljs.Workbook().xlsx.load(bytes)).worksheets;
   assert.deepEqual(
     ['D1', 'D2', 'D5', 'E1', 'E3'].map((address) => rows!.getCell(address).value),
@@ -63,7 +66,7 @@ test("the mapping's table, sheet and header row do not apply", async () => {
   const request = { table: 'Other', sheet: 'Data', headerRow: 3, delimiter: ';' };
   const headers = ['Name', 'Note', 'Note'];
   for (const input of [FAILED, { ...FAILED, headers }]) {
-    const source = await read(await writeFailedRows(input), request);
+    const source = await read(await written(input), request);
     assert.deepEqual([source.headers, source.numbers], [input.headers, [2, 3, 4, 5]]);
   }
 });
@@ -89,7 +92,7 @@ test('control characters and conventions longer than a cell survive', async () =
   const headers = ['Bell\x07', ...Array.from({ length: 900 }, (_, id) => `Größe _x000D_ ${id}`)];
   const conventions = Object.fromEntries(headers.map((header) => [header, { decimal: ',' }]));
   const rows = [{ cells: ['a\0\x1B\r\nb'], reason: '\x01' }];
-  const source = await read(await writeFailedRows({ headers, conventions, rows }));
+  const source = await read(await written({ headers, conventions, rows }));
   assert.deepEqual([source.headers, source.mark], [headers, { conventions }]);
   assert.equal(source.cells[0]?.[0], 'a\0\x1B\r\nb');
 });
@@ -108,7 +111,7 @@ test("a source's own columns may have dvload's names", async () => {
   const original = await read(`${headers.join()}\n${cells.join()}`, request);
   assert.deepEqual([original.grid, original.mark], [[headers, cells], undefined]);
 
-  const bytes = await writeFailedRows({
+  const bytes = await written({
     headers,
     conventions: {},
     rows: [{ cells, reason: 'No.' }],

@@ -58,7 +58,7 @@ export function failedRowsSheet(input: FailedRows): Cell[][] {
 }
 
 /** A workbook of the rows that failed and why, which loads again with the same mapping. */
-export function writeFailedRows(input: FailedRows): Promise<Uint8Array> {
+export function writeFailedRows(input: FailedRows): AsyncIterable<Uint8Array> {
   const [headers, ...rows] = explainedRows(input);
   // Short enough to fit a cell even if every character is escaped.
   const pieces = serialiseMark(input).match(/.{1,4000}/gsu) ?? [];
@@ -67,13 +67,13 @@ export function writeFailedRows(input: FailedRows): Promise<Uint8Array> {
       name: FAILED_ROWS_SHEET,
       table: input.table ?? 'FailedRows',
       headers,
-      rows,
+      blocks: [rows],
     },
     {
       name: MARK_SHEET,
       hidden: true,
       headers: ['Written by dvload, to read these rows as it read their source', 'Piece'],
-      rows: pieces.map((piece, index) => [piece, index + 1]),
+      blocks: [pieces.map((piece, index) => [piece, index + 1])],
     },
   ]);
 }

@@ -46,7 +46,7 @@ export async function writeReports(
     if (failedRows && result.failed > 0) {
       const parts = failedRowsInParts(run.state);
       for (const [at, part] of parts.entries()) {
-        const workbook = await failedRowsWorkbook(run.state, part);
+        const workbook = failedRowsWorkbook(run.state, part);
         await createPrivateFile(partPath(named.failedRows, at + 1), workbook);
         files.failedRowsFile = named.failedRows;
       }

@@ -63,7 +63,7 @@ export class ChangesFile {
     const { changes, onWarning } = this.#settings;
     if (changes === undefined) return result;
     try {
-      await writeOutput(changes, CHANGES_WORKBOOK, await changesWorkbook(this.#loads));
+      await writeOutput(changes, CHANGES_WORKBOOK, changesWorkbook(this.#loads));
       this.written = changes;
       return result;
     } catch (error) {

@@ -15,7 +15,7 @@ import { workbookFile } from '../state/run/downloads.ts';
 import type { WindowSession } from '../state/session.ts';
 
 export async function queryWorkbookFile(template: Template): Promise<NamedBlob> {
-  return workbookFile(fileStem(template.about.Name), await writeQueryWorkbook(template));
+  return workbookFile(fileStem(template.about.Name), [await writeQueryWorkbook(template)]);
 }
 
 export async function templateFile(template: Template): Promise<NamedBlob> {

@@ -14,6 +14,7 @@ import {
   AWKWARD_TABLES,
 } from '../../../sidecar/sandbox/metadata/dumps.testing.ts';
 import { toSerial } from '../../source/workbook/date-cells.ts';
+import { blobOf } from '../../blobs.ts';
 import { failedRowsWorkbook } from '../../report/failed-rows-workbook.ts';
 import { exportLoader, exportRig } from './export.testing.ts';
 
@@ -179,7 +180,7 @@ test('leave to overwrite covers the chosen conflicts, and lapses when a record c
       .map(([, city]) => city);
   assert.deepEqual(cities(), ['Oslo', 'Later', 'Theirs']);
 
-  const failedRows = { blob: async () => new Blob([await failedRowsWorkbook(state)]) };
+  const failedRows = { blob: () => blobOf(failedRowsWorkbook(state)) };
   assertCounts(await rig.load(failedRows, { mapping }), { failed: 2 });
   assertCounts(await rig.load(failedRows, { mapping, overwriteConflicts: true }), { updated: 2 });
   assert.deepEqual(cities(), ['Oslo', 'Oslo', 'Oslo']);

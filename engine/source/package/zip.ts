@@ -2,6 +2,7 @@ import { Refusal } from '../../refusal.ts';
 import { quote } from '../../wording.ts';
 import type { FileBytes } from '../file-bytes.ts';
 import { gigabytes, LIMITS } from '../limits.ts';
+import { passThrough } from './pass-through.ts';
 
 // jszip holds the whole archive in memory and checks no CRC while it streams. So the directory is
 // read here, and the platform's DecompressionStream does the unpacking and the checking.
@@ -132,7 +133,7 @@ export async function* unpack(file: FileBytes, entry: ZipEntry): AsyncGenerator<
   }
   let size = 0;
   try {
-    for await (const bytes of gunzip(asGzip(file, entry))) {
+    for await (const bytes of passThrough(new DecompressionStream('gzip'), asGzip(file, entry))) {
       size += bytes.length;
       if (size > entry.size) break;
       yield bytes;
@@ -159,39 +160,4 @@ async function* asGzip(file: FileBytes, entry: ZipEntry): AsyncGenerator<Uint8Ar
   trailer.setUint32(0, entry.crc, true);
   trailer.setUint32(4, entry.size, true);
   yield new Uint8Array(trailer.buffer);
-}
-
-/**
- * Feeds a piece only when the output of the last has been taken. `pipeThrough` would not: Node 20
- * queues thousands of chunks on either side of a DecompressionStream.
- */
-async function* gunzip(input: AsyncIterable<Uint8Array<ArrayBuffer>>): AsyncGenerator<Uint8Array> {
-  const stream = new DecompressionStream('gzip');
-  const writer = stream.writable.getWriter();
-  const reader = (stream.readable as ReadableStream<Uint8Array>).getReader();
-  // A fault reaches both ends of the stream. It is taken from the reading end, when its turn comes.
-  const ignore = (): undefined => undefined;
-  const read = (): ReturnType<typeof reader.read> => {
-    const reading = reader.read();
-    reading.catch(ignore);
-    return reading;
-  };
-
-  try {
-    let reading = read();
-    for await (const piece of input) {
-      const written = writer.write(piece).then(ignore, ignore);
-      for (;;) {
-        const output = await Promise.race([reading, written]);
-        if (!output) break;
-        if (output.done) return;
-        yield output.value;
-        reading = read();
-      }
-    }
-    writer.close().catch(ignore);
-    for (let output = await reading; !output.done; output = await read()) yield output.value;
-  } finally {
-    await reader.cancel().catch(ignore);
-  }
 }

@@ -1,10 +1,14 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { buffer } from 'node:stream/consumers';
 import fc from 'fast-check';
 import JSZip from 'jszip';
 import { at, open, read } from '../source.testing.ts';
 import type { Cell } from '../cell.ts';
 import { writeWorkbook } from './workbook-writer.ts';
+
+const written = (sheets) =>
+  buffer(writeWorkbook(sheets.map(({ rows, ...sheet }) => ({ blocks: [rows], ...sheet }))));
 
 async function partOf(bytes: Uint8Array, path: string): Promise<string> {
   return (await JSZip.loadAsync(bytes)).file(path)!.async('string');
@@ -43,7 +47,7 @@ test('written cells read back equal', () =>
       async (name, cells) => {
         const headers = ['Id', `A${name}`];
         const rows = cells.map((value, id) => [id, value]);
-        const bytes = await writeWorkbook([{ name: 'Data', table: 'Data', headers, rows }]);
+        const bytes = await written([{ name: 'Data', table: 'Data', headers, rows }]);
         assert.deepEqual((await read(bytes)).grid, [headers, ...rows]);
       },
     ),
@@ -52,20 +56,20 @@ test('written cells read back equal', () =>
 
 test('no text becomes a formula or a link', async () => {
   const rows = ['=1+1', '+1', '-1', '@SUM(A1)', '=HYPERLINK("x")', '#N/A'].map((value) => [value]);
-  const bytes = await writeWorkbook([{ name: 'Data', table: 'Data', headers: ['=A2'], rows }]);
+  const bytes = await written([{ name: 'Data', table: 'Data', headers: ['=A2'], rows }]);
   assert.doesNotMatch(await partOf(bytes, 'xl/worksheets/sheet1.xml'), /<f[ >/]|hyperlink/);
   assert.deepEqual((await read(bytes)).grid, [['=A2'], ...rows]);
 });
 
 test('a line break is plain in a cell, and escaped in the name of its table column', async () => {
-  const bytes = await writeWorkbook([{ name: 'Data', table: 'Data', headers: ['a\nb'], rows: [] }]);
-  assert.match(await partOf(bytes, 'xl/sharedStrings.xml'), />a\nb</);
+  const bytes = await written([{ name: 'Data', table: 'Data', headers: ['a\nb'], rows: [] }]);
+  assert.match(await partOf(bytes, 'xl/worksheets/sheet1.xml'), />a\nb</);
   assert.match(await partOf(bytes, 'xl/tables/table1.xml'), /name="a_x000A_b"/);
 });
 
 test('names that Excel would reject are replaced', async () => {
   const sheet = { headers: ['A'], rows: [[1]] };
-  const bytes = await writeWorkbook([
+  const bytes = await written([
     { ...sheet, name: 'Q1/Q2', table: 'My table' },
     { ...sheet, name: 'q1?q2', table: 'AB12' },
     { ...sheet, name: 'History', table: 'Orders' },
@@ -79,6 +83,6 @@ test('names that Excel would reject are replaced', async () => {
 
 test('headers that no table can have are kept, in a plain range', async () => {
   const sheet = { name: 'Data', table: 'Data', headers: ['Id', 'ID'], rows: [[1, 2]] };
-  const { layout, grid } = await read(await writeWorkbook([sheet]));
+  const { layout, grid } = await read(await written([sheet]));
   assert.deepEqual([layout.table, grid], [undefined, [sheet.headers, ...sheet.rows]]);
 });

@@ -1,3 +1,4 @@
+import { blobOf } from '../../../engine/blobs.ts';
 import { CHANGE_SET_EXTENSION, changeSetBlob } from '../../../engine/changes/change-set-file.ts';
 import type { ChangeSet } from '../../../engine/changes/change-set.ts';
 import type { JournalStore } from '../../../engine/journal/store.ts';
@@ -7,16 +8,18 @@ import { changesWorkbook } from '../../../engine/report/changes-workbook.ts';
 import { failedRowsWorkbook } from '../../../engine/report/failed-rows-workbook.ts';
 import { reportStem, stemOf } from '../../../engine/report/file-names.ts';
 import { runLogLines } from '../../../engine/report/run-log.ts';
+import { WORKBOOK_TYPE } from '../../../engine/source/workbook/workbook-writer.ts';
 import type { NamedBlob } from '../../host.ts';
 import type { Ended } from './ended.ts';
 import type { Reviewed } from './review.ts';
 
 export type Reported = Pick<Ended, 'state' | 'result' | 'journal'>;
 
-const WORKBOOK = 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet';
-
-export function workbookFile(stem: string, bytes: Uint8Array): NamedBlob {
-  return { name: `${stem}.xlsx`, blob: new Blob([new Uint8Array(bytes)], { type: WORKBOOK }) };
+export async function workbookFile(
+  stem: string,
+  bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+): Promise<NamedBlob> {
+  return { name: `${stem}.xlsx`, blob: await blobOf(bytes, WORKBOOK_TYPE) };
 }
 
 /** Refuses a mapping that could not be opened again. */
@@ -25,9 +28,9 @@ export function mappingFile(mapping: Mapping, name?: string): NamedBlob {
   return { name: name ?? `${mapping.targetEntitySet}.dvmap.json`, blob };
 }
 
-export async function changesFile(reviewed: Reviewed): Promise<NamedBlob> {
+export function changesFile(reviewed: Reviewed): Promise<NamedBlob> {
   const stem = stemOf(reviewed.state.run.source.name);
-  return workbookFile(`changes_${stem}`, await changesWorkbook([{ ...reviewed, step: undefined }]));
+  return workbookFile(`changes_${stem}`, changesWorkbook([{ ...reviewed, step: undefined }]));
 }
 
 export async function changeSetFile(name: string, changeSet: ChangeSet): Promise<NamedBlob> {
@@ -38,8 +41,8 @@ function stemOfRun({ state, result }: Reported): string {
   return reportStem(state.run.source.name, Date.parse(result.finishedAt));
 }
 
-export async function failedRowsFile(ended: Reported): Promise<NamedBlob> {
-  return workbookFile(`failed_${stemOfRun(ended)}`, await failedRowsWorkbook(ended.state));
+export function failedRowsFile(ended: Reported): Promise<NamedBlob> {
+  return workbookFile(`failed_${stemOfRun(ended)}`, failedRowsWorkbook(ended.state));
 }
 
 export async function logFile(journals: JournalStore, ended: Reported): Promise<NamedBlob> {

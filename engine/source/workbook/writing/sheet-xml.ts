@@ -1,0 +1,94 @@
+import { yieldToEventLoop } from '../../../event-loop.ts';
+import { Refusal } from '../../../refusal.ts';
+import { count, quote } from '../../../wording.ts';
+import type { Cell } from '../../cell.ts';
+import type { Bytes } from '../../package/zip-writer.ts';
+import { CellWriter } from './cell-xml.ts';
+import { fittingWidth } from './column-width.ts';
+import { type RowBlock, SHEET_LIMITS, type SheetToWrite } from './sheet-to-write.ts';
+import type { WrittenSheet } from './skeleton.ts';
+import type { Styles } from './styles.ts';
+import { validationsXml } from './validation-xml.ts';
+
+/** Small enough for the garbage collector's young generation, and for one turn of a page. */
+const PIECE_CHARACTERS = 48_000;
+const ROWS_FOR_WIDTHS = 1000;
+const ROOT =
+  '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n' +
+  '<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main" xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships">';
+const FROZEN_HEADER =
+  '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/><selection pane="bottomLeft" activeCell="A2" sqref="A2"/>';
+
+/** A sheet's part, in the order of elements that Excel insists on. It counts `written.rows`. */
+export async function* sheetXml(
+  sheet: SheetToWrite,
+  written: WrittenSheet,
+  styles: Styles,
+): AsyncGenerator<Bytes> {
+  const { headers, columns = [] } = sheet;
+  const writers: CellWriter[] = [];
+  const writerAt = (at: number): CellWriter =>
+    (writers[at] ??= new CellWriter(at + 1, columns[at]?.style ?? {}, styles));
+  const encoder = new TextEncoder();
+  checkFits(written, headers);
+
+  let xml: string | undefined;
+  for await (const block of sheet.blocks) {
+    for (const cells of block) {
+      xml ??= opening(sheet, block.slice(0, ROWS_FOR_WIDTHS), styles);
+      written.rows++;
+      checkFits(written, cells);
+      xml += rowXml(cells, written.rows + 1, writerAt);
+      if (xml.length < PIECE_CHARACTERS) continue;
+      yield encoder.encode(xml);
+      xml = '';
+      await yieldToEventLoop();
+    }
+  }
+  xml ??= opening(sheet, [], styles);
+  // The table is the only part that the skeleton relates to a sheet.
+  const table = written.table ? '<tableParts count="1"><tablePart r:id="rId1"/></tableParts>' : '';
+  yield encoder.encode(`${xml}</sheetData>${validationsXml(columns)}${table}</worksheet>`);
+}
+
+function checkFits({ name, rows }: WrittenSheet, cells: readonly Cell[]): void {
+  if (rows < SHEET_LIMITS.rows && cells.length <= SHEET_LIMITS.columns) return;
+  const most =
+    rows < SHEET_LIMITS.rows
+      ? count(SHEET_LIMITS.columns, 'column')
+      : count(SHEET_LIMITS.rows - 1, 'row');
+  throw new Refusal(
+    'USAGE',
+    `Sheet ${quote(name)} would have more than ${most}, which is all that Excel holds. A CSV file has no such limit.`,
+  );
+}
+
+function opening({ headers, columns = [] }: SheetToWrite, first: RowBlock, styles: Styles): string {
+  const cols = headers.map((header, at) => {
+    const { style = {}, hidden, width } = columns[at] ?? {};
+    const cells = first.map((row) => row[at] ?? null);
+    const size = `width="${width ?? fittingWidth(header, cells, columns[at] ?? {})}" customWidth="1"`;
+    return `<col min="${at + 1}" max="${at + 1}" ${size} style="${styles.idOf(style)}"${hidden ? ' hidden="1"' : ''}/>`;
+  });
+  const headerWriter = (at: number): CellWriter =>
+    new CellWriter(at + 1, { bold: true, ...columns[at]?.headerStyle }, styles);
+  return (
+    `${ROOT}<sheetViews><sheetView workbookViewId="0">${FROZEN_HEADER}</sheetView></sheetViews>` +
+    (cols.length > 0 ? `<cols>${cols.join('')}</cols>` : '') +
+    `<sheetData>${rowXml(headers, 1, headerWriter)}`
+  );
+}
+
+function rowXml(
+  cells: readonly Cell[],
+  number: number,
+  writerAt: (at: number) => CellWriter,
+): string {
+  const row = String(number);
+  let xml = `<row r="${row}">`;
+  for (let at = 0; at < cells.length; at++) {
+    const cell = cells[at] ?? '';
+    if (cell !== '') xml += writerAt(at).xml(cell, row);
+  }
+  return `${xml}</row>`;
+}

@@ -1,0 +1,81 @@
+import type { Style, TableProperties, Worksheet } from 'exceljs';
+import { FileBytes } from '../../file-bytes.ts';
+import type { Bytes, PartToPack } from '../../package/zip-writer.ts';
+import { readZipDirectory, unpack } from '../../package/zip.ts';
+import { columnName } from '../cell-address.ts';
+import { escapeAttribute } from '../office-strings.ts';
+import type { CellStyle } from './sheet-to-write.ts';
+
+export const WORKBOOK_AUTHOR = 'dvload';
+
+export interface WrittenSheet {
+  readonly name: string;
+  readonly path: string;
+  readonly table: string | undefined;
+  readonly headers: readonly string[];
+  readonly hidden: boolean;
+  /** Below the header. */
+  rows: number;
+}
+
+/** Every part of a workbook but its sheets. exceljs writes them, for the same sheets left empty. */
+export async function* skeletonParts(
+  sheets: readonly WrittenSheet[],
+  styles: readonly CellStyle[],
+): AsyncGenerator<PartToPack> {
+  // exceljs is a megabyte of code that most runs never need.
+  const { default: exceljs } = await import('exceljs');
+  const workbook = new exceljs.Workbook();
+  workbook.creator = workbook.lastModifiedBy = WORKBOOK_AUTHOR;
+  workbook.views = [
+    {
+      x: 0,
+      y: 0,
+      width: 28_800,
+      height: 16_000,
+      firstSheet: 0,
+      activeTab: 0,
+      visibility: 'visible',
+    },
+  ];
+  for (const [at, sheet] of sheets.entries()) {
+    const state = sheet.hidden ? 'veryHidden' : 'visible';
+    const worksheet = workbook.addWorksheet(sheet.name, { state });
+    if (sheet.table !== undefined) addTable(worksheet, sheet.table, sheet);
+    // exceljs numbers styles as it meets them, and the first sheet's columns come first.
+    if (at === 0) worksheet.columns = styles.map((style) => ({ style: excelStyle(style) }));
+  }
+
+  const file = new FileBytes('', new Blob([await workbook.xlsx.writeBuffer()]));
+  for (const entry of await readZipDirectory(file)) {
+    if (entry.name.endsWith('/') || sheets.some(({ path }) => path === entry.name)) continue;
+    yield { name: entry.name, content: unpack(file, entry) as AsyncIterable<Bytes> };
+  }
+}
+
+function addTable(worksheet: Worksheet, name: string, { headers, rows }: WrittenSheet): void {
+  const table: TableProperties = {
+    name,
+    ref: 'A1',
+    style: { theme: 'TableStyleMedium2', showRowStripes: true },
+    columns: headers.map((header) => ({ name: escapeAttribute(header), filterButton: true })),
+    rows: [],
+  };
+  worksheet.addTable(table);
+  // exceljs would keep an object for each row that it is told of. A table has at least one.
+  const area = `A1:${columnName(headers.length)}${Math.max(rows, 1) + 1}`;
+  Object.assign(table, { tableRef: area, autoFilterRef: area });
+}
+
+function excelStyle({ format, bold, color, fill, overflow }: CellStyle): Partial<Style> {
+  const argb = (rgb: string): { argb: string } => ({ argb: `FF${rgb}` });
+  return {
+    numFmt: format,
+    ...((bold === true || color) && {
+      font: { name: 'Calibri', size: 11, bold, color: color ? argb(color) : { theme: 1 } },
+    }),
+    ...(fill && { fill: { type: 'pattern', pattern: 'solid', fgColor: argb(fill) } }),
+    ...(overflow === 'wrap' && { alignment: { wrapText: true, vertical: 'top' } }),
+    ...(overflow === 'cut' && { alignment: { horizontal: 'fill' } }),
+  };
+}

@@ -1,0 +1,49 @@
+import { columnName } from '../cell-address.ts';
+import { escapeAttribute } from '../office-strings.ts';
+import { escapeXml } from './cell-xml.ts';
+import {
+  type ColumnToWrite,
+  type ListPlace,
+  SHEET_LIMITS,
+  type Validation,
+} from './sheet-to-write.ts';
+
+/** Excel takes a workbook with a longer one for damaged. */
+const LONGEST_MESSAGE = 255;
+
+/** Each reaches from below the header to the sheet's last row. */
+export function validationsXml(columns: readonly ColumnToWrite[]): string {
+  const elements = columns.flatMap(({ validation, hint }, at) => {
+    if (!validation && hint === undefined) return [];
+    const letter = columnName(at + 1);
+    const prompt = hint === undefined ? '' : ` showInputMessage="1" prompt="${messageOf(hint)}"`;
+    const cells = `${prompt} sqref="${letter}2:${letter}${SHEET_LIMITS.rows}"`;
+    return validation
+      ? `<dataValidation${checkOf(validation)}${cells}>${formulasOf(validation)}</dataValidation>`
+      : `<dataValidation${cells}/>`;
+  });
+  if (elements.length === 0) return '';
+  return `<dataValidations count="${elements.length}">${elements.join('')}</dataValidations>`;
+}
+
+function checkOf({ kind, otherValues, message }: Validation<ListPlace>): string {
+  const check = ` type="${kind}" allowBlank="1"`;
+  if (otherValues === 'allow') return check;
+  const style = otherValues === 'warn' ? 'warning' : 'stop';
+  return `${check} errorStyle="${style}" showErrorMessage="1" error="${messageOf(message)}"`;
+}
+
+function formulasOf(validation: Validation<ListPlace>): string {
+  if (validation.kind !== 'list') {
+    return `<formula1>${validation.min}</formula1><formula2>${validation.max}</formula2>`;
+  }
+  const { sheet, column, length } = validation.list;
+  const letter = columnName(column);
+  const cells = `'${sheet.replaceAll("'", "''")}'!$${letter}$2:$${letter}$${length + 1}`;
+  return `<formula1>${escapeXml(cells)}</formula1>`;
+}
+
+function messageOf(text: string): string {
+  const short = text.length > LONGEST_MESSAGE ? `${text.slice(0, LONGEST_MESSAGE - 1)}…` : text;
+  return escapeXml(escapeAttribute(short));
+}

@@ -1,0 +1,25 @@
+import type { PartToPack } from '../../package/zip-writer.ts';
+import { Names } from './names.ts';
+import type { Sheets } from './sheet-to-write.ts';
+import { sheetXml } from './sheet-xml.ts';
+import { skeletonParts, type WrittenSheet } from './skeleton.ts';
+import { Styles } from './styles.ts';
+
+export async function* workbookParts(sheets: Sheets): AsyncGenerator<PartToPack> {
+  const [names, styles] = [new Names(), new Styles()];
+  const all: WrittenSheet[] = [];
+  for await (const sheet of sheets) {
+    const written: WrittenSheet = {
+      name: names.ofSheet(sheet),
+      path: `xl/worksheets/sheet${all.length + 1}.xml`,
+      table: names.ofTable(sheet),
+      headers: sheet.headers,
+      hidden: sheet.hidden ?? false,
+      rows: 0,
+    };
+    all.push(written);
+    yield { name: written.path, content: sheetXml(sheet, written, styles) };
+  }
+  // Only now are the styles and the tables' lengths known.
+  yield* skeletonParts(all, styles.all);
+}
