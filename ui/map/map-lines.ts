@@ -1,9 +1,10 @@
 import type { Diagnosis } from '../../engine/plan/check/diagnose.ts';
 import type { ProblemGroup } from '../../engine/report/problem-groups.ts';
-import type { ColumnMapping, Mapping } from '../../engine/mapping/mapping.ts';
+import { isLoadBack, type ColumnMapping, type Mapping } from '../../engine/mapping/mapping.ts';
 import { columnNames, findHeader } from '../../engine/source/headers.ts';
 import type { Inspection } from '../../engine/suggest/inspect.ts';
 import { samplesOf } from '../../engine/suggest/suggestion.ts';
+import { hiddenPositions } from '../state/source/hidden-columns.ts';
 
 /** A header and what it is mapped to, if anything; or a fixed value. */
 export interface MapLine {
@@ -53,5 +54,12 @@ export function mapLines(
       at,
     }))
     .filter(({ at }) => !placed.some((other) => other.at === at));
-  return [...placed, ...unmapped].sort((a, b) => a.at - b.at).map(({ line }) => line);
+  const hidden = hiddenPositions(inspection);
+  // An export's id column is part of the merge, unless it is what stops the load.
+  const isShown = ({ line, at }: (typeof placed)[number]): boolean =>
+    !hidden.includes(at) || line.problems.length > 0 || (!!line.mapped && !isLoadBack(mapping));
+  return [...placed, ...unmapped]
+    .filter(isShown)
+    .sort((a, b) => a.at - b.at)
+    .map(({ line }) => line);
 }

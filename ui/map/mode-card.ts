@@ -3,7 +3,7 @@ import { customElement, property } from 'lit/decorators.js';
 import type { Table } from '../../engine/dataverse/metadata/table.ts';
 import { targetColumn } from '../../engine/mapping/bind-mapping.ts';
 import { keysAmong } from '../../engine/mapping/edit-mapping.ts';
-import type { Mapping } from '../../engine/mapping/mapping.ts';
+import { isLoadBack, type Mapping } from '../../engine/mapping/mapping.ts';
 import { updatesRecords, type Mode } from '../../engine/mapping/modes.ts';
 import { SessionElement, type Content } from '../controls/element.ts';
 import { checkField, choiceCard, limitField, selectField, textField } from '../controls/fields.ts';
@@ -27,26 +27,29 @@ export class ModeCard extends SessionElement {
   readonly #edit = (fields: Partial<Mapping>): void => this.session.draft.edit(fields);
 
   override render(): Content {
-    const isExport = this.mapping.exportModifiedOn !== undefined;
     return html`<section class="card" aria-labelledby="title">
       <h2 id="title">Mode</h2>
-      ${isExport ? this.#export() : this.#modes()}
+      ${isLoadBack(this.mapping) ? this.#loadBack() : this.#modes()}
     </section>`;
   }
 
-  #export(): Content {
-    const { timeZone = 'UTC' } = this.mapping;
+  #loadBack(): Content {
+    const { timeZone = 'UTC', exportedColumns } = this.mapping;
+    const [title, conflict] = exportedColumns
+      ? ["Load dvload's export back.", 'A cell that has also changed in Dataverse']
+      : ['Load a Dynamics 365 export back.', 'A row whose record has changed since the export'];
+    // As an ordinary file, dvload's own would write its marks for secured and overlong values.
+    const ordinary = html`<div class="row">
+      <button @click=${() => this.#edit({ exportModifiedOn: undefined })}>
+        Load it as an ordinary file
+      </button>
+    </div>`;
     return html`<p>
-        <strong>Load a Dynamics 365 export back.</strong> Edited cells are written and new rows are
-        created. A row whose record has changed since the export is a conflict, which you settle in
-        Review. Times are read in ${timeZone}.
+        <strong>${title}</strong> Edited cells are written and new rows are created. ${conflict} is
+        a conflict, which you settle in Review. Times are read in ${timeZone}.
       </p>
       ${this.session.draft.suggesting.value?.notes.map((note) => message('info', note))}
-      <div class="row">
-        <button @click=${() => this.#edit({ exportModifiedOn: undefined })}>
-          Load it as an ordinary file
-        </button>
-      </div>`;
+      ${exportedColumns ? nothing : ordinary}`;
   }
 
   #modes(): Content {

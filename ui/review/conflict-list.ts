@@ -23,8 +23,20 @@ export function conflictsAmong(lines: readonly ReviewLine[]): RowConflict[] {
   });
 }
 
+function knowsExported({ cells }: Conflict): boolean {
+  return cells.some(({ exported }) => exported !== undefined);
+}
+
+function explanation(conflicts: readonly RowConflict[]): string {
+  const records = count(conflicts.length, 'record has', 'records have');
+  return conflicts.every(({ conflict }) => knowsExported(conflict))
+    ? `${records} a cell that was changed both in the file and in Dataverse. Its row is left out unless you overwrite, which writes the cells that you edited.`
+    : `${records} changed since the export. A row is left out unless you overwrite, which writes every cell below it, even one that you did not edit.`;
+}
+
 /**
- * An export's conflicts, each with both values of the cells that differ.
+ * An export's conflicts, each with the values of the cells that differ: on both sides, and as
+ * exported where the file has kept that.
  *
  * @fires dv-overwrite - The user has changed which to overwrite. `detail` is their `version`s.
  */
@@ -68,10 +80,7 @@ export class ConflictList extends LitElement {
           </button>
         </div>
       </div>
-      <p>
-        ${count(all.length, 'record has', 'records have')} changed since the export. A row is left
-        out unless you overwrite, which writes every cell below it, even one that you did not edit.
-      </p>
+      <p>${explanation(conflicts)}</p>
       ${conflicts.slice(0, this.shown).map((one) => this.#conflict(one, chosen.has(one.conflict.version)))}
       <button
         class="quiet more"
@@ -85,6 +94,7 @@ export class ConflictList extends LitElement {
 
   #conflict({ rowNumber, conflict }: RowConflict, overwrites: boolean): Content {
     const { version, name, id, cells } = conflict;
+    const hasExported = knowsExported(conflict);
     const others = this.chosen.filter((other) => other !== version);
     const value = (text: string, stays: boolean): Content =>
       html`<td class=${stays ? 'stays' : 'muted'} .textContent=${text || '(blank)'}></td>`;
@@ -107,13 +117,15 @@ export class ConflictList extends LitElement {
       <table aria-label="Row ${rowNumber}">
         <tr class="muted small">
           <th scope="col">Column</th>
+          ${hasExported ? html`<th scope="col">Exported</th>` : nothing}
           <th scope="col">In the file${overwrites ? ' (written)' : ''}</th>
           <th scope="col">In Dataverse${overwrites ? ' (replaced)' : ' (kept)'}</th>
         </tr>
         ${cells.map(
-          ({ column, file, dataverse }) =>
+          ({ column, exported = '', file, dataverse }) =>
             html`<tr>
               <th scope="row">${column}</th>
+              ${hasExported ? value(exported, false) : nothing}
               ${value(file, overwrites)}${value(dataverse, !overwrites)}
             </tr>`,
         )}

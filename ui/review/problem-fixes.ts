@@ -32,8 +32,16 @@ export function valueFix(
 }
 
 /** For all the rows of a column that fail for one cause. */
-export function columnFix({ draft, target }: WindowSession, problem: Problem): Content {
+export function columnFix({ draft, target, review }: WindowSession, problem: Problem): Content {
   const { columns = [], upsertKey, conflictMode } = draft.mapping ?? {};
+  // For this review alone. In the mapping it would also answer for the next round of edits.
+  if (problem.code === 'REPEATED_ROW') {
+    return html`<div class="row">
+      <button @click=${() => review.start({ repeatedRows: 'create' })}>
+        Create them as new records
+      </button>
+    </div>`;
+  }
   const position = columns.findIndex((column) => column.target === problem.target);
   const [mapped, table] = [columns[position], target.table.value];
   if (!mapped || !table) return nothing;

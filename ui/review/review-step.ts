@@ -2,6 +2,7 @@ import { html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { changeSetOf } from '../../engine/changes/change-set.ts';
 import type { Problem } from '../../engine/changes/problem.ts';
+import { isLoadBack } from '../../engine/mapping/mapping.ts';
 import { Refusal, type RefusalChoice } from '../../engine/refusal.ts';
 import type { ProblemGroup } from '../../engine/report/problem-groups.ts';
 import { count } from '../../engine/wording.ts';
@@ -176,7 +177,7 @@ export class ReviewStep extends StepElement {
 
   #conflicts({ lines, load }: Reviewed): Content {
     const { review } = this.session;
-    const canChoose = load.mapping.exportModifiedOn && review.other?.kind !== 'saved';
+    const canChoose = isLoadBack(load.mapping) && review.other?.kind !== 'saved';
     const conflicts = canChoose ? conflictsAmong(lines) : [];
     if (conflicts.length === 0) return nothing;
     return html`<dv-conflict-list

@@ -4,6 +4,7 @@ import { count, figure } from '../../engine/wording.ts';
 import { SessionElement, sharedStyles, type Content } from '../controls/element.ts';
 import { failure, message, shortTime } from '../controls/messages.ts';
 import '../controls/progress.ts';
+import { otherEnvironmentNotice } from '../source/export-notice.ts';
 import { mappingNotices } from '../source/mapping-notices.ts';
 import type { UnfinishedPlan, UnfinishedRun } from '../state/run/unfinished-runs.ts';
 import { discardHeldPlan, resumePlan } from './tab-pages.ts';
@@ -46,7 +47,7 @@ export class Notices extends SessionElement {
       ${this.#writingElsewhere()}
       ${outage ? message('warning', isRunning ? outage : `${outage} ${meanwhile}`) : nothing}
       ${host.update ? message('info', `A newer dvload is ready${isRunning ? ', for when this run has ended' : ''}.`, update) : nothing}
-      ${isRunning ? nothing : [unfinished.list.map((one) => this.#unfinishedRun(one)), unfinished.plans.map((one) => this.#unfinishedPlan(one)), this.#elsewhere(), mappingNotices(this.session)]}
+      ${isRunning ? nothing : [unfinished.list.map((one) => this.#unfinishedRun(one)), unfinished.plans.map((one) => this.#unfinishedPlan(one)), this.#elsewhere(), otherEnvironmentNotice(this.session), mappingNotices(this.session)]}
       ${failure(action.error)}
       ${typeof action.value === 'string' ? message('success', action.value) : nothing}
     </div>`;
@@ -131,6 +132,7 @@ export class Notices extends SessionElement {
       opened.url === here.url ||
       opened.entitySet !== target.entitySet ||
       opened.name !== session.draft.fileName ||
+      (!opened.name && session.sources.inspection?.ownExport?.mapping) ||
       session.tab !== 'import' ||
       step === 'run'
     ) {

@@ -1,17 +1,41 @@
-import { nothing } from 'lit';
+import { html, nothing } from 'lit';
 import { quote } from '../../engine/wording.ts';
 import type { Content } from '../controls/element.ts';
-import { message } from '../controls/messages.ts';
+import { failure, message } from '../controls/messages.ts';
+import { switchButton } from '../review/guards.ts';
 import { exportedTable } from '../state/map/exported-table.ts';
 import type { WindowSession } from '../state/session.ts';
 
-/** Says that the chosen rows are a Dynamics 365 export, and of what. */
-export function exportNotice({ sources, target }: WindowSession): Content {
-  const note = sources.inspection?.exportNote;
-  if (!note) return nothing;
+/** Says that the chosen rows are an export, and of what. */
+export function exportNotice({ sources, target, draft, step }: WindowSession): Content {
+  const { exportNote, ownExport } = sources.inspection ?? {};
+  const named = exportNote?.table ?? ownExport?.mapping?.targetEntitySet;
+  if (typeof named !== 'string') {
+    if (!ownExport || draft.mapping?.exportedColumns) return nothing;
+    return message(
+      'warning',
+      'dvload exported these rows, but the file does not hold its mapping. Add the .dvmap.json file that was saved with it.',
+    );
+  }
   const table = exportedTable(sources, target);
-  const what = `This is a Dynamics 365 export of the table ${quote(table?.displayName ?? note.table)}`;
-  return table || !target.tables.value
-    ? message('info', `${what}. It names its own columns, so there is nothing to map.`)
-    : message('warning', `${what}, which ${target.environment?.name} does not have.`);
+  const own = ownExport?.isTemplate ? "dvload's template for" : "dvload's export of";
+  const what = `This is ${exportNote ? 'a Dynamics 365 export of' : own} the table ${quote(table?.displayName ?? named)}`;
+  if (!table && target.tables.value)
+    return message('warning', `${what}, which ${target.environment?.name} does not have.`);
+  return html`${message('info', `${what}. It names its own columns, so there is nothing to map.`)}
+  ${step === 'source' ? failure(draft.suggesting.error) : nothing}`;
+}
+
+/** Says that an export of dvload's own came from another environment than the chosen one. */
+export function otherEnvironmentNotice(session: WindowSession): Content {
+  const { ownExport, target, host, tab, step, review } = session;
+  const url = ownExport.elsewhere;
+  if (!url || tab !== 'import' || step === 'run' || review.other) return nothing;
+  const there = new URL(url).host;
+  const way = host.accounts ? '' : ` To load it there, change the connection to ${there}.`;
+  return message(
+    'warning',
+    `This file came from ${there}, but the environment is ${target.environment?.name}.${way}`,
+    switchButton(session, url),
+  );
 }

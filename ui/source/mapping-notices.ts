@@ -19,7 +19,7 @@ export function mappingNotices({ tab, step, review, sources, draft }: WindowSess
       `These failed rows load with the mapping that they came from: ${quote(name)} (${conflictMode} into ${targetEntitySet}).`,
     );
   }
-  if (leftBehind && step !== 'source') {
+  if (leftBehind && step !== 'source' && !sources.inspection?.ownExport?.mapping) {
     return message(
       'info',
       `The mapping ${quote(leftBehind.name)} (${leftBehind.conflictMode}) was for a source with other headers, so it is not used for this one.`,

@@ -10,6 +10,7 @@ import '../controls/grid.ts';
 import type { GridCell } from '../controls/grid.ts';
 import { failure, message, waiting } from '../controls/messages.ts';
 import type { SourceEntry } from '../state/source/entries.ts';
+import { withoutHidden } from '../state/source/hidden-columns.ts';
 import { isOverruled, type ReadingSettings } from '../state/source/reading-settings.ts';
 import { readAgainButton } from './live-rows.ts';
 
@@ -48,7 +49,7 @@ export class SourcePreview extends SessionElement {
     if (!selected) return nothing;
     const size = allRows.value && [
       count(allRows.value.rowCount, 'row'),
-      count(allRows.value.headers.length, 'column'),
+      count(withoutHidden(allRows.value, allRows.value.headers).length, 'column'),
     ];
     return html`<section class="card" aria-labelledby="title">
       <div class="row">
@@ -139,14 +140,15 @@ export class SourcePreview extends SessionElement {
     );
   }
 
-  #grid({ headers, columns, rows, rowNumbers }: Inspection): Content {
+  #grid(inspection: Inspection): Content {
+    const { headers, columns, rows, rowNumbers } = inspection;
     const isWhole = this.session.sources.allRows.value !== undefined;
     const read = loadedCellReader({ columns });
     const cellsOf = (at: number): GridCell[] => [
       { text: String(rowNumbers[at]) },
-      ...(rows[at] ?? [])
-        .map(read)
-        .map(({ text, isDamaged }): GridCell => ({ text, tone: isDamaged ? 'error' : undefined })),
+      ...withoutHidden(inspection, (rows[at] ?? []).map(read)).map(
+        ({ text, isDamaged }): GridCell => ({ text, tone: isDamaged ? 'error' : undefined }),
+      ),
     ];
     const described = headers.map((label, at) => ({
       label,
@@ -156,7 +158,7 @@ export class SourcePreview extends SessionElement {
     return html`<dv-grid
       label="First rows"
       mostInView="7"
-      .columns=${[{ label: 'Row', width: 56 }, ...described]}
+      .columns=${[{ label: 'Row', width: 56 }, ...withoutHidden(inspection, described)]}
       .rows=${rows}
       .cellsOf=${cellsOf}
     ></dv-grid>`;

@@ -8,6 +8,7 @@ import { CarriedMapping } from './map/carried-mapping.ts';
 import { Draft } from './map/draft.ts';
 import { exportFollower } from './map/exported-table.ts';
 import { LastMapping } from './map/last-mapping.ts';
+import { OwnExportFollower } from './map/own-export.ts';
 import { recallMapping, recallRows } from './map/recall.ts';
 import { mappingFile } from './run/downloads.ts';
 import type { Load } from './run/load.ts';
@@ -45,6 +46,7 @@ export class WindowSession extends EventTarget {
   readonly unfinished: UnfinishedRuns;
   readonly run: Run;
   readonly cancellation: Cancellation;
+  readonly ownExport: OwnExportFollower;
   /** The latest small job, such as saving a file. Its failure is shown above the steps. */
   readonly action: Attempt<unknown>;
   readonly #lastMapping: LastMapping;
@@ -80,6 +82,8 @@ export class WindowSession extends EventTarget {
     this.cancellation = new Cancellation(changed);
     this.run = new Run(host, this.unfinished, this.cancellation, changed);
     this.addEventListener('change', exportFollower(this.sources, this.target, this.draft));
+    this.ownExport = new OwnExportFollower(this, !!host.accounts);
+    this.addEventListener('change', this.ownExport.follow);
     this.#carried = new CarriedMapping(this.sources, this.target, this.draft);
     this.addEventListener('change', this.#carried.follow);
     host.addEventListener('change', () => {

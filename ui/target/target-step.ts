@@ -122,6 +122,7 @@ export class TargetStep extends StepElement {
       return failure(table.error ?? draft.suggesting.error, () => target.refresh());
     }
     if (!table.value || !mapping || !headers) return nothing;
+    if (mapping.exportedColumns) return nothing;
     const mapped = new Set(mapping.columns.flatMap(({ source }) => source ?? [])).size;
     return mapped === 0
       ? message(

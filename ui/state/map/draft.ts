@@ -141,9 +141,9 @@ export class Draft {
   get #rows(): Rows | undefined {
     const { inspection, selected: entry } = this.#sources;
     if (!inspection) return undefined;
-    const { headers, exportNote } = inspection;
+    const { headers, exportNote, ownExport } = inspection;
     const isExport = exportNote && exportNote.table === this.#target.table.value?.logicalName;
-    return { headers, entry, isExport };
+    return { headers, entry, isExport, bringsMapping: ownExport?.mapping !== undefined };
   }
 
   /** Takes effect once its table is the chosen one. With `headers`, only for rows that have them. */

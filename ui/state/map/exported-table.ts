@@ -8,20 +8,24 @@ export function exportedTable(
   { inspection }: Sources,
   { tables }: Target,
 ): ListedTable | undefined {
-  return tables.value?.find(({ logicalName }) => logicalName === inspection?.exportNote?.table);
+  const { exportNote, ownExport } = inspection ?? {};
+  return tables.value?.find(
+    ({ logicalName, entitySet }) =>
+      logicalName === exportNote?.table || entitySet === ownExport?.mapping?.targetEntitySet,
+  );
 }
 
 /**
- * Gives a function to call on every change, which chooses the table that a Dynamics 365 export
- * names. It does so once for each file, so that the user can still choose another.
+ * Gives a function to call on every change, which chooses the table that an export names.
+ * It does so once for each file, so that the user can still choose another.
  */
 export function exportFollower(sources: Sources, target: Target, draft: Draft): () => void {
   let followed: string | undefined;
   return () => {
     const { inspection, selected } = sources;
-    if (inspection && !inspection.exportNote) followed = undefined;
+    if (inspection && !inspection.exportNote && !inspection.ownExport) followed = undefined;
     const entitySet = exportedTable(sources, target)?.entitySet;
-    const name = `${entitySet} ${selected?.holder.name}`;
+    const name = `${entitySet} ${selected?.holder.name} ${inspection?.ownExport?.tag}`;
     if (entitySet === undefined || name === followed) return;
     followed = name;
     // The user's own mapping may be meant to take these rows elsewhere.

@@ -1,7 +1,7 @@
 // Map's suggestions. Those that read every row are fetched when they are first needed.
 import { isInstant, type Column, type Table } from '../../../engine/dataverse/metadata/table.ts';
 import { targetColumn } from '../../../engine/mapping/bind-mapping.ts';
-import type { ColumnMapping, Mapping } from '../../../engine/mapping/mapping.ts';
+import { isLoadBack, type ColumnMapping, type Mapping } from '../../../engine/mapping/mapping.ts';
 import { findHeader } from '../../../engine/source/headers.ts';
 import type { KeyChoice } from '../../../engine/suggest/choose-key.ts';
 import { suggestMapping } from '../../../engine/suggest/suggest.ts';
@@ -29,7 +29,7 @@ export async function suggestAll(
   const input = { inspection, source, table, environmentUrl, catalog: connection, client, signal };
   const suggestion = await suggestMapping(input);
   const { mapping } = suggestion;
-  if (mapping.exportModifiedOn !== undefined || !hasInstants(mapping, table)) return suggestion;
+  if (isLoadBack(mapping) || !hasInstants(mapping, table)) return suggestion;
   return { ...suggestion, mapping: { ...mapping, timeZone: ownZone(mapping.timeZone) } };
 }
 

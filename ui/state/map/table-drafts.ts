@@ -1,6 +1,7 @@
 import type { ModeSettings } from '../../../engine/mapping/edit-mapping.ts';
 import { headersRead, type Mapping } from '../../../engine/mapping/mapping.ts';
 import { findHeader } from '../../../engine/source/headers.ts';
+import { findOriginalColumn } from '../../../engine/source/own-export.ts';
 import { isSameCopy, type SourceEntry } from '../source/entries.ts';
 import { sameHeaders } from '../source/reading-settings.ts';
 
@@ -16,6 +17,8 @@ export interface Rows {
   readonly entry?: SourceEntry;
   /** A Dynamics 365 export of the chosen table. */
   readonly isExport?: boolean;
+  /** An export of dvload's own, with the mapping that loads it back. */
+  readonly bringsMapping?: boolean;
 }
 
 export interface Kept {
@@ -92,12 +95,18 @@ export function fits(mapping: Mapping, { headers }: Rows): boolean {
   return headersRead(mapping).every((read) => findHeader(headers, read).kind === 'found');
 }
 
+function tagOf({ headers }: Rows): string | undefined {
+  return findOriginalColumn(headers)?.tag;
+}
+
 /** That a mapping fits is not enough: a delete by `Code` fits every file that has such a column. */
-export function holdsFor({ mapping, origin, rows: before }: Kept, rows: Rows): boolean {
+export function holdsFor({ mapping, origin, fileName, rows: before }: Kept, rows: Rows): boolean {
   // An export says how it is loaded, and last time's mapping may lack some of its columns.
-  if (origin === 'remembered' && (rows.isExport || !fits(mapping, rows))) return false;
-  if (!before) return true;
+  const isExport = rows.isExport || rows.bringsMapping;
+  if (origin === 'remembered' && (isExport || !fits(mapping, rows))) return false;
+  // A mapping that the user has just opened may be meant for it. A workbook's last one is not.
+  if (!before) return !rows.bringsMapping || (fileName !== undefined && fits(mapping, rows));
   // A sheet stays the same sheet when the user adds a column to it, or corrects how it is read.
-  if (isSameCopy(before.entry, rows.entry)) return true;
+  if (isSameCopy(before.entry, rows.entry) && tagOf(before) === tagOf(rows)) return true;
   return origin !== 'carried' && sameHeaders(before.headers, rows.headers);
 }

@@ -1,0 +1,87 @@
+import { isSameAddress } from '../../../engine/dataverse/environment-id.ts';
+import { isLoadBack } from '../../../engine/mapping/mapping.ts';
+import { Attempt } from '../attempt.ts';
+import { isSameCopy, type SourceEntry } from '../source/entries.ts';
+import type { Sources } from '../source/sources.ts';
+import type { Connection } from '../target/connection.ts';
+import type { Target } from '../target/target.ts';
+import type { Draft } from './draft.ts';
+
+interface Import {
+  readonly sources: Sources;
+  readonly target: Target;
+  readonly draft: Draft;
+  readonly tab: string;
+  readonly step: string;
+  readonly changed: () => void;
+  canOpen(step: 'review'): boolean;
+  open(step: 'target' | 'review'): void;
+  goTo(url: string): Promise<void>;
+}
+
+/**
+ * Takes the user from an export of dvload's own to its review, once each time that it is chosen.
+ * It leaves a chosen environment alone, since the file's may be production.
+ */
+export class OwnExportFollower {
+  readonly #import: Import;
+  readonly #canSwitch: boolean;
+  readonly #organizationId: Attempt<string | undefined>;
+  #connection: Connection | undefined;
+  #followed: SourceEntry | undefined;
+  #isOnItsWay = false;
+  #hasAskedToSignIn = false;
+
+  constructor(from: Import, canSwitch: boolean) {
+    this.#import = from;
+    this.#canSwitch = canSwitch;
+    this.#organizationId = new Attempt(from.changed);
+  }
+
+  /** The address that the chosen rows came from, where that is not the chosen environment. */
+  get elsewhere(): string | undefined {
+    const { organizationId } = this.#import.sources.inspection?.ownExport ?? {};
+    const { pending, value } = this.#organizationId;
+    return pending || (value && value === organizationId) ? undefined : this.#otherAddress;
+  }
+
+  get #otherAddress(): string | undefined {
+    const { sources, target } = this.#import;
+    const [from, here] = [sources.inspection?.ownExport?.environmentUrl, target.environment?.url];
+    return from && here && !isSameAddress(from, here) ? new URL(from).origin : undefined;
+  }
+
+  /** To call on every change. It waits for whatever made the change to finish. */
+  readonly follow = (): void => queueMicrotask(() => this.#follow());
+
+  #follow(): void {
+    const { sources, target, step } = this.#import;
+    const { environmentUrl } = sources.inspection?.ownExport ?? {};
+    if (!environmentUrl || !sources.document) return;
+    if (!isSameCopy(this.#followed, sources.selected)) {
+      this.#followed = sources.selected;
+      this.#isOnItsWay = true;
+      this.#hasAskedToSignIn = false;
+      if (!target.environment && this.#canSwitch)
+        void this.#import.goTo(new URL(environmentUrl).origin);
+    }
+    if (this.#otherAddress && this.#connection !== target.connection) {
+      const client = (this.#connection = target.connection)?.client;
+      void this.#organizationId.run(async () => client?.organizationId());
+    }
+    this.#isOnItsWay &&= this.#import.tab === 'import' && (step === 'source' || step === 'target');
+    if (this.#isOnItsWay && !this.#organizationId.pending && !this.elsewhere) this.#goOn();
+  }
+
+  #goOn(): void {
+    const { target, draft, step } = this.#import;
+    const { mapping } = draft;
+    if (target.signIn?.session.state === 'done' && !target.signIn.signedIn) {
+      if (step === 'source' && !this.#hasAskedToSignIn) this.#import.open('target');
+      this.#hasAskedToSignIn = true;
+    } else if (mapping && isLoadBack(mapping) && this.#import.canOpen('review')) {
+      this.#isOnItsWay = false;
+      this.#import.open('review');
+    }
+  }
+}
