@@ -14,7 +14,7 @@ import {
   checkStructure,
   type CheckedMapping,
 } from '../mapping/check-mapping.ts';
-import { unfitWarnings } from '../plan/dynamics-export/check-export.ts';
+import { unfitWarnings } from '../plan/load-back/check-export.ts';
 import { guardLastLineBreak } from '../plan/guards/line-break-guard.ts';
 import { guardSource } from '../plan/guards/source-guard.ts';
 import { guardTimeZone } from '../plan/guards/zone-guard.ts';

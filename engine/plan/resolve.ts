@@ -7,7 +7,7 @@ import { count } from '../wording.ts';
 import { lookupRecordsUnderWay } from './carry-over.ts';
 import { Converter } from './convert.ts';
 import { CurrencyCheck } from './currency-check.ts';
-import { checkExport } from './dynamics-export/check-export.ts';
+import { checkExport } from './load-back/check-export.ts';
 import { ChangeGuard } from './guards/change-guard.ts';
 import { guardRemovals, guardSyncSource, withheldRemovals } from './guards/sync-guard.ts';
 import { resolveLookups } from './lookups/lookups.ts';
@@ -55,7 +55,7 @@ export async function resolve(input: PlanInput): Promise<Resolution> {
   const { exported } = survey;
   if (exported) (await checkExport(bound, exported, client)).forEach(warn);
   // Few sources are exports, so a page fetches their planner only for one.
-  const forExports = exported && (await import('./dynamics-export/export-planner.ts'));
+  const forExports = exported && (await import('./load-back/export-planner.ts'));
   const records = new RowRecords(input);
   const underWay = await lookupRecordsUnderWay(input);
   const lookups = await resolveLookups({ survey, client, ids, table, records, pending, underWay });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { editedAccounts, exportOf, ID, MODIFIED } from '../../e2e/dynamics-export.testing.ts';
-import { exportRig } from '../plan/dynamics-export/export.testing.ts';
+import { exportRig } from '../plan/load-back/export.testing.ts';
 
 test('columns are found by header, whatever was moved, deleted, repeated or added', async (t) => {
   const rig = await exportRig(t);
