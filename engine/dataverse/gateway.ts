@@ -37,6 +37,8 @@ export interface ReadOptions {
   readonly annotations?: boolean;
   /** The id column of the records read, for a gateway that may have to read some of them again. */
   readonly primaryId?: string;
+  /** The path that reads just these records again, where a filter on `primaryId` would not. */
+  readonly pathOfRecords?: (ids: readonly string[]) => string;
   /** Pass by Dataverse's cache of metadata, where the host can ask for that. */
   readonly fresh?: boolean;
 }

@@ -68,6 +68,13 @@ export function reachOf(depth: Depth): string {
   return depth === 'Basic' ? 'their own records' : "their own business unit's records";
 }
 
+/** The start of a sentence, or `undefined` for a user who is not known to miss any record. */
+export function partialSight(table: Table, held: Privileges): string | undefined {
+  if (!seesOnlySome(held)) return undefined;
+  const { name, depth } = held.Read;
+  return `The user sees only ${reachOf(depth)} of ${table.logicalName} (${name} is ${depth})`;
+}
+
 /** For each privilege, what the user's roles and teams grant; `undefined` where it is not known. */
 async function grantsOf(
   client: DataverseClient,

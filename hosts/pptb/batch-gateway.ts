@@ -41,7 +41,7 @@ export class BatchGateway implements DataverseGateway {
   read(path: string, options: ReadOptions = {}): Promise<Json> {
     const { url, ...request } = this.#requests.read(path, options);
     const get = (again: string): Promise<Json> => this.#line.query({ ...request, url: again });
-    return readUngarbled(get, url, options.primaryId);
+    return readUngarbled(get, url, options);
   }
 
   async write(write: Write): Promise<string | void> {

@@ -1,7 +1,7 @@
 // ToolBox decodes each network chunk of a reply on its own, so a character that straddles two of
 // them arrives as a run of U+FFFD. A record can also really hold U+FFFD, from an earlier bad import.
 import { chunk } from '../../engine/collections.ts';
-import type { Json } from '../../engine/dataverse/gateway.ts';
+import type { Json, ReadOptions } from '../../engine/dataverse/gateway.ts';
 import { encodeFilter } from '../../engine/dataverse/records/filter.ts';
 
 const MARK = '\ufffd';
@@ -15,16 +15,15 @@ type Read = (path: string) => Promise<Json>;
 
 /**
  * Reads a path, and reads again whatever came with U+FFFD in it. What is left after a few readings
- * is taken to be stored that way.
- *
- * @param primaryId Given for a list of records, of which only the doubtful are then read again.
+ * is taken to be stored that way. Of a list of records with a `primaryId`, only the doubtful are read.
  */
-export async function readUngarbled(read: Read, path: string, primaryId?: string): Promise<Json> {
+export async function readUngarbled(read: Read, path: string, options: ReadOptions): Promise<Json> {
+  const { primaryId, pathOfRecords } = options;
   let reply = await read(path);
   if (!isGarbled(reply)) return reply;
   for (const size of RECORDS_PER_READ) {
     const again = primaryId
-      ? await readDoubtful(read, path, reply, primaryId, size)
+      ? await readDoubtful(read, pathOfRecords ?? byFilter(path, primaryId), reply, primaryId, size)
       : await read(path);
     reply = mend(reply, again, primaryId ?? 'MetadataId') as Json;
     // Both parts of a cut character leave a mark, so one that stands alone twice is the record's.
@@ -35,20 +34,26 @@ export async function readUngarbled(read: Read, path: string, primaryId?: string
 
 async function readDoubtful(
   read: Read,
-  path: string,
+  pathOf: (ids: readonly string[]) => string,
   reply: Json,
   primaryId: string,
   size: number,
 ): Promise<Json> {
-  const [entitySet] = path.split('?');
-  const select = /[?&]((?:\$|%24)select=[^&]*)/.exec(path)?.[1];
   const value: unknown[] = [];
   for (const records of chunk((reply.value as Json[]).filter(isGarbled), size)) {
-    const tests = records.map((record) => `${primaryId} eq ${String(record[primaryId])}`);
-    const query = [select ?? [], `$filter=${encodeFilter(tests.join(' or '))}`].flat();
-    value.push(...((await read(`${entitySet}?${query.join('&')}`)).value as unknown[]));
+    const ids = records.map((record) => String(record[primaryId]));
+    value.push(...((await read(pathOf(ids))).value as unknown[]));
   }
   return { value };
+}
+
+function byFilter(path: string, primaryId: string): (ids: readonly string[]) => string {
+  const [entitySet] = path.split('?');
+  const select = /[?&]((?:\$|%24)select=[^&]*)/.exec(path)?.[1];
+  return (ids) => {
+    const filter = encodeFilter(ids.map((id) => `${primaryId} eq ${id}`).join(' or '));
+    return `${entitySet}?${[select ?? [], `$filter=${filter}`].flat().join('&')}`;
+  };
 }
 
 export function isGarbled(value: unknown): boolean {

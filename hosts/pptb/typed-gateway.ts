@@ -34,8 +34,8 @@ export class TypedGateway implements DataverseGateway {
     this.#line = line;
   }
 
-  read(path: string, { primaryId }: ReadOptions = {}): Promise<Json> {
-    return readUngarbled((again) => this.#get(again), belowRoot(path), primaryId);
+  read(path: string, options: ReadOptions = {}): Promise<Json> {
+    return readUngarbled((again) => this.#get(again), belowRoot(path), options);
   }
 
   async obstacle(action: Write['action'], table: Write['table']): Promise<string | undefined> {

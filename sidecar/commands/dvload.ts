@@ -7,6 +7,7 @@ import { createTableCommand } from './create-table.ts';
 import { dataflowsCommand, importDataflowCommand } from './dataflows.ts';
 import { demoCommand, type ExampleFiles } from './demo.ts';
 import { doctorCommand } from './doctor.ts';
+import { exportCommand } from './export.ts';
 import { historyCommand } from './history.ts';
 import { initCommand } from './init.ts';
 import { inspectCommand } from './inspect.ts';
@@ -43,6 +44,7 @@ export function dvloadCommand(files: EmbeddedFiles): Command {
       runCommand,
       runAllCommand,
       applyCommand,
+      exportCommand,
       validateCommand,
       historyCommand,
       undoCommand,

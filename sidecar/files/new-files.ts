@@ -7,20 +7,21 @@ export interface NewFile {
   readonly content: string | Uint8Array;
 }
 
+/** The steps that take back what has been done so far. */
+export type Undo = (() => Promise<void>)[];
+
 /** Writes all of the files or none, with their folders, and replaces nothing. */
 export async function writeNewFiles(files: readonly NewFile[]): Promise<void> {
-  const undo: (() => Promise<void>)[] = [];
+  const undo: Undo = [];
   for (const file of files) {
     try {
-      const folder = path.resolve(path.dirname(file.path));
-      const firstMade = await mkdir(folder, { recursive: true });
-      if (firstMade) undo.push(() => removeEmpty(folder, firstMade));
+      await makeFolderOf(file.path, undo);
       // `wx` also refuses a link, wherever it points.
       const handle = await open(file.path, 'wx');
       undo.push(() => rm(file.path));
       await handle.writeFile(file.content).finally(() => handle.close());
     } catch (cause) {
-      for (const step of undo.reverse()) await step().catch(() => undefined);
+      await undoAll(undo);
       const { code, syscall, message } = cause as NodeJS.ErrnoException;
       const why =
         code === 'EEXIST' && syscall === 'open'
@@ -33,6 +34,16 @@ export async function writeNewFiles(files: readonly NewFile[]): Promise<void> {
       );
     }
   }
+}
+
+export async function makeFolderOf(file: string, undo: Undo): Promise<void> {
+  const folder = path.resolve(path.dirname(file));
+  const firstMade = await mkdir(folder, { recursive: true });
+  if (firstMade) undo.push(() => removeEmpty(folder, firstMade));
+}
+
+export async function undoAll(undo: Undo): Promise<void> {
+  for (const step of undo.toReversed()) await step().catch(() => undefined);
 }
 
 /** From `folder` up to `top`. It stops at one that someone else has put a file into. */

@@ -124,6 +124,7 @@ export function toTable(
     // A virtual table may list the bulk messages, though its provider need not take them.
     bulk: isVirtual(entity) ? { create: false, update: false } : bulk,
     elastic: entity.TableType === 'Elastic',
+    ...(isVirtual(entity) && { virtual: true }),
     refusesEtags: entity.IsOptimisticConcurrencyEnabled === false || isVirtual(entity),
     privileges: privilegeNames(entity),
   };

@@ -103,6 +103,8 @@ export interface Table extends TableName {
   readonly bulk: { readonly create: boolean; readonly update: boolean };
   /** An elastic table has no transactions: a refused bulk message may be partly written. */
   readonly elastic: boolean;
+  /** Its records live in another system, whose provider answers queries in its own way. */
+  readonly virtual?: boolean;
   /** Some built-in tables have no optimistic concurrency, and fail a write that carries an ETag. */
   readonly refusesEtags?: boolean;
   /** The name of the privilege that gives each right. */

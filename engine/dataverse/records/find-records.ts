@@ -192,13 +192,21 @@ async function askOnce(
 }
 
 /** By a count that can be a day old; `Infinity` when Dataverse gives none. */
-export async function pagesIn({ client, table }: RecordQuery): Promise<number> {
+export async function pagesIn(query: RecordQuery): Promise<number> {
+  return Math.ceil(((await recordsIn(query)) ?? Infinity) / PAGE_SIZE);
+}
+
+/** That count, of all the table's records whoever may see them. */
+export async function recordsIn({
+  client,
+  table,
+}: Pick<RecordQuery, 'client' | 'table'>): Promise<number | undefined> {
   const names = encodeURIComponent(`['${table.logicalName}']`);
   const answer = await client.readIfAllowed(
     `RetrieveTotalRecordCount(EntityNames=@p1)?@p1=${names}`,
   );
   const counts = answer?.EntityRecordCountCollection as { Values?: number[] } | undefined;
-  return Math.ceil((counts?.Values?.[0] ?? Infinity) / PAGE_SIZE);
+  return counts?.Values?.[0];
 }
 
 /** `undefined` when the table has more than `mostPages` pages. */

@@ -3,12 +3,7 @@ import type { LoadHeader } from '../../changes/change-set.ts';
 import { isChange, type Change, type Item } from '../../changes/change.ts';
 import type { DataverseClient } from '../../dataverse/client.ts';
 import type { Right, Rights, Table } from '../../dataverse/metadata/table.ts';
-import {
-  readPrivileges,
-  reachOf,
-  seesOnlySome,
-  type Privileges,
-} from '../../dataverse/privileges.ts';
+import { readPrivileges, partialSight, type Privileges } from '../../dataverse/privileges.ts';
 import { isReference, plainValue, type Fields } from '../../dataverse/records/record.ts';
 import { Refusal } from '../../refusal.ts';
 import { count } from '../../wording.ts';
@@ -103,13 +98,6 @@ export interface Unmatched {
   readonly size: number;
   /** Each gets a new record, and no alternate key keeps that from being a second one. */
   readonly mayDuplicate: boolean;
-}
-
-/** The start of a sentence, or `undefined` for a user who is not known to miss any record. */
-export function partialSight(table: Table, held: Privileges): string | undefined {
-  if (!seesOnlySome(held)) return undefined;
-  const { name, depth } = held.Read;
-  return `The user sees only ${reachOf(depth)} of ${table.logicalName} (${name} is ${depth})`;
 }
 
 /** A query leaves out the records that the user may not read. Gives warnings, or refuses. */
