@@ -7,7 +7,7 @@ import { multichoiceReader } from './choices/multichoice-reader.ts';
 import { dateReader } from './dates/date-reader.ts';
 import { parseGuid } from './guid.ts';
 import { cleanKey } from './invisible.ts';
-import { OPTION_KINDS } from './kind.ts';
+import { naturalKind, OPTION_KINDS } from './kind.ts';
 import { isCutNumber, isExactText, showsError, unwrapped } from './leftovers.ts';
 import { EXCEL_DIGITS } from './numbers/decimal-text.ts';
 import { numberCellDigits, numberReader, type NumberType } from './numbers/number-reader.ts';
@@ -50,12 +50,18 @@ export function createCellReader(rules: ReadingRules): (cell: Cell) => Reading {
   const read = filledCellReader(rules);
   const isText = isTextColumn(rules.column);
 
+  let readStored: FilledCellReader | undefined;
+
+  function readExact(text: string): Reading {
+    if (text === '') return BLANK;
+    const reading = (readStored ??= storedValueReader(rules))(text);
+    // It is then a label that looks like an error.
+    return reading.kind === 'problem' ? read(text) : reading;
+  }
+
   function readString(given: string): Reading {
     const isLiteral = literals.includes(given);
-    if (!isLiteral && isExactText(given)) {
-      const exact = unwrapped(given);
-      return exact === '' ? BLANK : read(exact);
-    }
+    if (!isLiteral && isExactText(given)) return readExact(unwrapped(given));
     const text = isLiteral || readAsStored ? given : unwrapped(given);
     // Only text that nothing is matched on can hold what nobody sees.
     if (isBlank(isText && !isMatched ? text : cleanKey(text))) return BLANK;
@@ -113,6 +119,16 @@ function filledCellReader(rules: ReadingRules): FilledCellReader {
       return () => unfillable;
     }
   }
+}
+
+/** Reads a value that is written as dvload keeps it, whatever the mapping says of other cells. */
+function storedValueReader({ column, isMatched }: ReadingRules): FilledCellReader {
+  const options = 'options' in column ? column.options : [];
+  return filledCellReader({
+    ...{ column, isMatched, timeZone: 'UTC', convention: { ways: ['point'] } },
+    kind: column.type === 'datetime' ? 'datetime' : (naturalKind(column) ?? 'string'),
+    optionMap: Object.fromEntries(options.map(({ value }) => [value, value])),
+  });
 }
 
 function textReader({ damagedCells }: ReadingRules): FilledCellReader {

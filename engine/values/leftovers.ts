@@ -53,8 +53,8 @@ export function unwrapped(text: string): string {
 }
 
 /**
- * dvload's own export writes `="#N/A"&""` for a value that would be taken for an error, a blank or
- * a total. Excel shows the text alone, and nothing is guessed or replaced in it.
+ * dvload's own export writes `="#N/A"&""` for a value that a load would otherwise misread. It is the
+ * stored value itself, in a row that is a record: nothing is guessed or replaced in it.
  */
 export function isExactText(cell: Cell): boolean {
   return typeof cell === 'string' && cell.includes('"&""') && !!WRAPPED.exec(cell)?.[2];

@@ -38,9 +38,10 @@ export function withSummaryRowsFailed(source: ReadSource): ReadSource {
           const isNamed = row.hints?.isNamedLast && labelStrength(label ?? '') !== 'sure';
           const mayBeTotal: boolean = (label !== undefined || isBelowTotal) && !isNamed;
           const asTotal: string | undefined = mayBeTotal ? await totalFault(row, sums) : undefined;
-          isBelowTotal = asTotal !== undefined;
-          const malformed = asTotal ?? headerFault(row, source.headers);
-          checked.push(malformed === undefined ? row : { ...row, malformed });
+          const malformed: string | undefined = asTotal ?? headerFault(row, source.headers);
+          const isRecord: boolean = malformed === undefined || row.cells.some(isExactText);
+          isBelowTotal = !isRecord && asTotal !== undefined;
+          checked.push(isRecord ? row : { ...row, malformed });
         }
         yield checked;
       }
@@ -68,7 +69,6 @@ function headerFault({ cells }: ReadRow, headers: readonly string[]): string | u
   for (const [index, cell] of cells.entries()) {
     if (cell === null) continue;
     if (typeof cell !== 'string' || bareText(cell) !== headers[index]?.trim()) return undefined;
-    if (isExactText(cell)) return undefined;
     same++;
   }
   const repeats = same >= 2 && same * 2 > headers.length;

@@ -6,7 +6,7 @@ import { parseDateText } from '../dates/date-text.ts';
 import { dateWords } from '../dates/date-words.ts';
 import { isoDay, type WrittenDate } from '../dates/written-date.ts';
 import { NUMBER_KINDS, type Kind } from '../kind.ts';
-import { unwrapped } from '../leftovers.ts';
+import { isExactText, unwrapped } from '../leftovers.ts';
 import { parseNumberText, readsBothWays } from '../numbers/number-text.ts';
 import { Evidence, type Verdict, type Witness } from './evidence.ts';
 import { localeHabits, type LocaleHabits } from './locale.ts';
@@ -78,7 +78,7 @@ export function surveyNumbers(settings: ConventionSettings, whole: boolean): Con
     see(given, rowNumber) {
       const stored = storedCell(given);
       unpadded ||= typeof stored === 'number' && stored !== 0;
-      if (typeof stored !== 'string') return;
+      if (typeof stored !== 'string' || isExactText(stored)) return;
       const cell = unwrapped(stored);
       const number = parseNumberText(cell);
       if (!number) return;

@@ -60,7 +60,7 @@ function token(text: string): Piece {
   return found ? { text, field: found[1], pattern: found[2] } : literal(text);
 }
 
-function splitFormat(format: string): Piece[] {
+export function splitFormat(format: string): Piece[] {
   const pieces = (plainText(format).match(SEGMENT) ?? []).flatMap((segment): Piece[] => {
     // Quoted or not, these say that the time is UTC, and `timeZone` must not be applied to it.
     if (/^'(Z|UTC|GMT)'$/.test(segment)) return [token('Z')];

@@ -4,6 +4,7 @@ import { quote } from '../../wording.ts';
 import { isTimeOfDay, shownText } from '../cell-text.ts';
 import { localeHabits } from '../conventions/locale.ts';
 import { DATE_ORDERS, distinctMeanings, openFormats } from '../conventions/text-formats.ts';
+import { isExactText } from '../leftovers.ts';
 import { plainText } from '../plain-text.ts';
 import {
   accept,
@@ -86,6 +87,7 @@ export function zoneTest(
   const parse = dateParser(rules);
   return (cell) => {
     if (cell instanceof Date) return true;
+    if (isExactText(cell)) return false;
     const dates = distinctMeanings(parse(plainText(shownText(cell))) ?? {}, DATE_ORDERS);
     // A plain date is the start of its day in that zone, whatever offset it is written with.
     return dates.some(({ offset }) => offset === undefined || rules.kind === 'dateonly');
