@@ -58,6 +58,8 @@ export interface SheetToWrite {
    */
   readonly table?: string;
   readonly headers: readonly string[];
+  /** Counts from 1. The rows above it stay empty. It is not for a sheet with validations. */
+  readonly headerRow?: number;
   /** In the order of the headers. */
   readonly columns?: readonly ColumnToWrite[];
   /** Read once, as the workbook's bytes are taken. */

@@ -16,8 +16,6 @@ const ROWS_FOR_WIDTHS = 1000;
 const ROOT =
   '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n' +
   '<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main" xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships">';
-const FROZEN_HEADER =
-  '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/><selection pane="bottomLeft" activeCell="A2" sqref="A2"/>';
 
 /** A sheet's part, in the order of elements that Excel insists on. It counts `written.rows`. */
 export async function* sheetXml(
@@ -38,7 +36,7 @@ export async function* sheetXml(
       xml ??= opening(sheet, block.slice(0, ROWS_FOR_WIDTHS), styles);
       written.rows++;
       checkFits(written, cells);
-      xml += rowXml(cells, written.rows + 1, writerAt);
+      xml += rowXml(cells, written.rows + written.headerRow, writerAt);
       if (xml.length < PIECE_CHARACTERS) continue;
       yield encoder.encode(xml);
       xml = '';
@@ -51,19 +49,23 @@ export async function* sheetXml(
   yield encoder.encode(`${xml}</sheetData>${validationsXml(columns)}${table}</worksheet>`);
 }
 
-function checkFits({ name, rows }: WrittenSheet, cells: readonly Cell[]): void {
-  if (rows < SHEET_LIMITS.rows && cells.length <= SHEET_LIMITS.columns) return;
-  const most =
-    rows < SHEET_LIMITS.rows
-      ? count(SHEET_LIMITS.columns, 'column')
-      : count(SHEET_LIMITS.rows - 1, 'row');
+function checkFits({ name, rows, headerRow }: WrittenSheet, cells: readonly Cell[]): void {
+  const mostRows = SHEET_LIMITS.rows - headerRow;
+  if (rows <= mostRows && cells.length <= SHEET_LIMITS.columns) return;
+  const most = rows <= mostRows ? count(SHEET_LIMITS.columns, 'column') : count(mostRows, 'row');
   throw new Refusal(
     'USAGE',
     `Sheet ${quote(name)} would have more than ${most}, which is all that Excel holds. A CSV file has no such limit.`,
   );
 }
 
-function opening({ headers, columns = [] }: SheetToWrite, first: RowBlock, styles: Styles): string {
+function frozenBelow(row: number): string {
+  const cell = `A${row + 1}`;
+  return `<pane ySplit="${row}" topLeftCell="${cell}" activePane="bottomLeft" state="frozen"/><selection pane="bottomLeft" activeCell="${cell}" sqref="${cell}"/>`;
+}
+
+function opening(sheet: SheetToWrite, first: RowBlock, styles: Styles): string {
+  const { headers, headerRow = 1, columns = [] } = sheet;
   const cols = headers.map((header, at) => {
     const { style = {}, hidden, width } = columns[at] ?? {};
     const cells = first.map((row) => row[at] ?? null);
@@ -73,9 +75,9 @@ function opening({ headers, columns = [] }: SheetToWrite, first: RowBlock, style
   const headerWriter = (at: number): CellWriter =>
     new CellWriter(at + 1, { bold: true, ...columns[at]?.headerStyle }, styles);
   return (
-    `${ROOT}<sheetViews><sheetView workbookViewId="0">${FROZEN_HEADER}</sheetView></sheetViews>` +
+    `${ROOT}<sheetViews><sheetView workbookViewId="0">${frozenBelow(headerRow)}</sheetView></sheetViews>` +
     (cols.length > 0 ? `<cols>${cols.join('')}</cols>` : '') +
-    `<sheetData>${rowXml(headers, 1, headerWriter)}`
+    `<sheetData>${rowXml(headers, headerRow, headerWriter)}`
   );
 }
 

@@ -13,6 +13,7 @@ export interface WrittenSheet {
   readonly path: string;
   readonly table: string | undefined;
   readonly headers: readonly string[];
+  readonly headerRow: number;
   readonly hidden: boolean;
   /** Below the header. */
   rows: number;
@@ -53,17 +54,18 @@ export async function* skeletonParts(
   }
 }
 
-function addTable(worksheet: Worksheet, name: string, { headers, rows }: WrittenSheet): void {
+function addTable(worksheet: Worksheet, name: string, sheet: WrittenSheet): void {
+  const { headers, headerRow, rows } = sheet;
   const table: TableProperties = {
     name,
-    ref: 'A1',
+    ref: `A${headerRow}`,
     style: { theme: 'TableStyleMedium2', showRowStripes: true },
     columns: headers.map((header) => ({ name: escapeAttribute(header), filterButton: true })),
     rows: [],
   };
   worksheet.addTable(table);
   // exceljs would keep an object for each row that it is told of. A table has at least one.
-  const area = `A1:${columnName(headers.length)}${Math.max(rows, 1) + 1}`;
+  const area = `A${headerRow}:${columnName(headers.length)}${Math.max(rows, 1) + headerRow}`;
   Object.assign(table, { tableRef: area, autoFilterRef: area });
 }
 

@@ -14,6 +14,7 @@ export async function* workbookParts(sheets: Sheets): AsyncGenerator<PartToPack>
       path: `xl/worksheets/sheet${all.length + 1}.xml`,
       table: names.ofTable(sheet),
       headers: sheet.headers,
+      headerRow: sheet.headerRow ?? 1,
       hidden: sheet.hidden ?? false,
       rows: 0,
     };
