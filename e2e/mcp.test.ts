@@ -51,12 +51,12 @@ test("the SDK's client uses every tool", async (t) => {
   const { client, call, refused, noise } = await connectMcp(t, w);
   const env = w.url;
 
-  await t.test('only run_mapping is marked destructive', async () => {
+  await t.test('only run_mapping and undo_run are marked destructive', async () => {
     const { tools } = await client.listTools();
     const marked = (hint) => tools.filter((tool) => tool.annotations[hint]).map(({ name }) => name);
-    assert.equal(tools.length, 8);
-    assert.deepEqual(marked('destructiveHint'), ['run_mapping']);
-    assert.equal(marked('readOnlyHint').length, 6);
+    assert.equal(tools.length, 10);
+    assert.deepEqual(marked('destructiveHint'), ['run_mapping', 'undo_run']);
+    assert.equal(marked('readOnlyHint').length, 7);
   });
 
   await t.test('profiles and the sign-in are told as they are now', async () => {

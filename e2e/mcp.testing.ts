@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
+import { toolServer } from '../sidecar/mcp/server.ts';
 import { PROGRAM, SHORT_LIVED } from './program.testing.ts';
 
 const LONGEST_RESULT = 30_000;
@@ -22,14 +24,32 @@ export async function connectMcp(t, w, ...flags) {
   const received = [];
   transport._process.stdout.on('data', (bytes) => received.push(bytes));
   t.after(() => client.close());
+  return {
+    ...callsOf(client, w, () => Buffer.concat(received.splice(0)).toString()),
+    /** Lines of standard output that were not the protocol. */
+    noise: () => faults.filter((fault) => !/unknown (token|message ID)/.test(fault)),
+  };
+}
 
+/** The same client on a server in this process, which takes whole paths. */
+export async function connectMcpInProcess(t, w, { readOnly = false } = {}) {
+  process.env.DVLOAD_ACCESS_TOKEN = w.env.DVLOAD_ACCESS_TOKEN;
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  await toolServer(readOnly, t.signal).connect(far);
+  const client = new Client({ name: 'test', version: '1' });
+  await client.connect(near);
+  t.after(() => client.close());
+  return callsOf(client, w, () => '');
+}
+
+function callsOf(client, w, takeReceived) {
   /** Every result is checked for what holds of them all. */
   async function call(name, args, options = undefined) {
     const result = await client.callTool({ name, arguments: args }, undefined, options);
     const [{ text }] = result.content;
     assert.ok(text.length <= LONGEST_RESULT, `${name} gave ${text.length} characters`);
     for (const secret of [w.env.DVLOAD_ACCESS_TOKEN, 'hush']) assert.ok(!text.includes(secret));
-    assert.doesNotMatch(Buffer.concat(received.splice(0)).toString(), /[\x7f-\x9f\u2028\u202e]/);
+    assert.doesNotMatch(takeReceived(), /[\x7f-\x9f\u2028\u202e]/);
     if (result.structuredContent) assert.deepEqual(JSON.parse(text), result.structuredContent);
     return { ...result.structuredContent, isError: result.isError, text };
   }
@@ -37,8 +57,6 @@ export async function connectMcp(t, w, ...flags) {
   return {
     client,
     call,
-    /** Lines of standard output that were not the protocol. */
-    noise: () => faults.filter((fault) => !/unknown (token|message ID)/.test(fault)),
     async refused(name, args, pattern) {
       const { isError, error, text } = await call(name, args);
       assert.equal(isError, true, text);

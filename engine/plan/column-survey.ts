@@ -1,6 +1,6 @@
 import { isInstant, type Column } from '../dataverse/metadata/table.ts';
 import type { BoundColumn, BoundMapping, LookupSide } from '../mapping/bind-mapping.ts';
-import type { Cell } from '../source/cell.ts';
+import { isOmitted, type Cell } from '../source/cell.ts';
 import type { SourceRow } from '../source/source.ts';
 import { createCellReader } from '../values/cell-reader.ts';
 import { cellText, replacementFor } from '../values/cell-text.ts';
@@ -89,6 +89,7 @@ export class ColumnSurvey {
     if (!this.#isRead) return null;
     const { constant = null, valueMap } = this.column.mapping;
     const cell = this.#position === undefined ? constant : (cells[this.#position] ?? null);
+    if (isOmitted(cell)) return cell;
     const replacement = replacementFor(cell, valueMap);
     if (replacement !== undefined) return replacement;
     return this.#position !== undefined && this.#blanks.has(cell) ? null : cell;

@@ -2,7 +2,7 @@ import type { DeferredMatch } from '../changes/change.ts';
 import type { Problem } from '../changes/problem.ts';
 import type { Column } from '../dataverse/metadata/table.ts';
 import { isReference, type Field } from '../dataverse/records/record.ts';
-import type { Cell } from '../source/cell.ts';
+import { isOmitted, type Cell } from '../source/cell.ts';
 import { shownText } from '../values/cell-text.ts';
 import { isInexact } from '../values/value.ts';
 import type { Input } from './column-survey.ts';
@@ -48,9 +48,10 @@ export function readCells(
 ): Conversion {
   const conversion = new Conversion();
   for (const input of inputs) {
-    const cell = cellOf(input);
+    const given = cellOf(input);
     const isKey = key.includes(input.column);
-    if (!isKey && isIgnored(input, cell)) continue;
+    if (!isKey && isIgnored(input, given)) continue;
+    const cell = isOmitted(given) ? null : given;
     const field = input.lookup
       ? readReference(input, cell, conversion, { lookups, isKey })
       : readValue(input, cell, conversion, isKey);
@@ -127,6 +128,7 @@ function readValue(
 }
 
 function isIgnored({ mapping, read }: Input, cell: Cell): boolean {
+  if (isOmitted(cell)) return true;
   if (mapping.damagedCells !== 'ignore') return false;
   const reading = read(cell);
   return reading.kind === 'problem' && reading.setting === 'damagedCells';

@@ -113,6 +113,23 @@ export async function* undoLines({
   }
 }
 
+/** An undo in brief: its first changes, how many it has, and why other records stay as they are. */
+export async function firstUndoLines(
+  report: UndoReport,
+  most: number,
+): Promise<{ changes: UndoLine[]; changeCount: number; reasons: string[] }> {
+  const [staying, changes]: [UndoLine[], UndoLine[]] = [[], []];
+  let changeCount = 0;
+  for await (const lines of undoLines(report)) {
+    for (const line of lines) {
+      if (line.action === 'leave' || line.action === 'fail') staying.push(line);
+      else if (changeCount++ < most) changes.push(line);
+    }
+  }
+  const reasons = [...reasonsOf(staying, 'fail'), ...reasonsOf(staying, 'leave')];
+  return { changes, changeCount, reasons };
+}
+
 /** One sentence for each reason that records are not taken back, the commonest first. */
 export function reasonsOf(lines: readonly UndoLine[], action: 'leave' | 'fail'): string[] {
   const staying = lines.filter((line) => line.action === action);

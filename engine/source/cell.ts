@@ -3,7 +3,15 @@ export interface ErrorCell {
   readonly error: string;
   /** It is a formula that was saved with no result, and `error` is that formula. */
   readonly uncalculated?: boolean;
+  /** See `OMITTED`. */
+  readonly omitted?: boolean;
 }
+
+/**
+ * Stands for a key that a JSON row lacks, and leaves its column alone. As a blank it would clear the
+ * column, so it is an error to all that do not know it, such as a workbook of failed rows.
+ */
+export const OMITTED: ErrorCell = { error: '#N/A', omitted: true };
 
 /** A number whose format adds to what it says, such as 123 shown as `000123`, or 0.15 as `15%`. */
 export interface FormattedNumber {
@@ -27,6 +35,10 @@ export type Cell = StoredCell | FormattedNumber;
 
 export function isErrorCell(cell: Cell): cell is ErrorCell {
   return typeof cell === 'object' && cell !== null && 'error' in cell;
+}
+
+export function isOmitted(cell: Cell): boolean {
+  return isErrorCell(cell) && cell.omitted === true;
 }
 
 export function isFormatted(cell: Cell): cell is FormattedNumber {

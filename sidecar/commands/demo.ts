@@ -87,18 +87,20 @@ async function serveUi(sandbox: Sandbox): Promise<void> {
   if (atTerminal()) await openPrivateLink(link);
 }
 
+type ExampleRun = FileRun & Record<'mappingFile' | 'workbook', string>;
+
 async function exampleRun(
   folder: string,
   name: string,
   environment: Environment,
-): Promise<FileRun> {
+): Promise<ExampleRun> {
   const mappingFile = path.join(folder, name);
   const mapping = await readMappingFile(mappingFile);
   return { mappingFile, mapping, workbook: path.join(folder, WORKBOOK), environment };
 }
 
 /** Saves a change set, applies it, and loads the workbook again. Gives whatever did not go as the example promises. */
-async function demonstrate(run: FileRun): Promise<string[]> {
+async function demonstrate(run: ExampleRun): Promise<string[]> {
   const { name } = run.mapping;
   say();
   say(`${name}: preview`, 'bold');
@@ -133,7 +135,7 @@ async function demonstrate(run: FileRun): Promise<string[]> {
   return surprises;
 }
 
-async function plantedRows({ mapping, workbook }: FileRun): Promise<number[]> {
+async function plantedRows({ mapping, workbook }: ExampleRun): Promise<number[]> {
   const source = await openMappedSource(mapping, await openSourceAt(workbook));
   const position = source.headers.indexOf(PLANTED);
   const numbers: number[] = [];

@@ -8,14 +8,14 @@ import { runIdIn } from '../../engine/journal/earlier-run.ts';
 import { isRunsFile, RUNS_EXTENSION } from '../../engine/journal/runs-file.ts';
 import { textOf } from '../../engine/line-files.ts';
 import { Refusal } from '../../engine/refusal.ts';
-import { count, quote } from '../../engine/wording.ts';
-import type { JournalFolder } from '../files/journal-folder.ts';
+import { count } from '../../engine/wording.ts';
 import { createPrivateFile } from '../files/private-files.ts';
 import { findReports, type ReportFiles } from '../files/run-reports.ts';
-import { historyOf, pastRunsIn } from '../jobs/runs-of.ts';
+import { historyOf, namedRun, ownerOfRuns, runsAt, type ListedRun } from '../jobs/runs-of.ts';
 import { localTime, note, say, sayJson, warn } from '../terminal/output.ts';
+import { checkInline, inlineOption, type InlineChoice } from './options/inline.ts';
 
-interface HistoryOptions {
+interface HistoryOptions extends InlineChoice {
   readonly delete?: string;
   readonly save?: string;
   readonly run?: string;
@@ -25,7 +25,7 @@ interface HistoryOptions {
 export function historyCommand(): Command {
   return new Command('history')
     .description('list past runs, save them to a file or open one, or delete their journals')
-    .argument('<mapping>', 'a .dvmap.json, .dvplan.json, .dvchanges or .dvruns file')
+    .argument('[mapping]', 'a .dvmap.json, .dvplan.json, .dvchanges or .dvruns file')
     .addOption(
       new Option(
         '--save <file.dvruns>',
@@ -34,21 +34,16 @@ export function historyCommand(): Command {
     )
     .option('--run <id>', "with --save: only this run, by its id or that id's first characters")
     .option('--delete <id>', 'delete the journal of this run, or with "all" of each that has ended')
+    .addOption(inlineOption())
     .option('--json', 'print the runs as JSON')
     .action(history);
 }
 
-type Listed = PastRun & { readonly journals: JournalFolder };
-
-async function history(file: string, options: HistoryOptions): Promise<void> {
+async function history(file: string | undefined, options: HistoryOptions): Promise<void> {
+  checkInline(file, options);
   checkSave(options);
   const places = await historyOf(file, { note, warn });
-  let past: Listed[] = [];
-  for (const place of places.toReversed()) {
-    const { journals } = place;
-    past.push(...(await pastRunsIn(place, warn)).map((run) => ({ ...run, journals })));
-  }
-  past.sort((a, b) => b.startedAt.localeCompare(a.startedAt));
+  let past = await runsAt(places, warn);
   if (options.delete !== undefined) past = await forget(file, past, options.delete);
   if (options.run !== undefined) past = [namedRun(file, past, options.run)];
   const saved = options.save === undefined ? undefined : await save(options.save, past);
@@ -63,7 +58,7 @@ async function history(file: string, options: HistoryOptions): Promise<void> {
     const what = count(saved.savedRuns.length, 'run');
     return say(`Saved ${what} to ${saved.runsFile}. It holds the loaded values and the old ones.`);
   }
-  if (runs.length === 0) return say(`${file} has no runs.`);
+  if (runs.length === 0) return say(`${ownerOfRuns(file)} has no runs.`);
   runs.forEach(sayPastRun);
   say(
     `The journals are in ${folders.join(' and ')}. They hold the loaded values and the old ones.`,
@@ -89,7 +84,7 @@ function checkSave({ save: file, run }: HistoryOptions): void {
 
 async function save(
   file: string,
-  chosen: readonly Listed[],
+  chosen: readonly ListedRun[],
 ): Promise<{ runsFile: string; savedRuns: string[] }> {
   const toSave = await saveRuns(chosen, warn);
   await createPrivateFile(file, textOf(toSave.lines())).catch((cause: Error) => {
@@ -110,17 +105,12 @@ function sayPastRun(run: PastRun & ReportFiles): void {
   say();
 }
 
-function namedRun(file: string, runs: readonly Listed[], start: string): Listed {
-  const [run, other] = runs.filter(({ runId }) => runId.startsWith(start.toLowerCase()));
-  if (run && !other && start !== '') return run;
-  throw new Refusal(
-    'USAGE',
-    `${file} has ${run ? 'no single run' : 'no run'} ${quote(start)}. "dvload history" lists their ids.`,
-  );
-}
-
 /** Gives the runs that remain. An unfinished one needs its journal, and goes only by its id. */
-async function forget(file: string, runs: Listed[], which: string): Promise<Listed[]> {
+async function forget(
+  file: string | undefined,
+  runs: ListedRun[],
+  which: string,
+): Promise<ListedRun[]> {
   const chosen = which === 'all' ? runs.filter(hasEnded) : [namedRun(file, runs, which)];
   for (const [journals, some] of groupBy(chosen, (run) => run.journals)) {
     await deleteJournals(

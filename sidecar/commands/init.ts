@@ -12,6 +12,7 @@ import { chosenEnvironment, environmentOptions, userOption } from './options/env
 import { sourceOptions } from './options/parsers.ts';
 
 interface InitOptions extends DraftRequest, EnvironmentChoice {
+  readonly workbook: string;
   readonly output?: string;
 }
 

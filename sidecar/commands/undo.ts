@@ -14,14 +14,15 @@ import { Refusal } from '../../engine/refusal.ts';
 import { sumOfUndos } from '../../engine/report/undo-report.ts';
 import { count, quote } from '../../engine/wording.ts';
 import type { EnvironmentChoice } from '../auth/environment.ts';
-import { pastRunsIn, runsOf, type RunsPlace } from '../jobs/runs-of.ts';
+import { pastRunsIn, runsOf, runToUndoOf, type RunsPlace } from '../jobs/runs-of.ts';
 import { note, say, sayJson, warn } from '../terminal/output.ts';
 import { askYes, atTerminal } from '../terminal/prompts.ts';
 import { sayUndo } from '../terminal/undo-summary.ts';
 import { watched } from '../terminal/watch.ts';
 import { environmentOptions, stepEnvironments, userOption } from './options/environment.ts';
+import { checkInline, inlineOption, type InlineChoice } from './options/inline.ts';
 
-interface UndoOptions extends EnvironmentChoice {
+interface UndoOptions extends EnvironmentChoice, InlineChoice {
   readonly run?: string;
   readonly dryRun?: boolean;
   readonly yes?: boolean;
@@ -32,20 +33,22 @@ export function undoCommand(): Command {
   const command = new Command('undo')
     .description('take a run back: delete what it created and restore what it changed')
     .argument(
-      '<mapping>',
+      '[mapping]',
       'a .dvmap.json file, a .dvchanges file that has been applied, or a .dvruns file of saved runs',
     )
     .option(
       '--run <id>',
       `a run's id, or its first characters, from dvload history; for a .dvruns file also "all" (default: the latest that wrote)`,
     )
+    .addOption(inlineOption())
     .option('--dry-run', 'show what would be taken back, and write nothing')
     .option('--yes', 'do not ask before writing')
     .option('--json', 'print the result as JSON');
   return environmentOptions(command).addOption(userOption()).action(undo);
 }
 
-async function undo(file: string, options: UndoOptions): Promise<void> {
+async function undo(file: string | undefined, options: UndoOptions): Promise<void> {
+  checkInline(file, options);
   const { jobs, isPlan } = await undoJobs(file, options);
   const output = { json: options.json, isPlan };
   if (options.yes && !options.dryRun) return report(await inTurn(jobs, runUndo), output);
@@ -84,11 +87,16 @@ async function undo(file: string, options: UndoOptions): Promise<void> {
 
 /** A plan's change set is taken back from its last step to its first. */
 async function undoJobs(
-  file: string,
+  file: string | undefined,
   options: UndoOptions,
 ): Promise<{ jobs: UndoJob[]; isPlan: boolean }> {
-  const places = await runsOf(file, { note, warn });
   const environmentOf = stepEnvironments(options);
+  if (file === undefined) {
+    const { journals, runId, environmentUrl } = await runToUndoOf(file, options.run, warn);
+    const environment = await environmentOf(environmentUrl);
+    return { jobs: [{ environment, journals, runId }], isPlan: false };
+  }
+  const places = await runsOf(file, { note, warn });
   const jobs: UndoJob[] = [];
   if (isRunsFile(file)) {
     for (const { journals, environmentUrl, saved } of savedToUndo(file, places, options.run)) {

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { problemLines } from '../../engine/report/problem-groups.ts';
 import type { EnvironmentChoice } from '../auth/environment.ts';
+import { readMappingFile } from '../files/input-files.ts';
 import { checkMapping, describeCellCheck, type CheckRequest } from '../jobs/check-mapping.ts';
 import { executeRun, exitCodeOf } from '../jobs/execute-run.ts';
 import { say, warn } from '../terminal/output.ts';
@@ -22,7 +23,8 @@ export function validateCommand(): Command {
 }
 
 async function validate(mappingFile: string, options: ValidateOptions): Promise<void> {
-  const { verdict, cells, dryRun } = await checkMapping(mappingFile, options, {
+  const mapping = await readMappingFile(mappingFile);
+  const { verdict, cells, dryRun } = await checkMapping(mapping, mappingFile, options, {
     open: (ofMapping) => chosenEnvironment(options, ofMapping),
     run: (run) => watched((watch) => executeRun({ ...run, ...watch })),
     warn,

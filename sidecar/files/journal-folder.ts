@@ -5,6 +5,7 @@ import type { Spool } from '../../engine/changes/spool.ts';
 import type { JournalStore, RunIndex } from '../../engine/journal/store.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { Refusal } from '../../engine/refusal.ts';
+import { hasCode } from '../system/error-code.ts';
 import { stemOf } from './file-names.ts';
 import { fileSpool } from './file-spool.ts';
 import { homePath } from './home.ts';
@@ -14,6 +15,7 @@ import { lockFolder } from './process-lock.ts';
 import { homeIndex } from './run-index.ts';
 
 const LOCK_TRIES = 4;
+const IN_HOME = 'Set DVLOAD_HOME to a folder that you can write to.';
 
 const OWNERS = {
   mapping: { code: 'MAPPING', advice: 'Set "logDir" to a folder that you can write to.' },
@@ -22,10 +24,8 @@ const OWNERS = {
     advice: 'Move the change set to a folder that you can write to.',
   },
   plan: { code: 'PLAN', advice: 'Move the plan to a folder that you can write to.' },
-  'opened run': {
-    code: 'SAVED_RUNS',
-    advice: 'Set DVLOAD_HOME to a folder that you can write to.',
-  },
+  'opened run': { code: 'SAVED_RUNS', advice: IN_HOME },
+  'inline mapping': { code: 'MAPPING', advice: IN_HOME },
 } as const;
 
 export function logDirOf(mappingFile: string, { logDir }: Pick<Mapping, 'logDir'>): string {
@@ -37,6 +37,25 @@ export function mappingJournals(
   mapping: Pick<Mapping, 'logDir'>,
 ): JournalFolder {
   return JournalFolder.of(logDirOf(mappingFile, mapping), path.resolve(mappingFile));
+}
+
+/** A mapping with no file has no folder of its own, and shares that of its table in the home folder. */
+export function loadJournals(mappingFile: string | undefined, mapping: Mapping): JournalFolder {
+  if (mappingFile !== undefined) return mappingJournals(mappingFile, mapping);
+  return new JournalFolder(homePath('inline'), mapping.targetEntitySet, 'inline mapping');
+}
+
+/** The journals of all mappings that had no file. */
+export async function inlineJournals(): Promise<JournalFolder[]> {
+  const logDir = homePath('inline');
+  const entries = await readdir(path.join(logDir, 'journal'), { withFileTypes: true }).catch(
+    (error: unknown) => {
+      if (hasCode(error, 'ENOENT')) return [];
+      throw error;
+    },
+  );
+  const tables = entries.filter((entry) => entry.isDirectory());
+  return tables.map(({ name }) => new JournalFolder(logDir, name, 'inline mapping'));
 }
 
 export function planJournals(planFile: string): JournalFolder {

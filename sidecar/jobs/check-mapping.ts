@@ -1,13 +1,13 @@
 import { connectClient, type Environment } from '../../engine/dataverse/client.ts';
 import { checkCellsOffline, type CellCheck } from '../../engine/plan/check/check-cells.ts';
 import { checkAgainstDataverse, checkStructure } from '../../engine/mapping/check-mapping.ts';
+import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { count, figure } from '../../engine/wording.ts';
-import { readMappingFile } from '../files/input-files.ts';
 import { openSourceAt } from '../files/source-copy.ts';
 import type { FileRun, FileRunOutcome } from './execute-run.ts';
 
 export interface CheckRequest {
-  readonly workbook?: string;
+  readonly workbook?: FileRun['workbook'];
   readonly remote: boolean;
 }
 
@@ -27,18 +27,23 @@ export interface MappingCheck {
   readonly cells?: CellCheck;
 }
 
-/** Refuses a mapping that cannot run. Rows that would fail are no fault of the mapping. */
+/**
+ * Refuses a mapping that cannot run. Rows that would fail are no fault of the mapping.
+ *
+ * @param mappingFile Absent for a mapping that was given inline.
+ */
 export async function checkMapping(
-  mappingFile: string,
+  mapping: Mapping,
+  mappingFile: string | undefined,
   { workbook, remote }: CheckRequest,
   { open, run, warn, signal }: Checker,
 ): Promise<MappingCheck> {
-  const mapping = await readMappingFile(mappingFile);
   if (!remote) {
     checkStructure(mapping).forEach(warn);
     const verdict = 'The mapping is valid. It was not checked against Dataverse.';
     if (workbook === undefined) return { verdict };
-    const cells = await checkCellsOffline(mapping, await openSourceAt(workbook), signal);
+    const file = typeof workbook === 'string' ? await openSourceAt(workbook) : workbook;
+    const cells = await checkCellsOffline(mapping, file, signal);
     return { verdict, cells };
   }
 

@@ -6,7 +6,7 @@ import { noSuchTable } from '../../engine/mapping/bind-mapping.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { formatMapping, parseMapping } from '../../engine/mapping/parse-mapping.ts';
 import { Refusal } from '../../engine/refusal.ts';
-import type { SourceRequest } from '../../engine/source/source.ts';
+import type { SourceFile, SourceRequest } from '../../engine/source/source.ts';
 import { inspectSource } from '../../engine/suggest/inspect.ts';
 import { exportedSet } from '../../engine/suggest/suggest-export.ts';
 import { suggestMapping } from '../../engine/suggest/suggest.ts';
@@ -16,7 +16,8 @@ import { openSourceAt } from '../files/source-copy.ts';
 import { hasCode } from '../system/error-code.ts';
 
 export interface DraftRequest extends SourceRequest {
-  readonly workbook: string;
+  /** A path, or rows that were given inline. */
+  readonly workbook: string | SourceFile;
   /** A Dynamics 365 export names its own. */
   readonly entity?: string;
 }
@@ -30,7 +31,7 @@ export async function draftMapping(
   signal?: AbortSignal,
 ): Promise<Suggestion & { readonly table: Table; readonly headers: readonly string[] }> {
   const { workbook, entity, wholeSheet, headerRow, lastRow, encoding, delimiter } = request;
-  const file = await openSourceAt(workbook);
+  const file = typeof workbook === 'string' ? await openSourceAt(workbook) : workbook;
   const inspection = await inspectSource(file, request, SAMPLE_ROWS, {
     signal,
     firstRowsOnly: true,
@@ -39,7 +40,7 @@ export async function draftMapping(
   if (named === undefined) {
     throw new Refusal(
       'USAGE',
-      `Name the table with --entity, such as --entity contacts. Only a Dynamics 365 export names its own, and ${workbook} is not one.`,
+      `Name the table with --entity, such as --entity contacts. Only a Dynamics 365 export names its own, and ${typeof workbook === 'string' ? workbook : 'this'} is not one.`,
     );
   }
   const environment = await open();

@@ -5,7 +5,8 @@ import { changeSource, previewLoad, runLoad, type Preview } from '../../engine/j
 import type { RunState } from '../../engine/journal/run-state.ts';
 import { checkStructure } from '../../engine/mapping/check-mapping.ts';
 import { hasErrors, type LoadResult } from '../../engine/report/result.ts';
-import { mappingJournals, type JournalFolder } from '../files/journal-folder.ts';
+import type { SourceFile } from '../../engine/source/source.ts';
+import { loadJournals, type JournalFolder } from '../files/journal-folder.ts';
 import { checkOutputs, type Outputs } from '../files/output-files.ts';
 import type { ReportFiles } from '../files/run-reports.ts';
 import { JobSource } from './job-source.ts';
@@ -18,8 +19,10 @@ interface FileSettings extends ReportSettings, Outputs {
 
 /** A load whose mapping, source and reports are files. */
 export interface FileRun extends Omit<LoadJob, 'file' | 'journals' | 'onAbandon'>, FileSettings {
-  readonly mappingFile: string;
-  readonly workbook: string;
+  /** Absent for a mapping that was given inline. */
+  readonly mappingFile?: string;
+  /** A path, or rows that were given inline. */
+  readonly workbook: string | SourceFile;
   /** Refresh the workbook's queries first, unless a run of it is being resumed. */
   readonly refresh?: boolean;
   readonly onRefresh?: (underWay: boolean) => void;
@@ -42,9 +45,24 @@ export function exitCodeOf(result: Parameters<typeof hasErrors>[0]): number {
 
 /** Runs a load and writes its reports. It prints nothing. */
 export async function executeRun(run: FileRun): Promise<FileRunOutcome> {
-  const { mapping, workbook, dryRun } = run;
-  await checkOutputs(run, [workbook, run.mappingFile]);
-  const journals = mappingJournals(run.mappingFile, mapping);
+  const { mapping, mappingFile, workbook, dryRun } = run;
+  await checkOutputs(
+    run,
+    [workbook, mappingFile].filter((input) => typeof input === 'string'),
+  );
+  const journals = loadJournals(mappingFile, mapping);
+  const file = typeof workbook === 'string' ? await openFresh(workbook, run, journals) : workbook;
+  return reported(journals, run, (hooks) =>
+    (dryRun ? previewLoad : runLoad)({ ...run, ...hooks, file, journals }),
+  );
+}
+
+async function openFresh(
+  workbook: string,
+  run: FileRun,
+  journals: JournalFolder,
+): Promise<SourceFile> {
+  const { mapping, dryRun } = run;
   const source = new JobSource(workbook, run.onRefresh);
   if (run.refresh && run.unfinished !== 'resume') {
     if (dryRun) {
@@ -55,10 +73,7 @@ export async function executeRun(run: FileRun): Promise<FileRunOutcome> {
       await changeSource({ ...run, journals }, () => source.refresh(false, run.signal));
     }
   }
-  const file = await source.open();
-  return reported(journals, run, (hooks) =>
-    (dryRun ? previewLoad : runLoad)({ ...run, ...hooks, file, journals }),
-  );
+  return source.open();
 }
 
 /** Applies a reviewed load and writes its reports, after `checkOutputs`. It prints nothing. */

@@ -1,12 +1,20 @@
 import type { StepFacts } from '../../engine/changes/change-set.ts';
 import { listRuns, type PastRun } from '../../engine/jobs/history.ts';
 import { openedInWords, openRuns, type OpenedRun } from '../../engine/jobs/open-runs.ts';
+import { readRun } from '../../engine/journal/earlier-run.ts';
 import { isRunsFile } from '../../engine/journal/runs-file.ts';
 import { looksLikePlan } from '../../engine/mapping/json-file.ts';
+import { Refusal } from '../../engine/refusal.ts';
+import { quote } from '../../engine/wording.ts';
 import { pathInPlan } from '../files/file-names.ts';
 import { isChangeSetFile, journalsOfSaved, openChangeSetAt } from '../files/change-set-files.ts';
 import { openBlobAt, peekJson, readMappingFile, readPlanFile } from '../files/input-files.ts';
-import { mappingJournals, openedJournals, type JournalFolder } from '../files/journal-folder.ts';
+import {
+  inlineJournals,
+  mappingJournals,
+  openedJournals,
+  type JournalFolder,
+} from '../files/journal-folder.ts';
 
 /** Where the runs of one load are. */
 export interface RunsPlace {
@@ -18,6 +26,11 @@ export interface RunsPlace {
   /** Only this run, of a file of saved runs. */
   readonly saved?: OpenedRun;
 }
+
+/** Runs of inline mappings share a place, and each knows its own environment. */
+export type HistoryPlace = Omit<RunsPlace, 'environmentUrl'>;
+
+export type ListedRun = PastRun & Pick<RunsPlace, 'journals'>;
 
 /** Hears what a file of saved runs had. */
 type Listener = Record<'note' | 'warn', (text: string) => void>;
@@ -42,8 +55,12 @@ export async function runsOf(file: string, listener?: Listener): Promise<RunsPla
   );
 }
 
-/** The same, and for a plan the places of its steps' mappings. */
-export async function historyOf(file: string, listener: Listener): Promise<RunsPlace[]> {
+/** The same, for a plan the places of its steps' mappings, and with no file those of inline ones. */
+export async function historyOf(
+  file: string | undefined,
+  listener?: Listener,
+): Promise<HistoryPlace[]> {
+  if (file === undefined) return (await inlineJournals()).map((journals) => ({ journals }));
   if (isRunsFile(file) || isChangeSetFile(file) || !looksLikePlan(await peekJson(file)))
     return runsOf(file, listener);
   const { steps } = await readPlanFile(file);
@@ -75,9 +92,56 @@ async function openRunsAt(name: string, listener?: Listener): Promise<RunsPlace[
 
 /** The latest first. */
 export async function pastRunsIn(
-  { journals, reviewed, saved }: RunsPlace,
+  { journals, reviewed, saved }: HistoryPlace,
   onWarning: (warning: string) => void,
 ): Promise<PastRun[]> {
   const runs = await listRuns(journals, onWarning, saved && [saved.name]);
   return runs.filter((run) => reviewed === undefined || run.reviewed === reviewed);
+}
+
+/** The runs of several places, the latest first. */
+export async function runsAt(
+  places: readonly HistoryPlace[],
+  onWarning: (warning: string) => void,
+): Promise<ListedRun[]> {
+  const runs: ListedRun[] = [];
+  for (const place of places.toReversed()) {
+    const { journals } = place;
+    runs.push(...(await pastRunsIn(place, onWarning)).map((run) => ({ ...run, journals })));
+  }
+  return runs.sort((a, b) => b.startedAt.localeCompare(a.startedAt));
+}
+
+/** @param start A run's id, or its first characters. Without it, the latest run that wrote. */
+export async function runToUndoOf(
+  file: string | undefined,
+  start: string | undefined,
+  onWarning: (warning: string) => void,
+): Promise<ListedRun> {
+  const runs = await runsAt(await historyOf(file), onWarning);
+  if (start !== undefined) return namedRun(file, runs, start, 'UNDO');
+  for (const run of runs) {
+    if ((await readRun(run.journals, run.journal))?.state.mayHaveWritten) return run;
+  }
+  if (runs[0]) return runs[0];
+  throw new Refusal('UNDO', `${ownerOfRuns(file)} has no run to undo.`);
+}
+
+/** What a message calls the file whose runs it speaks of, or the lack of one. */
+export function ownerOfRuns(file: string | undefined): string {
+  return file ?? 'The history of inline mappings';
+}
+
+export function namedRun(
+  file: string | undefined,
+  runs: readonly ListedRun[],
+  start: string,
+  code: 'USAGE' | 'UNDO' = 'USAGE',
+): ListedRun {
+  const [run, other] = runs.filter(({ runId }) => runId.startsWith(start.toLowerCase()));
+  if (run && !other && start !== '') return run;
+  throw new Refusal(
+    code,
+    `${ownerOfRuns(file)} has ${run ? 'no single run' : 'no run'} ${quote(start)}. "dvload history" lists their ids.`,
+  );
 }

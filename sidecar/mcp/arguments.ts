@@ -1,9 +1,16 @@
 // Arguments that several tools take. They are named after the command line's options.
 import * as z from 'zod';
+import { isRunsFile } from '../../engine/journal/runs-file.ts';
 
 const path = z.string().min(1);
 
 export const mappingFile = path.describe('Path of a .dvmap.json file');
+
+/** Opening a file of saved runs stores a copy of it, which no tool does. */
+export const runsFile = path
+  .refine((name) => !isRunsFile(name), { error: 'Saved runs open only at a terminal' })
+  .optional()
+  .describe('Path of a mapping, a plan or a change set. Leave it out for runs of inline mappings');
 
 /** The commands go by a file's content, but any text reads as rows: a private key or `.env` too. */
 export const sourceFile = path
@@ -48,7 +55,16 @@ const SWITCHES = [
   'resume',
   'restart',
 ];
-const OTHERS = ['allow-removals', 'repeated-rows', 'refresh', 'changes', 'entity', 'output', 'env'];
+const OTHERS = [
+  ...['allow-removals', 'repeated-rows', 'refresh', 'changes'],
+  ...['entity', 'output', 'env', 'run'],
+];
+const TOOLS: Readonly<Record<string, string>> = {
+  inspect: 'inspect_source',
+  history: 'list_history',
+  undo: 'undo_run',
+};
+const COMMANDS = new RegExp(`"dvload (${Object.keys(TOOLS).join('|')})"`, 'g');
 const FLAGS = new RegExp(
   `--(${[...SWITCHES, ...OTHERS].join('|')})\\b( (?:\\d+|skip|create)\\b)?`,
   'g',
@@ -57,7 +73,7 @@ const FLAGS = new RegExp(
 /** Advice that names an option or a command, reworded to name the argument or the tool. */
 export function inToolTerms(message: string): string {
   return message
-    .replace('"dvload inspect"', 'inspect_source')
+    .replace(COMMANDS, (_, command: string) => TOOLS[command] as string)
     .replace(FLAGS, (_, flag: string, amount = '') => {
       const name = flag.replace(/-(.)/g, (_dash, letter: string) => letter.toUpperCase());
       const value = SWITCHES.includes(flag) ? ' true' : String(amount);

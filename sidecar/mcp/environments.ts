@@ -14,17 +14,21 @@ export class Environments {
 
   /** Opened afresh for each call, so that signing in or out at a terminal needs no restart. */
   async open(choice: EnvironmentChoice, ofMapping?: string): Promise<Environment> {
-    const { env, profile, user } = choice;
-    if (env !== undefined && profile !== undefined) {
-      throw new Refusal('USAGE', 'Give `env` or `profile`, not both.');
-    }
-    if ((env ?? profile ?? ofMapping) === undefined) {
-      throw new Refusal('USAGE', 'Name the environment with `env` or `profile`.');
-    }
-    const opened = openEnvironment(await chosenAddress(choice, ofMapping), { user });
+    const opened = openEnvironment(await addressOf(choice, ofMapping), { user: choice.user });
     if (!this.#readOnly) return opened;
     return { ...opened, connect: (options) => readsOf(opened.connect(options)) };
   }
+}
+
+export async function addressOf(choice: EnvironmentChoice, ofMapping?: string): Promise<string> {
+  const { env, profile } = choice;
+  if (env !== undefined && profile !== undefined) {
+    throw new Refusal('USAGE', 'Give `env` or `profile`, not both.');
+  }
+  if ((env ?? profile ?? ofMapping) === undefined) {
+    throw new Refusal('USAGE', 'Name the environment with `env` or `profile`.');
+  }
+  return chosenAddress(choice, ofMapping);
 }
 
 /** Passes on the reads by name, so that no way to write, present or future, comes with them. */

@@ -11,6 +11,10 @@ export function shorten(text: string, most = LONGEST_TEXT): string {
   return `${kept}… (${figure(text.length - kept.length)} more characters)`;
 }
 
+export function wasShortened(value: unknown): boolean {
+  return typeof value === 'string' && /… \([\d,]+ more characters\)$/.test(value);
+}
+
 /** JSON for a model to read: long text is cut, and nothing in it is hidden from a person. */
 export function readableJson(value: unknown, longestText = LONGEST_TEXT): string {
   const json = JSON.stringify(value, (_, field: unknown) =>

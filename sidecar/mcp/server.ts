@@ -15,9 +15,11 @@ import { authStatus } from './tools/auth-status.ts';
 import { describeTable } from './tools/describe-table.ts';
 import { inspectSourceTool } from './tools/inspect-source.ts';
 import { listDataflowsTool } from './tools/list-dataflows.ts';
+import { listHistory } from './tools/list-history.ts';
 import { listProfiles } from './tools/list-profiles.ts';
 import { runMapping } from './tools/run-mapping.ts';
 import { suggestMapping } from './tools/suggest-mapping.ts';
+import { undoRun } from './tools/undo-run.ts';
 import { validateMapping } from './tools/validate-mapping.ts';
 
 function instructions(readOnly: boolean): string {
@@ -34,29 +36,37 @@ function instructions(readOnly: boolean): string {
   ].join(' ');
 }
 
-/** Serves the tools until the client closes standard input, or the process is told to end. */
-export async function serveOnStdio(readOnly: boolean): Promise<void> {
-  // One line from a library on standard output would break the protocol.
-  globalThis.console = new Console(process.stderr);
-
+/** @param inputClosed The client has gone, which cancels its loads. */
+export function toolServer(readOnly: boolean, inputClosed: AbortSignal): McpServer {
   const server = new McpServer(
     { name: 'dvload', version: manifest.version },
     { instructions: instructions(readOnly) },
   );
   const environments = new Environments(readOnly);
-  const inputClosed = new AbortController();
   for (const tool of [
     inspectSourceTool,
     describeTable,
     suggestMapping(readOnly),
     validateMapping,
     runMapping(readOnly),
+    listHistory,
+    undoRun(readOnly),
     authStatus,
     listProfiles,
     listDataflowsTool,
   ]) {
-    register(server, tool, environments, inputClosed.signal);
+    register(server, tool, environments, inputClosed);
   }
+  return server;
+}
+
+/** Serves the tools until the client closes standard input, or the process is told to end. */
+export async function serveOnStdio(readOnly: boolean): Promise<void> {
+  // One line from a library on standard output would break the protocol.
+  globalThis.console = new Console(process.stderr);
+
+  const inputClosed = new AbortController();
+  const server = toolServer(readOnly, inputClosed.signal);
   server.server.onerror = ({ name }) => note(`A message could not be handled (${name}).`);
 
   // Nothing here exits: a cancelled load sees its requests through, and ends its journal first.

@@ -39,6 +39,18 @@ export function defineTool<Shape extends z.ZodRawShape>(tool: Tool<Shape>): Tool
 
 export const READS_FILES: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
 export const READS_DATAVERSE: ToolAnnotations = { readOnlyHint: true, openWorldHint: true };
+export const CREATES_FILES: ToolAnnotations = {
+  readOnlyHint: false,
+  destructiveHint: false,
+  idempotentHint: true,
+  openWorldHint: true,
+};
+export const CHANGES_DATAVERSE: ToolAnnotations = {
+  readOnlyHint: false,
+  destructiveHint: true,
+  idempotentHint: false,
+  openWorldHint: true,
+};
 
 /** Ends the description of each tool whose result quotes a file or Dataverse. */
 export const QUOTES_DATA =

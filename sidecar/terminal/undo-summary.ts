@@ -1,6 +1,6 @@
 import type { UndoOutcome } from '../../engine/jobs/undo.ts';
 import { undoInWords } from '../../engine/report/counts-in-words.ts';
-import { reasonsOf, undoLines, type UndoLine } from '../../engine/report/undo-report.ts';
+import { firstUndoLines, type UndoLine } from '../../engine/report/undo-report.ts';
 import { count } from '../../engine/wording.ts';
 import { sayGrid, shorten } from './grid.ts';
 import { localTime, say } from './output.ts';
@@ -10,19 +10,11 @@ const MOST_LINES = 20;
 /** What an undo would do or, once it has run, what it did. */
 export async function sayUndo(outcome: UndoOutcome): Promise<void> {
   const { result, run } = outcome;
-  const [staying, changes]: [UndoLine[], UndoLine[]] = [[], []];
-  let changeCount = 0;
-  for await (const lines of undoLines(outcome)) {
-    for (const line of lines) {
-      if (line.action === 'leave' || line.action === 'fail') staying.push(line);
-      else if (changeCount++ < MOST_LINES) changes.push(line);
-    }
-  }
+  const { changes, changeCount, reasons } = await firstUndoLines(outcome, MOST_LINES);
   const counts = undoInWords({ ...result, left: result.left.length }, result.dryRun);
   const { runId, source, startedAt, environmentUrl } = run.state.run;
   say(`Run ${runId} loaded ${source.name} into ${environmentUrl} at ${localTime(startedAt)}.`);
   if (result.dryRun) sayChanges(changes, changeCount);
-  const reasons = [...reasonsOf(staying, 'fail'), ...reasonsOf(staying, 'leave')];
   for (const reason of reasons.slice(0, MOST_LINES)) say(reason, 'yellow');
   if (reasons.length > MOST_LINES) {
     say(

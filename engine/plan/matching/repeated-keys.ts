@@ -99,6 +99,8 @@ export class RepeatedKeys {
         const { fields, problems } = converter.convert(row);
         const hash = hashValues([
           ...columns.map(({ column }) => plainValue(fields[column.name])),
+          // To clear a column and to leave it alone are not the same.
+          ...columns.map(({ column }) => column.name in fields),
           ...problems.map(({ value = null }) => value),
         ]).join();
         if (hash !== (group.hash ??= hash)) group.conflict = this.#conflictOf(group);

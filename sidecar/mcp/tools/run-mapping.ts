@@ -5,17 +5,33 @@ import { MOST_AT_ONCE } from '../../../engine/dataverse/pacer.ts';
 import type { RunJob } from '../../../engine/jobs/job.ts';
 import { withLimits, type Mapping } from '../../../engine/mapping/mapping.ts';
 import { Refusal } from '../../../engine/refusal.ts';
-import { readMappingFile } from '../../files/input-files.ts';
-import { mappingJournals } from '../../files/journal-folder.ts';
+import { loadJournals } from '../../files/journal-folder.ts';
 import { checkOutputs } from '../../files/output-files.ts';
-import { executeApply, executeRun, unfinishedChoice } from '../../jobs/execute-run.ts';
+import {
+  executeApply,
+  executeRun,
+  unfinishedChoice,
+  type FileRunOutcome,
+} from '../../jobs/execute-run.ts';
 import { curbHeapGrowth } from '../../jobs/heap-growth.ts';
 import { notifiedJob, notifiedRun } from '../../jobs/notified.ts';
-import { environmentArguments, mappingFile, sourceFile } from '../arguments.ts';
+import { environmentArguments, sourceFile } from '../arguments.ts';
 import { changeSample } from '../change-sample.ts';
+import {
+  givenMapping,
+  givenSource,
+  INLINE_NAME,
+  inlineTexts,
+  mappingArgument,
+  mappingFileOf,
+  rowsArgument,
+  unreadWarnings,
+  type GivenLoad,
+} from '../inline.ts';
 import { Previews, type KeptPreview } from '../previews.ts';
 import { runAnswer } from '../run-answer.ts';
 import {
+  CHANGES_DATAVERSE,
   defineTool,
   QUOTES_DATA,
   READS_DATAVERSE,
@@ -28,13 +44,14 @@ const flag = z.boolean().optional();
 const ASK_FIRST = 'Set it only when the user has agreed to that';
 
 const input = {
-  mapping: mappingFile.optional(),
+  mapping: mappingArgument.optional(),
   workbook: sourceFile.optional(),
+  rows: rowsArgument.optional(),
   changeSet: z
     .string()
     .optional()
     .describe(
-      'The id that a dry run gave. With dryRun: false, exactly its changes are written, and mapping and workbook are not needed',
+      'The id that a dry run gave. With dryRun: false, exactly its changes are written, and mapping, workbook and rows are not needed',
     ),
   dryRun: z.boolean().default(true).describe('Only false writes to Dataverse'),
   resume: flag.describe(
@@ -62,7 +79,7 @@ const input = {
     `Take a text file as whole, though it lacks its last line break. ${ASK_FIRST}`,
   ),
   overwriteConflicts: flag.describe(
-    `Write a Dynamics 365 export's rows over records that have changed since. ${ASK_FIRST}`,
+    `Write an export's rows over what others have changed since. ${ASK_FIRST}`,
   ),
   changes: z.string().optional().describe('Path of a new .xlsx file for every old and new value'),
   refresh: flag.describe("Refresh and save the workbook's queries first; needs Excel on Windows"),
@@ -78,43 +95,36 @@ const input = {
     .min(1)
     .optional()
     .describe('Tries for a request that meets a temporary error'),
-  failedRows: flag.describe('false writes no workbook of the failed rows'),
+  failedRows: flag.describe('false writes no workbook of the failed rows; the default with rows'),
   ...environmentArguments,
 };
 
 type Input = z.output<z.ZodObject<typeof input>>;
 
 const WRITES =
-  'It is a dry run unless dryRun is false. Show the user the dry run, and write only once they agree, by giving its changeSet with dryRun: false. It keeps a journal and a log, and tells the webhook that the mapping names. After a cancel or a timeout, call it again with resume: true and dryRun: false.';
+  'It is a dry run unless dryRun is false. Show the user the dry run, and write only once they agree, by giving its changeSet with dryRun: false. It keeps a journal and a log, and tells the webhook that a mapping file names. After a cancel or a timeout, call it again with resume: true and dryRun: false.';
 const READ_ONLY =
   'This server is read-only, so it makes only dry runs, without changes or refresh. The user can load the file with "dvload run".';
 
 export function runMapping(readOnly: boolean): Tool {
-  /** By mapping: a cancelled run holds its lock until the requests under way are answered. */
-  const ending = new Map<string, Promise<unknown>>();
+  /** By mapping file: a cancelled run holds its lock until the requests under way are answered. */
+  const ending = new Map<string | undefined, Promise<unknown>>();
   const previews = new Previews();
   return defineTool({
     name: 'run_mapping',
     title: readOnly ? 'Preview a load' : 'Preview or run a load',
-    description: `Loads a file into Dataverse as a mapping directs, which can create, update, deactivate and delete records. A dry run writes nothing, and gives the real run's counts and failures with a sample of its changes. ${readOnly ? READ_ONLY : WRITES} env or profile overrides the mapping's environment. ${QUOTES_DATA}`,
-    annotations: readOnly
-      ? READS_DATAVERSE
-      : { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true },
+    description: `Loads a file, or rows that are given inline, into Dataverse as a mapping directs, which can create, update, deactivate and delete records. A dry run writes nothing, and gives the real run's counts and failures with a sample of its changes. ${readOnly ? READ_ONLY : WRITES} env or profile overrides the mapping's environment. ${QUOTES_DATA}`,
+    annotations: readOnly ? READS_DATAVERSE : CHANGES_DATAVERSE,
     input,
     async answer(given, call) {
       checkArguments(given, readOnly);
-      const kept = given.changeSet === undefined ? undefined : previews.get(given.changeSet, given);
-      const { mapping = kept?.mappingFile, workbook = kept?.workbook } = given;
-      if (mapping === undefined || workbook === undefined) {
-        throw new Refusal(
-          'USAGE',
-          'Give `mapping` and `workbook`, or the `changeSet` of a dry run.',
-        );
-      }
-      const key = path.resolve(mapping);
+      const { changeSet, workbook } = given;
+      const named = { mappingFile: mappingFileOf(given), workbook, inline: inlineTexts(given) };
+      const kept = changeSet === undefined ? undefined : previews.get(changeSet, named);
+      const { mappingFile } = kept ?? named;
+      const key = mappingFile && path.resolve(mappingFile);
       await ending.get(key);
-      const named = { ...given, mapping, workbook };
-      const answer = kept ? apply(given, kept, call) : plan(named, previews, call);
+      const answer = kept ? apply(given, kept, call) : plan(given, previews, call);
       call.signal.addEventListener('abort', () => ending.set(key, Promise.allSettled([answer])));
       return answer;
     },
@@ -122,7 +132,7 @@ export function runMapping(readOnly: boolean): Tool {
 }
 
 function checkArguments(
-  { dryRun, changes, refresh, resume, restart }: Input,
+  { dryRun, changes, refresh, resume, restart, rows }: Input,
   readOnly: boolean,
 ): void {
   // The gateway cannot write either. This says so before there is a journal, and guards the files.
@@ -130,63 +140,80 @@ function checkArguments(
     throw new Refusal('USAGE', READ_ONLY);
   }
   if (resume && restart) throw new Refusal('USAGE', 'Give `resume` or `restart`, not both.');
+  if (refresh && rows) throw new Refusal('USAGE', '`refresh` needs a `workbook`.');
   if (changes !== undefined && existsSync(changes)) {
     throw new Refusal('USAGE', `${changes} exists already. Name another file with \`changes\`.`);
   }
 }
 
 async function apply(given: Input, kept: KeptPreview, call: Call): Promise<Answer> {
-  const { load, mappingFile, mapping } = kept;
+  const { load, mappingFile, workbook, mapping } = kept;
   const { environmentUrl } = load.header.facts;
   const subject = { ...mapping, environmentUrl };
+  const isInline = workbook === undefined;
   const outcome = await notifiedJob('apply', subject, [mapping], given, async () => {
-    await checkOutputs(given, [mappingFile, kept.workbook]);
+    await checkOutputs(given, [mappingFile ?? [], workbook ?? []].flat());
     const job = {
       ...given,
-      ...settingsOf(given, call),
+      ...settingsOf(given, call, isInline),
       environment: await call.environments.open({ user: kept.user, ...given }, environmentUrl),
-      journals: mappingJournals(mappingFile, mapping),
+      journals: loadJournals(mappingFile, mapping),
     };
     return executeApply(job, load);
   });
-  const { fields, failed } = await runAnswer(outcome, call.excerpt);
+  const { fields, failed } = await runAnswer(outcome, call.excerpt, { isInline });
   return { failed, fields: { ...fields, changeSet: load.header.id } };
 }
 
-async function plan(
-  given: Input & { mapping: string; workbook: string },
-  previews: Previews,
-  call: Call,
-): Promise<Answer> {
-  const { mapping: mappingFile, workbook, dryRun, user } = given;
+async function plan(given: Input, previews: Previews, call: Call): Promise<Answer> {
+  const { workbook, dryRun, user } = given;
+  const source = givenSource(given);
+  if (given.mapping === undefined || source === undefined) {
+    throw new Refusal(
+      'USAGE',
+      'Give `mapping` with `workbook` or `rows`, or the `changeSet` of a dry run.',
+    );
+  }
+  const request: GivenLoad = { ...given, mapping: given.mapping };
+  const mappingFile = mappingFileOf(request);
+  const isInline = workbook === undefined;
   let mapping: Mapping | undefined;
-  const outcome = await notifiedRun(mappingFile, given, async () => {
-    const stored = (mapping = await readMappingFile(mappingFile));
+  const run = async (): Promise<FileRunOutcome> => {
+    const stored = (mapping = await givenMapping(request));
     return executeRun({
       ...given,
-      ...settingsOf(given, call),
+      ...settingsOf(given, call, isInline),
       mappingFile,
+      workbook: source,
       mapping: withLimits(stored, given),
       environment: await call.environments.open(given, stored.environmentUrl),
       onFingerprint(fingerprint) {
-        if (!dryRun) previews.guard(mappingFile, workbook, stored, fingerprint);
+        if (!dryRun) previews.guard({ mappingFile, workbook, mapping: stored }, fingerprint);
       },
     });
-  });
-  const { fields, failed } = await runAnswer(outcome, call.excerpt);
+  };
+  const outcome = await (mappingFile === undefined
+    ? notifiedJob('run', { name: INLINE_NAME }, [], given, run)
+    : notifiedRun(mappingFile, given, run));
+  const warnings = mapping && unreadWarnings(given, mapping);
+  const { fields, failed } = await runAnswer(outcome, call.excerpt, { warnings, isInline });
   const { load } = outcome;
   if (!load || !mapping) return { fields, failed };
   const sample = await changeSample(load, call.excerpt);
   const changeSet = given.resume ? undefined : load.header.id;
-  await previews.add({ load, mappingFile, workbook, mapping, user }, changeSet !== undefined);
+  const kept = { load, mappingFile, workbook, mapping, user, inline: inlineTexts(given) };
+  await previews.add(kept, changeSet !== undefined);
   return { failed, fields: { ...fields, changeSet, sample } };
 }
 
 function settingsOf(
   given: Input,
   call: Call,
-): Pick<RunJob, 'unfinished' | 'signal' | 'onProgress'> {
+  isInline: boolean,
+): Pick<RunJob, 'unfinished' | 'signal' | 'onProgress'> & Pick<Input, 'failedRows'> {
   return {
+    // Whoever gave the rows still has them.
+    failedRows: given.failedRows ?? !isInline,
     unfinished: unfinishedChoice(given),
     signal: call.loadSignal,
     onProgress(progress) {

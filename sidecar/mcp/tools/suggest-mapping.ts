@@ -4,7 +4,8 @@ import { Refusal } from '../../../engine/refusal.ts';
 import { draftMapping, saveNewMapping } from '../../jobs/draft-mapping.ts';
 import { entity, environmentArguments, sourceArguments, sourceFile } from '../arguments.ts';
 import { readableJson } from '../excerpt.ts';
-import { defineTool, QUOTES_DATA, READS_DATAVERSE, type Tool } from '../tool.ts';
+import { givenSource, rowsArgument } from '../inline.ts';
+import { CREATES_FILES, defineTool, QUOTES_DATA, READS_DATAVERSE, type Tool } from '../tool.ts';
 
 const ROOM = 16_000;
 
@@ -15,12 +16,11 @@ export function suggestMapping(readOnly: boolean): Tool {
   return defineTool({
     name: 'suggest_mapping',
     title: 'Suggest a mapping',
-    description: `Suggests a mapping from a file to a Dataverse table: which header fills which column, how lookups are matched, and the key. notes lists what needs a look, such as headers that were not mapped. A Dynamics 365 export needs no entity. Give env or profile. ${saving} ${QUOTES_DATA}`,
-    annotations: readOnly
-      ? READS_DATAVERSE
-      : { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: true },
+    description: `Suggests a mapping from a file, or from rows, to a Dataverse table: which header fills which column, how lookups are matched, and the key. notes lists what needs a look, such as headers that were not mapped. A Dynamics 365 export needs no entity. Give env or profile. ${saving} ${QUOTES_DATA}`,
+    annotations: readOnly ? READS_DATAVERSE : CREATES_FILES,
     input: {
-      workbook: sourceFile,
+      workbook: sourceFile.optional(),
+      rows: rowsArgument.optional(),
       entity: entity.optional(),
       output: z
         .string()
@@ -33,7 +33,13 @@ export function suggestMapping(readOnly: boolean): Tool {
     async answer(input, { environments, excerpt, signal }) {
       const { output } = input;
       if (readOnly && output !== undefined) throw new Refusal('USAGE', saving);
-      const { mapping, notes } = await draftMapping(input, () => environments.open(input), signal);
+      const workbook = givenSource(input);
+      if (workbook === undefined) throw new Refusal('USAGE', 'Give `workbook` or `rows`.');
+      const { mapping, notes } = await draftMapping(
+        { ...input, workbook },
+        () => environments.open(input),
+        signal,
+      );
       if (output !== undefined) await saveNewMapping(output, mapping);
 
       // Part of a mapping would be taken for all of it, and would load without the other columns.

@@ -2,18 +2,27 @@ import * as z from 'zod';
 import { problemLines } from '../../../engine/report/problem-groups.ts';
 import { checkMapping, describeCellCheck } from '../../jobs/check-mapping.ts';
 import { executeRun } from '../../jobs/execute-run.ts';
-import { environmentArguments, mappingFile, sourceFile } from '../arguments.ts';
+import { environmentArguments, sourceFile } from '../arguments.ts';
+import {
+  givenMapping,
+  givenSource,
+  mappingArgument,
+  mappingFileOf,
+  rowsArgument,
+  unreadWarnings,
+} from '../inline.ts';
 import { runAnswer, someCauses, someWarnings } from '../run-answer.ts';
 import { defineTool, QUOTES_DATA, READS_DATAVERSE } from '../tool.ts';
 
 export const validateMapping = defineTool({
   name: 'validate_mapping',
   title: 'Check a mapping',
-  description: `Checks a mapping file against its table's metadata, and with workbook checks every cell of that file too. A mapping that cannot run gives an error that lists its faults. env or profile overrides the mapping's environment. It writes nothing. ${QUOTES_DATA}`,
+  description: `Checks a mapping against its table's metadata, and with workbook or rows checks every cell too. A mapping that cannot run gives an error that lists its faults. env or profile overrides the mapping's environment. It writes nothing. ${QUOTES_DATA}`,
   annotations: READS_DATAVERSE,
   input: {
-    mapping: mappingFile,
+    mapping: mappingArgument,
     workbook: sourceFile.optional(),
+    rows: rowsArgument.optional(),
     remote: z
       .boolean()
       .default(true)
@@ -21,15 +30,17 @@ export const validateMapping = defineTool({
     ...environmentArguments,
   },
   async answer(input, { environments, excerpt, signal, loadSignal, onProgress }) {
-    const warnings: string[] = [];
-    const { verdict, dryRun, cells } = await checkMapping(input.mapping, input, {
+    const request = { remote: input.remote, workbook: givenSource(input) };
+    const mapping = await givenMapping(input);
+    const warnings = unreadWarnings(input, mapping);
+    const { verdict, dryRun, cells } = await checkMapping(mapping, mappingFileOf(input), request, {
       open: (ofMapping) => environments.open(input, ofMapping),
       run: (fileRun) => executeRun({ ...fileRun, signal: loadSignal, onProgress }),
       warn: (warning) => warnings.push(warning),
       signal,
     });
     if (dryRun) {
-      const { fields, failed } = await runAnswer(dryRun, excerpt);
+      const { fields, failed } = await runAnswer(dryRun, excerpt, { warnings });
       // A run that was cancelled may not have come as far as checking the mapping.
       return { failed, fields: dryRun.result.cancelled ? fields : { verdict, ...fields } };
     }
