@@ -78,8 +78,7 @@ test('long rows that fail leave memory, and are whole in the result, the log and
   const plan = { steps: [{ result, reason: undefined }], at: new Date(0) };
   assert.equal([...jsonPieces(plan)].join(''), printableJson(plan));
 
-  state.failedRows.push(...Array(14).fill(state.failedRows[0]));
   const lengths = (parts) => parts.map(({ length }) => length);
-  assert.deepEqual(lengths(failedRowsInParts(state)), [18]);
-  assert.deepEqual(lengths(failedRowsInParts(state, 1_000_000)), [16, 2]);
+  assert.deepEqual(lengths(failedRowsInParts(state)), [4]);
+  assert.deepEqual(lengths(failedRowsInParts(state, 3)), [3, 1]);
 });

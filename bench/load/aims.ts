@@ -29,6 +29,7 @@ import {
 import { sharedName, undoUnderOneParent } from './one-parent.ts';
 import { runReal, type RealRun } from './real.ts';
 import { deletesOfAccounts, deletesWithNoChildTable } from './related-search.ts';
+import { changesOf, failedRowsOf } from './workbooks.ts';
 import { inToolBox } from './toolbox.ts';
 
 export type Bound = { least: number } | { most: number } | { under: number } | { exactly: number };
@@ -287,6 +288,9 @@ export const AIMS: Readonly<Record<string, (setting: Setting) => Promise<Measure
     };
   },
 
+  'failed-rows': async ({ scale }) => inLittleTime(await failedRowsOf(100_000 * scale)),
+  changes: async ({ scale }) => inLittleTime(await changesOf(100_000 * scale)),
+
   'long-cells': async ({ scale }) => inLittleMemory(await longCells(1000 * scale)),
   'long-cells-workbook': async ({ scale }) =>
     inLittleMemory(await longCellsInWorkbook(1000 * scale)),
@@ -309,6 +313,13 @@ function inLittleMemory(runs: Readonly<Record<string, RealRun>>): Measured {
       { under: 300 },
     ]),
   };
+}
+
+function inLittleTime(runs: Readonly<Record<string, RealRun>>): Measured {
+  const ofCpu = Object.entries(runs).map(
+    ([name, run]) => [`${name}, CPU s`, run.cpuSeconds, { under: 15 }] as const,
+  );
+  return { runs, figures: [...inLittleMemory(runs).figures, ...ofCpu] };
 }
 
 async function million(mode: 'insert' | 'upsert', scale: number): Promise<Measured> {

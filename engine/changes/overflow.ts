@@ -1,11 +1,11 @@
 import { BLOCK_SIZE, sizeOf } from '../size.ts';
 import type { SourceRow } from '../source/source.ts';
-import { withDatesMarked, withDatesRevived } from './row-json.ts';
+import { rowsFromJson, rowsJson } from './row-json.ts';
 
 /** Takes a text out of memory, and gives the way to read it again. */
 export type TextStore = (text: string) => () => string;
 
-/** Smaller values are never worth a read. */
+/** Smaller values are not worth a read, unless there can be one for every row. */
 const LARGE = 4000;
 
 let openStore: (() => TextStore) | undefined;
@@ -23,11 +23,21 @@ export function overflowInto(open: (() => TextStore) | undefined): void {
 export class Overflow {
   #held = 0;
   #store: TextStore | undefined;
+  readonly #least: number;
+
+  /** With `all`, small values go too. */
+  constructor({ all = false } = {}) {
+    this.#least = all ? 1 : LARGE;
+  }
+
+  text(text: string): () => string {
+    return (this.#storeFor(text) ?? inMemory)(text);
+  }
 
   row(row: SourceRow): SourceRow {
     const store = this.#storeFor(row.cells);
     if (!store) return row;
-    return withStoredCells(row, store(JSON.stringify(withDatesMarked({ row }))));
+    return withStoredCells(row, store(rowsJson([row.cells])));
   }
 
   /** @param names Those of its fields that can be large. They must hold plain JSON. */
@@ -50,23 +60,37 @@ export class Overflow {
 
   #storeFor(value: unknown): TextStore | undefined {
     const size = openStore ? sizeOf(value) : 0;
-    if (size < LARGE || (this.#held += size) <= BLOCK_SIZE) return undefined;
+    if (size < this.#least || (this.#held += size) <= BLOCK_SIZE) return undefined;
     return (this.#store ??= openStore?.());
   }
 }
 
+export const inMemory: TextStore = (text) => () => text;
+
+const READ = Symbol('read');
+
+/** One for all rows, since V8 gives an object with a getter of its own several times the room. */
+const STORED_CELLS: PropertyDescriptor = {
+  enumerable: true,
+  get(this: { [READ]: () => string }) {
+    return rowsFromJson(this[READ]())[0];
+  },
+};
+
 /** Whether each use of its cells is a read. */
 export function isStored(row: SourceRow): boolean {
-  return 'get' in (Object.getOwnPropertyDescriptor(row, 'cells') ?? {});
+  return READ in row;
 }
 
-// These two stand apart so that their closures cannot keep the values that they replace.
-
-function withStoredCells(row: SourceRow, read: () => string): SourceRow {
-  const get = (): unknown => withDatesRevived(JSON.parse(read()) as { row: SourceRow }).row.cells;
-  return Object.defineProperty({ ...row }, 'cells', { enumerable: true, get });
+// eslint-disable-next-line @typescript-eslint/no-unused-vars
+function withStoredCells({ cells, ...rest }: SourceRow, read: () => string): SourceRow {
+  return Object.defineProperties(rest, {
+    [READ]: { value: read },
+    cells: STORED_CELLS,
+  }) as SourceRow;
 }
 
+/** It stands apart so that its closure cannot keep the value that it replaces. */
 function storedField(read: () => string): PropertyDescriptor {
   return { enumerable: true, get: () => JSON.parse(read()) as unknown };
 }

@@ -65,6 +65,7 @@ export class RunState {
   /** The ids of the settled changes that belong to no row. */
   readonly #settledIds = new Set<string>();
   readonly #overflow = new Overflow();
+  readonly #failedOverflow = new Overflow({ all: true });
   #frontier = 0;
 
   constructor(run: RunEntry) {
@@ -199,7 +200,7 @@ export class RunState {
   #fail(row: SourceRow, problems: readonly Problem[], recordId: string | undefined): void {
     this.#setStatus(row.index, recordId === undefined ? 'failed' : 'incomplete');
     this.awaitingLinks.delete(row.index);
-    this.failedRows.push(heldFailure({ row, problems, recordId }, this.#overflow));
+    this.failedRows.push(heldFailure({ row, problems, recordId }, this.#failedOverflow));
   }
 
   #setStatus(rowIndex: number, status: RowStatus): void {

@@ -1,4 +1,5 @@
 // The small ZIP archives of Power Query, whose parts are read and written whole.
+import { blobOf } from '../blobs.ts';
 import { Refusal } from '../refusal.ts';
 import type { FileBytes } from '../source/file-bytes.ts';
 import type { XmlParts } from '../source/package/xml-parts.ts';
@@ -37,14 +38,14 @@ export async function readPart(parts: XmlParts, name: string): Promise<string | 
 export async function writeArchive(
   parts: Readonly<Record<string, string | Uint8Array>>,
 ): Promise<Uint8Array<ArrayBuffer>> {
-  const { default: JSZip } = await import('jszip');
-  const zip = new JSZip();
-  for (const [name, content] of Object.entries(parts)) {
-    // jszip encodes text in slices, and would break a surrogate pair that straddles two.
-    const bytes = typeof content === 'string' ? new TextEncoder().encode(content) : content;
-    zip.file(name, bytes, { createFolders: false });
-  }
-  return new Uint8Array(await zip.generateAsync({ type: 'arraybuffer', compression: 'DEFLATE' }));
+  const { writeZip } = await import('../source/package/zip-writer.ts');
+  const packed = Object.entries(parts).map(([name, content]) => ({
+    name,
+    content: [
+      typeof content === 'string' ? new TextEncoder().encode(content) : new Uint8Array(content),
+    ],
+  }));
+  return new Uint8Array(await (await blobOf(writeZip(packed))).arrayBuffer());
 }
 
 /** The `[Content_Types].xml` of a package: types by extension, and then by part. */

@@ -1,29 +1,27 @@
-import { writeFailedRows, type FailedRows } from '../source/failed-rows.ts';
+import {
+  writeFailedRows,
+  type FailedRow as RowToWrite,
+  type FailedRows,
+} from '../source/failed-rows.ts';
 import { journalName } from '../journal/earlier-run.ts';
 import type { FailedRow, RunState } from '../journal/run-state.ts';
 import { describeProblem } from '../changes/problem.ts';
-import { inBlocks } from '../size.ts';
-import { LARGEST_BLOCK, storedSize } from '../source/blocks.ts';
+import { chunk } from '../collections.ts';
+import type { Cell } from '../source/cell.ts';
+import { SHEET_LIMITS } from '../source/workbook/writing/sheet-to-write.ts';
 import type { FailedRowsOrigin } from '../source/source.ts';
 import { failedRowsOf } from './result.ts';
 
-/** A workbook is made in memory, which takes several times the text that it holds. */
-const MOST_IN_ONE_WORKBOOK = 20_000_000;
-/** Rows up to this size go into one workbook however many they are. */
-const ORDINARY_ROW = 4000;
-/** A cell of a workbook in the making takes as much memory as this many characters do. */
-const CELL_SIZE = 40;
+/** With all the text that a source can have, this many stay below a workbook's 4 GB. */
+const MOST_CELLS = 25_000_000;
 
-/** A run's failed rows, in one part unless they are too large for one workbook. */
-export function failedRowsInParts(state: RunState, most = MOST_IN_ONE_WORKBOOK): FailedRow[][] {
-  const rows = failedRowsOf(state);
-  const ofCells = state.run.source.headers.length * CELL_SIZE;
-  const measure = ({ row }: FailedRow): number => storedSize(row) + ofCells;
-  const excess = rows.reduce(
-    (sum, { row }) => sum + Math.max(0, storedSize(row) - ORDINARY_ROW),
-    0,
-  );
-  return excess <= most ? [rows] : [...inBlocks(rows, Infinity, measure, LARGEST_BLOCK)];
+/** A run's failed rows, in one part unless they are more than a sheet holds. */
+export function failedRowsInParts(
+  state: RunState,
+  mostRows = SHEET_LIMITS.rows - 1,
+): FailedRow[][] {
+  const ofCells = Math.ceil(MOST_CELLS / state.run.source.headers.length);
+  return chunk(failedRowsOf(state), Math.min(mostRows, ofCells));
 }
 
 /** A run's failed rows with their reasons, as a workbook that loads with the same mapping. */
@@ -54,11 +52,32 @@ export function failedRowsOfRun(
       ...originOf(state),
       mapping,
     },
-    rows: part.map(({ row, problems, recordId }) => ({
-      cells: row.cells,
-      reason: `Row ${row.number}: ${problems.map(describeProblem).join('\n')}`,
-      malformed: row.malformed !== undefined,
-      recordId,
-    })),
+    rows: part.map((failed) => new ExplainedRow(failed)),
   };
+}
+
+/** Its cells, which may be on disk, and its reason take room only while they are used. */
+class ExplainedRow implements RowToWrite {
+  readonly #failed: FailedRow;
+
+  constructor(failed: FailedRow) {
+    this.#failed = failed;
+  }
+
+  get cells(): readonly Cell[] {
+    return this.#failed.row.cells;
+  }
+
+  get reason(): string {
+    const { row, problems } = this.#failed;
+    return `Row ${row.number}: ${problems.map(describeProblem).join('\n')}`;
+  }
+
+  get malformed(): boolean {
+    return this.#failed.row.malformed !== undefined;
+  }
+
+  get recordId(): string | undefined {
+    return this.#failed.recordId;
+  }
 }

@@ -5,7 +5,7 @@ import { XmlParts } from '../source/package/xml-parts.ts';
 import { sheetRows } from '../source/workbook/sheet-rows.ts';
 import { readWorkbook } from '../source/workbook/workbook-structure.ts';
 import { WORKBOOK_AUTHOR } from '../source/workbook/writing/skeleton.ts';
-import { headersOfSheet } from './changes-workbook.ts';
+import { headersOfSheet } from './change-sheets.ts';
 
 /**
  * Whether dvload wrote these bytes as a workbook of changes. 1.0.0 left no mark in one, so this

@@ -71,6 +71,10 @@ export interface LoadResult {
   readonly errors: readonly RowError[];
 }
 
+/** Beyond these, and for rows that are not in memory, an error only points at its row. */
+const MOST_ROWS_COPIED = 1000;
+const ROW = Symbol('row');
+
 const KILLED: Stop = { reason: 'fault', message: 'The program was ended in mid-run.' };
 const UNANSWERED_REMOVAL: Problem = {
   cause: 'The removal was sent and never answered. A resume will check it.',
@@ -143,17 +147,18 @@ export async function loadResult(
   const removals = failedRemovalsOf(state);
   const stopped = state.end ? (state.end.stop ?? null) : KILLED;
   const errors: RowError[] = [];
-  await visitAll(failedRowsOf(state), ({ row, problems }) => {
-    const sourceRow = isStored(row) ? undefined : sourceRowOf(state, row);
+  const withRowOnDemand = rowsOnDemand(state);
+  await visitAll(failedRowsOf(state), ({ row, problems }, position) => {
+    const isCopied = position < MOST_ROWS_COPIED && !isStored(row);
+    const sourceRow = isCopied ? sourceRowOf(state, row) : undefined;
     for (const problem of problems) {
-      const error = rowError(row.index, row.number, problem, sourceRow ?? {});
-      // Large rows are read back one at a time, by whoever wants them.
-      if (!sourceRow)
-        Object.defineProperty(error, 'sourceRow', { get: () => sourceRowOf(state, row) });
-      errors.push(error);
+      const error = rowError(row.index, row.number, problem);
+      errors.push(sourceRow ? { ...error, sourceRow } : withRowOnDemand(error, row));
     }
   });
-  for (const [id, problem] of removals) errors.push(rowError(-1, -1, problem, { [primaryId]: id }));
+  for (const [id, problem] of removals) {
+    errors.push({ ...rowError(-1, -1, problem), sourceRow: { [primaryId]: id } });
+  }
   return {
     runId,
     environmentUrl,
@@ -174,12 +179,21 @@ export async function loadResult(
   };
 }
 
-function rowError(
-  rowIndex: number,
-  rowNumber: number,
-  problem: Problem,
-  sourceRow: RowError['sourceRow'],
-): RowError {
+type BareError = Omit<RowError, 'sourceRow'>;
+
+/** Gives errors a `sourceRow` that is made each time that it is used, by one getter for all. */
+function rowsOnDemand(state: RunState): (error: BareError, row: SourceRow) => RowError {
+  const sourceRow: PropertyDescriptor = {
+    enumerable: true,
+    get(this: { [ROW]: SourceRow }) {
+      return sourceRowOf(state, this[ROW]);
+    },
+  };
+  return (error, row) =>
+    Object.defineProperties(error, { [ROW]: { value: row }, sourceRow }) as RowError;
+}
+
+function rowError(rowIndex: number, rowNumber: number, problem: Problem): BareError {
   const { column, code, httpStatus, conflict, drift } = problem;
   const message = problemMessage(problem);
   return {
@@ -191,6 +205,5 @@ function rowError(
     httpStatus,
     ...(conflict && { conflict }),
     ...(drift && { drift }),
-    sourceRow,
   };
 }

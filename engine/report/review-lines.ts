@@ -30,8 +30,6 @@ export type ReviewCell =
 
 /** A planned load as people look at it. */
 export interface ReviewedLoad {
-  /** Its id, in a plan. */
-  readonly step?: string;
   readonly layout: Layout;
   /** The rows in file order, and then the removals. */
   readonly lines: readonly ReviewLine[];
@@ -62,19 +60,31 @@ export async function reviewLines(
 ): Promise<ReviewedLoad> {
   const [rows, removals, lookupRecords]: [ReviewLine[], ReviewLine[], Change[]] = [[], [], []];
   const held = new Map(failedRows.map((failed) => [failed.row.index, failed]));
-  for await (const { items } of blocksOf(load)) {
-    for (const item of items) {
-      const purpose = isChange(item) && !item.problem ? item.purpose : 'row';
-      if (purpose === 'lookup') lookupRecords.push(item as Change);
-      else if (!item.row) removals.push(lineOf(item));
-      else if (purpose !== 'link') {
-        const { row, problems } = (item.action === 'failed' && held.get(item.row.index)) || {};
-        rows[item.row.index] = row ? { action: 'failed', row, problems } : lineOf(item);
+  for await (const lines of lineBlocks(load)) {
+    for (const line of lines) {
+      if (isLookupRecord(line)) lookupRecords.push(line.change as Change);
+      else if (!line.row) removals.push(line);
+      else {
+        const { row, problems } = (!line.change && held.get(line.row.index)) || {};
+        rows[line.row.index] =
+          row && line.action === 'failed' ? { action: 'failed', row, problems } : line;
       }
     }
   }
   const lines = [...rows.filter(Boolean), ...removals];
-  return { step: load.header.step?.id, layout: load.header.layout, lines, lookupRecords };
+  return { layout: load.header.layout, lines, lookupRecords };
+}
+
+/** In the order of the change set. A link has a line only if it fails, which then is its row's. */
+export async function* lineBlocks(load: PlannedLoad): AsyncGenerator<ReviewLine[]> {
+  for await (const { items } of blocksOf(load)) {
+    yield items.filter((it) => !isChange(it) || it.purpose !== 'link' || it.problem).map(lineOf);
+  }
+}
+
+/** Whether it is a record that `createIfMissing` makes. */
+export function isLookupRecord({ action, change }: ReviewLine): boolean {
+  return action !== 'failed' && change?.purpose === 'lookup';
 }
 
 /** The line's conflict, whether it holds the row back or is written over. */

@@ -1,3 +1,4 @@
+import { inBlocks } from '../size.ts';
 import {
   ERROR_HEADER,
   FAILED_ROWS_SHEET,
@@ -13,6 +14,7 @@ import type { FailedRowsMark } from './source.ts';
 import { writeWorkbook } from './workbook/workbook-writer.ts';
 
 const LONGEST_CELL = 32_767;
+const ROWS_PER_BLOCK = 200;
 
 export interface FailedRow {
   readonly cells: readonly Cell[];
@@ -29,20 +31,25 @@ export interface FailedRows extends FailedRowsMark {
   readonly rows: readonly FailedRow[];
 }
 
-/** The headers, and then the rows with their reasons. */
-function explainedRows({ headers, rows }: FailedRows): [string[], ...Cell[][]] {
+/** The rows with their reasons, each made when it is asked for. */
+function explainedRows({ headers, rows }: FailedRows): {
+  headers: string[];
+  rows: Iterable<Cell[]>;
+} {
   // Without dvload's own column of that name, the source's would be taken for it.
   const hasIds =
     rows.some(({ recordId }) => recordId !== undefined) ||
     findHeader(headers, RECORD_ID_HEADER).kind !== 'missing';
-  return [
-    [...headers, ERROR_HEADER, ...(hasIds ? [RECORD_ID_HEADER] : [])],
-    ...rows.map((row) => [
-      ...fitCells(row.cells, 0, headers.length),
-      explain(row),
-      ...(hasIds ? [row.recordId ?? null] : []),
-    ]),
-  ];
+  function* explained(): Generator<Cell[]> {
+    for (const row of rows) {
+      const id = hasIds ? [row.recordId ?? null] : [];
+      yield [...fitCells(row.cells, 0, headers.length), explain(row), ...id];
+    }
+  }
+  return {
+    headers: [...headers, ERROR_HEADER, ...(hasIds ? [RECORD_ID_HEADER] : [])],
+    rows: explained(),
+  };
 }
 
 /**
@@ -54,12 +61,13 @@ export function failedRowsSheet(input: FailedRows): Cell[][] {
   const origin = input.origin && { ...input.origin, mapping: undefined };
   const mark =
     whole.length <= LONGEST_CELL ? whole : `${MARK_SHEET} ${serialiseMark({ ...input, origin })}`;
-  return explainedRows(input).map((row, at) => [...row, at === 0 ? mark : null]);
+  const { headers, rows } = explainedRows(input);
+  return [[...headers, mark], ...Array.from(rows, (row) => [...row, null])];
 }
 
 /** A workbook of the rows that failed and why, which loads again with the same mapping. */
 export function writeFailedRows(input: FailedRows): AsyncIterable<Uint8Array> {
-  const [headers, ...rows] = explainedRows(input);
+  const { headers, rows } = explainedRows(input);
   // Short enough to fit a cell even if every character is escaped.
   const pieces = serialiseMark(input).match(/.{1,4000}/gsu) ?? [];
   return writeWorkbook([
@@ -67,7 +75,7 @@ export function writeFailedRows(input: FailedRows): AsyncIterable<Uint8Array> {
       name: FAILED_ROWS_SHEET,
       table: input.table ?? 'FailedRows',
       headers,
-      blocks: [rows],
+      blocks: inBlocks(rows, ROWS_PER_BLOCK),
     },
     {
       name: MARK_SHEET,

@@ -1,5 +1,5 @@
 import { close, readSync, writeSync } from 'node:fs';
-import type { TextStore } from '../../engine/changes/overflow.ts';
+import { inMemory, type TextStore } from '../../engine/changes/overflow.ts';
 import { openNamelessSync } from './nameless-file.ts';
 
 interface OpenFile {
@@ -40,8 +40,4 @@ function append(file: OpenFile, bytes: Buffer): () => string {
     if (readSync(file.descriptor, read, 0, length, position) === length) return read.toString();
     throw new Error('A temporary file of dvload has been cut short.');
   };
-}
-
-function inMemory(text: string): () => string {
-  return () => text;
 }

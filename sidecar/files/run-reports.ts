@@ -52,7 +52,7 @@ export async function writeReports(
       }
       if (parts.length > 1) {
         warn(
-          `The failed rows are too large for one workbook, so they are in ${count(parts.length, 'workbook')}, from ${named.failedRows} to ${partPath(named.failedRows, parts.length)}. Fix and load each of them.`,
+          `The failed rows are too many for one workbook, so they are in ${count(parts.length, 'workbook')}, from ${named.failedRows} to ${partPath(named.failedRows, parts.length)}. Fix and load each of them.`,
         );
       }
     }

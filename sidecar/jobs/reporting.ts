@@ -1,8 +1,8 @@
 import type { PlannedLoad } from '../../engine/changes/change-set.ts';
 import type { LoadOutcome, RunJob } from '../../engine/jobs/job.ts';
-import { changesWorkbook } from '../../engine/report/changes-workbook.ts';
+import { ChangesWorkbook } from '../../engine/report/changes-workbook.ts';
 import { loadResult, type LoadResult } from '../../engine/report/result.ts';
-import { reviewLines, type ReviewedLoad } from '../../engine/report/review-lines.ts';
+import { lineBlocks } from '../../engine/report/review-lines.ts';
 import type { JournalFolder } from '../files/journal-folder.ts';
 import { CHANGES_WORKBOOK, writeOutput } from '../files/output-files.ts';
 import { writeReports, type ReportFiles } from '../files/run-reports.ts';
@@ -46,14 +46,15 @@ export class ChangesFile {
   /** Its path, once it has been written. */
   written: string | undefined;
   readonly #settings: { readonly changes?: string } & ReportSettings;
-  readonly #loads: ReviewedLoad[] = [];
+  readonly #workbook = new ChangesWorkbook();
 
   constructor(settings: { readonly changes?: string } & ReportSettings) {
     this.#settings = settings;
   }
 
   readonly add = async (load: PlannedLoad): Promise<void> => {
-    if (this.#settings.changes !== undefined) this.#loads.push(await reviewLines(load));
+    if (this.#settings.changes === undefined) return;
+    await this.#workbook.add(load.header.layout, lineBlocks(load), load.header.step?.id);
   };
 
   /** The run has happened, so a failure only adds a warning to its result. */
@@ -63,7 +64,7 @@ export class ChangesFile {
     const { changes, onWarning } = this.#settings;
     if (changes === undefined) return result;
     try {
-      await writeOutput(changes, CHANGES_WORKBOOK, changesWorkbook(this.#loads));
+      await writeOutput(changes, CHANGES_WORKBOOK, this.#workbook.bytes());
       this.written = changes;
       return result;
     } catch (error) {

@@ -36,7 +36,7 @@ export async function checkCells(
   const constants = converter.constantProblems();
   if (constants.length > 0) throw mappingRefusal(bound.mapping, constants);
   const failedRows: FailedRow[] = [];
-  const overflow = new Overflow();
+  const overflow = new Overflow({ all: true });
   for await (const rows of evenBlocks(source, ROWS_AT_ONCE)) {
     signal?.throwIfAborted();
     for (const row of rows) {

@@ -16,7 +16,7 @@ const MOST_BYTES = 2 ** 32 - 2 ** 24;
 
 /** An archive, as fast as its bytes are taken. Each part is read to its end before the next. */
 export async function* writeZip(
-  parts: AsyncIterable<PartToPack>,
+  parts: AsyncIterable<PartToPack> | Iterable<PartToPack>,
   mostBytes = MOST_BYTES,
 ): AsyncGenerator<Bytes> {
   const ready: Bytes[] = [];

@@ -4,9 +4,9 @@ import type { ChangeSet } from '../../../engine/changes/change-set.ts';
 import type { JournalStore } from '../../../engine/journal/store.ts';
 import type { Mapping } from '../../../engine/mapping/mapping.ts';
 import { formatMapping, parseMapping } from '../../../engine/mapping/parse-mapping.ts';
-import { changesWorkbook } from '../../../engine/report/changes-workbook.ts';
 import { failedRowsWorkbook } from '../../../engine/report/failed-rows-workbook.ts';
 import { reportStem, stemOf } from '../../../engine/report/file-names.ts';
+import { lineOf } from '../../../engine/report/review-lines.ts';
 import { runLogLines } from '../../../engine/report/run-log.ts';
 import { WORKBOOK_TYPE } from '../../../engine/source/workbook/workbook-writer.ts';
 import type { NamedBlob } from '../../host.ts';
@@ -28,9 +28,16 @@ export function mappingFile(mapping: Mapping, name?: string): NamedBlob {
   return { name: name ?? `${mapping.targetEntitySet}.dvmap.json`, blob };
 }
 
-export function changesFile(reviewed: Reviewed): Promise<NamedBlob> {
-  const stem = stemOf(reviewed.state.run.source.name);
-  return workbookFile(`changes_${stem}`, changesWorkbook([{ ...reviewed, step: undefined }]));
+export async function changesFile({
+  layout,
+  lines,
+  lookupRecords,
+  state,
+}: Reviewed): Promise<NamedBlob> {
+  const { ChangesWorkbook } = await import('../../../engine/report/changes-workbook.ts');
+  const workbook = new ChangesWorkbook();
+  await workbook.add(layout, [lines, lookupRecords.map(lineOf)]);
+  return workbookFile(`changes_${stemOf(state.run.source.name)}`, workbook.bytes());
 }
 
 export async function changeSetFile(name: string, changeSet: ChangeSet): Promise<NamedBlob> {
