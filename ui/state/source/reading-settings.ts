@@ -1,6 +1,7 @@
 // Which of the settings for one source may be carried to another.
 import { headersRead, type Mapping } from '../../../engine/mapping/mapping.ts';
 import { findHeader, headerKey } from '../../../engine/source/headers.ts';
+import { findOriginalColumn } from '../../../engine/source/own-export.ts';
 import type { SourceFile, SourceRequest } from '../../../engine/source/source.ts';
 import { RESULT_HEADERS } from '../../workbook.ts';
 import type { SourceEntry } from './entries.ts';
@@ -49,7 +50,9 @@ export class Readings {
     if (opened) {
       candidates.unshift({
         settings: { ...used, ...whereSet(opened), ...whereSet(this.#corrected.get(entry) ?? {}) },
-        suits: (found) => holdsMostOf(opened, found),
+        // Another source's last row would leave out rows of an export that has its headers.
+        suits: (found) =>
+          holdsMostOf(opened, found) && (!!opened.exportedColumns || !findOriginalColumn(found)),
       });
     }
     return (await firstThatSuits(file, request, candidates)) ?? used ?? {};
