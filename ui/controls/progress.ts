@@ -24,6 +24,9 @@ export class ProgressView extends LitElement {
   ];
 
   @property({ attribute: false }) accessor tracker: Tracker | undefined;
+  /** Words for how far it has come, in place of those of a load. */
+  @property({ attribute: false }) accessor heading:
+    ((latest: Tracker['latest']) => string) | undefined;
 
   #timer: ReturnType<typeof setInterval> | undefined;
 
@@ -50,7 +53,7 @@ export class ProgressView extends LitElement {
     const pause = `Dataverse has asked for a pause. Going on in ${Math.ceil(wait / 1000)} s; no row fails for this.`;
     return html`<div class="stack">
       <div>
-        <p><strong id="phase">${this.#phase()}</strong></p>
+        <p><strong id="phase">${this.heading?.(latest) ?? this.#phase()}</strong></p>
         <progress
           aria-labelledby="phase"
           max=${counted?.total || 1}

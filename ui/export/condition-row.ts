@@ -1,5 +1,6 @@
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
+import { live } from 'lit/directives/live.js';
 import type { ListedTable } from '../../engine/dataverse/metadata/directory.ts';
 import type { Column } from '../../engine/dataverse/metadata/table.ts';
 import { sharedStyles, type Content } from '../controls/element.ts';
@@ -70,12 +71,12 @@ export class ConditionRow extends LitElement {
     if ('options' in column) {
       const options = column.options.map(
         ({ value: number, labels }) =>
-          html`<option value=${number} .selected=${String(number) === value}>
+          html`<option value=${number} .selected=${live(String(number) === value)}>
             ${labels[0] ?? number}
           </option>`,
       );
       return html`<select aria-label=${label} @change=${changed}>
-        <option value="" .selected=${value === ''}>Pick a value</option>
+        <option value="" .selected=${live(value === '')}>Pick a value</option>
         ${options}
       </select>`;
     }
@@ -85,8 +86,8 @@ export class ConditionRow extends LitElement {
       step=${isNumber ? 'any' : nothing}
       aria-label=${label}
       placeholder=${input === 'days' ? 'Number of days, with today' : 'Type a value'}
-      .value=${value}
-      @change=${changed}
+      .value=${live(value)}
+      @input=${changed}
     />`;
   }
 
