@@ -229,15 +229,22 @@ test('a killed run is remembered without its journal, and with a line cut short'
   assert.deepEqual(names(w), namesOf(numbered(40)));
 });
 
-test("a killed run's request that lands during the next try doubles nothing", async (t) => {
-  const w = await loadWorkspace(t);
+/** Kills a load while its first write is on its way, and gives the function that lets that land. */
+async function killedAtFirstWrite(w, mapping, rows) {
   let land;
   w.onWrite((proceed) => {
     land = proceed;
     w.kill();
     return new Promise(() => undefined);
   });
-  await w.load(insert(), numbered(3));
+  await w.load(mapping, rows);
+  w.sandbox.hooks.intercept = undefined;
+  return land;
+}
+
+test("a killed run's request that lands during the next try doubles nothing", async (t) => {
+  const w = await loadWorkspace(t);
+  const land = await killedAtFirstWrite(w, insert(), numbered(3));
   w.onWrite(async (proceed, position) => {
     if (position === 0) await land();
     return proceed();
@@ -248,16 +255,10 @@ test("a killed run's request that lands during the next try doubles nothing", as
 
 test("a killed run's record for a lookup, landing after the next try, is not a second one", async (t) => {
   const w = await loadWorkspace(t);
-  let land;
-  w.onWrite((proceed) => {
-    land = proceed;
-    w.kill();
-    return new Promise(() => undefined);
-  });
   const more = { keyAttribute: 'dv_name', createIfMissing: true };
   const category = lookup('Category', 'dv_categoryid', 'dv_categories', 'text', more);
-  await w.load(insert([category]), [{ ...numbered(1)[0], Category: 'Parts' }]);
-  w.sandbox.hooks.intercept = undefined;
+  const rows = [{ ...numbered(1)[0], Category: 'Parts' }];
+  const land = await killedAtFirstWrite(w, insert([category]), rows);
   assertCounts((await w.run('rows.csv', '--restart')).json, { created: 1 });
   await land();
   assert.deepEqual(w.held('dv_categories', 'dv_name'), [['Parts']]);
@@ -265,9 +266,7 @@ test("a killed run's record for a lookup, landing after the next try, is not a s
 
 test('a change set that takes over from a killed run does not create what a later run has', async (t) => {
   const w = await loadWorkspace(t);
-  w.onWrite(() => (w.kill(), new Promise(() => undefined)));
-  await w.load(insert([], { batchSize: 6, concurrency: 1 }), numbered(8));
-  w.sandbox.hooks.intercept = undefined;
+  await killedAtFirstWrite(w, insert([], { batchSize: 6, concurrency: 1 }), numbered(8));
   await w.run('rows.csv', '--restart', ...SAVE);
   await w.csv(numbered(11));
   assertCounts((await w.run('rows.csv', '--restart')).json, { created: 11 });
