@@ -54,9 +54,9 @@ test("the SDK's client uses every tool", async (t) => {
   await t.test('only run_mapping and undo_run are marked destructive', async () => {
     const { tools } = await client.listTools();
     const marked = (hint) => tools.filter((tool) => tool.annotations[hint]).map(({ name }) => name);
-    assert.equal(tools.length, 10);
+    assert.equal(tools.length, 11);
     assert.deepEqual(marked('destructiveHint'), ['run_mapping', 'undo_run']);
-    assert.equal(marked('readOnlyHint').length, 7);
+    assert.equal(marked('readOnlyHint').length, 8);
   });
 
   await t.test('profiles and the sign-in are told as they are now', async () => {
@@ -184,6 +184,48 @@ test("the SDK's client uses every tool", async (t) => {
     assert.deepEqual([run.isError, existsSync(run.logFile)], [false, true]);
     assert.match(run.warnings.at(-1), /webhook answered HTTP 500/);
     assert.match(notices.join('\n'), /failed before any write.*\n.*succeeded/);
+  });
+
+  await t.test('with no file, records are queried, fixed, and put back', async () => {
+    const stored = [
+      ['Aker', 'AKER@EXAMPLE.COM', 'Buyer'],
+      ['Berg', 'berg@example.com', 'Buyer'],
+      ['Carr', 'CARR@EXAMPLE.COM', 'Seller'],
+    ];
+    const fields = ['lastname', 'emailaddress1', 'jobtitle'];
+    w.sandbox.seed(
+      'contacts',
+      stored.map(([lastname, emailaddress1, jobtitle]) => ({ lastname, emailaddress1, jobtitle })),
+    );
+    const asked = { env, entity: 'contacts', columns: fields, filter: "jobtitle eq 'Buyer'" };
+    const { mapping, rows: found } = await call('query_records', asked);
+    const rows = found.map(({ contactid, emailaddress1 }) => {
+      return { contactid, emailaddress1: emailaddress1.toLowerCase() };
+    });
+    const { changeSet, sample } = await call('run_mapping', { mapping, rows });
+    assert.deepEqual(
+      sample.updates.map(({ values }) => values),
+      [{ emailaddress1: { old: 'AKER@EXAMPLE.COM', new: 'aker@example.com' } }],
+    );
+    assert.deepEqual(w.held('contacts', ...fields), stored);
+
+    const run = await call('run_mapping', { changeSet, dryRun: false });
+    assertCounts(run, { updated: 1, unchanged: 1 });
+    assert.deepEqual(
+      w.held('contacts', ...fields),
+      stored.with(0, ['Aker', 'aker@example.com', 'Buyer']),
+    );
+    const { runs } = await call('list_history', {});
+    assert.deepEqual(
+      runs.map(({ runId, table, status }) => [runId, table, status]),
+      [[run.runId, 'contacts', 'finished']],
+    );
+    const undo = await call('undo_run', { run: run.runId });
+    assert.equal(
+      (await call('undo_run', { changeSet: undo.changeSet, dryRun: false })).restored,
+      1,
+    );
+    assert.deepEqual(w.held('contacts', ...fields), stored);
   });
 
   await t.test('a real run writes what a dry run showed, or is refused', async () => {

@@ -4,7 +4,7 @@ import type { ColumnMapping } from '../mapping/mapping.ts';
 import { naturalKind } from '../values/kind.ts';
 
 /** Every name is looked for in every table, and a Regarding lookup can point at hundreds. */
-const MOST_LOOKUP_TABLES = 4;
+export const MOST_LOOKUP_TABLES = 4;
 
 /** How an exported column is loaded back, or why it is not. The reason follows its header. */
 export async function loadBackColumn(

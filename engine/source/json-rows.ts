@@ -9,7 +9,8 @@ import { headerKey } from './headers.ts';
 import type { Source, SourceFile, SourceRow } from './source.ts';
 
 export type JsonValue = string | number | boolean | null;
-export type JsonRow = Readonly<Record<string, JsonValue>>;
+/** `undefined` leaves a column alone, as a missing key does. */
+export type JsonRow = Readonly<Record<string, JsonValue | undefined>>;
 
 const MOST_FAULTS = 10;
 const LONGEST_SHORT_KEY = 7;
@@ -70,7 +71,8 @@ function absentHeaders(expected: readonly string[], keys: readonly string[]): st
 }
 
 /** A long whole number is exact here, and as a number cell would be suspected of Excel's damage. */
-function cellOf(value: JsonValue = null): Cell {
+function cellOf(value: JsonValue | undefined): Cell {
+  if (value === undefined) return OMITTED;
   return typeof value === 'number' && Math.abs(value) >= 10 ** EXCEL_DIGITS ? String(value) : value;
 }
 

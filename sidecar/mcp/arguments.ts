@@ -37,6 +37,22 @@ export const sourceArguments = {
     .describe('The delimiter of a text file'),
 };
 
+export const selectionArguments = {
+  view: z
+    .string()
+    .optional()
+    .describe("A view's name or id, from describe_table. It gives the records and the columns"),
+  columns: z
+    .array(z.string())
+    .optional()
+    .describe("Logical names, in place of the view's; by default all that people edit"),
+  filter: z
+    .string()
+    .optional()
+    .describe("OData, such as statecode eq 0 and contains(name,'Ltd'). A lookup is _name_value"),
+  timeZone: z.string().optional().describe("The IANA zone of times; by default the user's own"),
+};
+
 export const environmentArguments = {
   env: z.string().optional().describe("The environment's address, unless profile is given"),
   profile: z.string().optional().describe('A saved environment, from list_profiles'),

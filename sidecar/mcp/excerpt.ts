@@ -1,7 +1,7 @@
 import { escapeJson, unicodeEscape } from '../../engine/printable.ts';
 import { figure } from '../../engine/wording.ts';
 
-const LONGEST_TEXT = 1000;
+export const LONGEST_TEXT = 1000;
 /** Zero-width, direction and tag characters: a model reads them, and a person sees nothing. */
 const INVISIBLE = /\p{Cf}/gu;
 
@@ -23,6 +23,19 @@ export function readableJson(value: unknown, longestText = LONGEST_TEXT): string
   return escapeJson(json).replace(INVISIBLE, unicodeEscape);
 }
 
+/** The first items, as many as fit in that many characters of JSON. */
+export function itemsThatFit<Item>(
+  items: readonly Item[],
+  room: number,
+  longestText?: number,
+): Item[] {
+  let used = 0;
+  const end = items.findIndex(
+    (item) => (used += readableJson(item, longestText).length + 1) > room,
+  );
+  return items.slice(0, end < 0 ? undefined : end);
+}
+
 export interface Room {
   /** Characters of JSON that the list may take. */
   readonly room: number;
@@ -42,13 +55,7 @@ export class Excerpt {
   of<Item>(field: string, items: readonly Item[], options: Room): Item[] {
     const { room, offset, total = items.length } = options;
     const start = offset ?? 0;
-    const shown: Item[] = [];
-    let used = 0;
-    for (const item of items.slice(start)) {
-      used += readableJson(item).length + 1;
-      if (used > room) break;
-      shown.push(item);
-    }
+    const shown = itemsThatFit(items.slice(start), room);
     if (shown.length === total) return shown;
 
     const end = start + shown.length;

@@ -1,5 +1,6 @@
 // A mapping and rows that come in a tool's arguments, for an assistant that has no files.
 import * as z from 'zod';
+import { SECURED } from '../../engine/export/export-cell.ts';
 import {
   DEFAULT_LOG_DIR,
   headersRead,
@@ -21,7 +22,7 @@ export const INLINE_NAME = 'Inline mapping';
 const SOURCE_NAME = 'inline data';
 
 /** What query_records says about a value, under the key `<column>@<note>`. It is never loaded. */
-const NOTES = ['name', 'start', 'secured'] as const;
+const NOTES = ['name', 'table', 'shown', 'secured'] as const;
 const NOTE_KEY = new RegExp(`@(${NOTES.join('|')})$`);
 
 export function noteKey(column: string, note: (typeof NOTES)[number]): string {
@@ -91,11 +92,11 @@ export function givenSource({ workbook, rows }: GivenSource): string | SourceFil
   if (!rows) return workbook;
   if (workbook !== undefined) throw new Refusal('USAGE', 'Give `workbook` or `rows`, not both.');
   for (const [at, row] of withoutNotes(rows).entries()) {
-    const key = Object.keys(row).find((it) => wasShortened(row[it]));
+    const key = Object.keys(row).find((it) => wasShortened(row[it]) || row[it] === SECURED);
     if (key === undefined) continue;
     throw new Refusal(
       'SOURCE',
-      `Row ${at + 1}: ${quote(key)} is text that a result had cut short. Give all of it, or leave the key out to keep the value.`,
+      `Row ${at + 1}: ${quote(key)} is text that a result had cut short or hidden. Give the whole value, or leave the key out to keep the one that is stored.`,
     );
   }
   return jsonRowsFile(SOURCE_NAME, withoutNotes(rows));
@@ -107,10 +108,16 @@ export function unreadWarnings({ rows = [] }: GivenSource, mapping: Mapping): st
   return keys.length === 0 ? [] : [`The mapping does not load these keys: ${listSome(keys, 10)}.`];
 }
 
+/** A value that was only shown still tells that the rows know of its column. */
 function withoutNotes(rows: readonly JsonRow[]): JsonRow[] {
-  return rows.map((row) =>
-    Object.fromEntries(Object.entries(row).filter(([key]) => !NOTE_KEY.test(key))),
-  );
+  return rows.map((row) => {
+    const entries = Object.entries(row);
+    const shown = entries.filter(([key]) => key.endsWith(noteKey('', 'shown')));
+    return Object.fromEntries([
+      ...shown.map(([key]) => [key.replace(NOTE_KEY, ''), undefined] as const),
+      ...entries.filter(([key]) => !NOTE_KEY.test(key)),
+    ]);
+  });
 }
 
 /** Equal for arguments that differ only in the order of their keys. */

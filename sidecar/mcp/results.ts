@@ -7,8 +7,12 @@ import type { Answer } from './tool.ts';
 /** A refused mapping lists all of its faults in one message. */
 const LONGEST_MESSAGE = 4000;
 
-export function answerResult({ fields, failed }: Answer, leftOut: string[]): CallToolResult {
-  return resultOf(readableJson({ ...fields, ...(leftOut.length > 0 && { leftOut }) }), failed);
+export function answerResult(
+  { fields, failed, longestText }: Answer,
+  leftOut: string[],
+): CallToolResult {
+  const whole = { ...fields, ...(leftOut.length > 0 && { leftOut }) };
+  return resultOf(readableJson(whole, longestText), failed);
 }
 
 /** Has the shape and the codes that a command prints with `--json`. */

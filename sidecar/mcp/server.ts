@@ -17,6 +17,7 @@ import { inspectSourceTool } from './tools/inspect-source.ts';
 import { listDataflowsTool } from './tools/list-dataflows.ts';
 import { listHistory } from './tools/list-history.ts';
 import { listProfiles } from './tools/list-profiles.ts';
+import { queryRecords } from './tools/query-records.ts';
 import { runMapping } from './tools/run-mapping.ts';
 import { suggestMapping } from './tools/suggest-mapping.ts';
 import { undoRun } from './tools/undo-run.ts';
@@ -24,8 +25,10 @@ import { validateMapping } from './tools/validate-mapping.ts';
 
 function instructions(readOnly: boolean): string {
   return [
-    'dvload loads the rows of an Excel workbook or a CSV file into a Microsoft Dataverse table, as a mapping file (.dvmap.json) directs.',
-    'The usual order is inspect_source, describe_table, suggest_mapping, validate_mapping, and run_mapping as a dry run.',
+    'dvload loads rows into a Microsoft Dataverse table, as a mapping directs, and queries and exports records.',
+    'For an Excel workbook or a CSV file, the usual order is inspect_source, describe_table, suggest_mapping, validate_mapping, and run_mapping as a dry run.',
+    'To fix records with no file, call query_records, and give run_mapping its mapping and the changed rows.',
+    'list_history and undo_run take a run back.',
     readOnly
       ? 'This server is read-only: it cannot load anything, and saves no file.'
       : 'Show the user the dry run, and only once they agree call run_mapping with its changeSet and dryRun: false.',
@@ -46,6 +49,7 @@ export function toolServer(readOnly: boolean, inputClosed: AbortSignal): McpServ
   for (const tool of [
     inspectSourceTool,
     describeTable,
+    queryRecords,
     suggestMapping(readOnly),
     validateMapping,
     runMapping(readOnly),

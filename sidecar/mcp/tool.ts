@@ -20,6 +20,8 @@ export interface Answer {
   readonly fields: Readonly<Record<string, unknown>>;
   /** The work was done, and some of it went wrong: rows failed, or the run is unfinished. */
   readonly failed?: boolean;
+  /** Where its text is cut, if not where that of other answers is. */
+  readonly longestText?: number;
 }
 
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {

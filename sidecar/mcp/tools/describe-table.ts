@@ -8,9 +8,11 @@ import {
   type Column,
   type TableName,
 } from '../../../engine/dataverse/metadata/table.ts';
+import { exportableColumns } from '../../../engine/export/choose-columns.ts';
+import { listViews } from '../../../engine/export/views.ts';
 import { Refusal } from '../../../engine/refusal.ts';
 import { naturalKind } from '../../../engine/values/kind.ts';
-import { count, nearestHint, quote } from '../../../engine/wording.ts';
+import { nearestHint, quote } from '../../../engine/wording.ts';
 import { namedTable } from '../../jobs/draft-mapping.ts';
 import { entity, environmentArguments, offset } from '../arguments.ts';
 import { defineTool, QUOTES_DATA, READS_DATAVERSE } from '../tool.ts';
@@ -22,11 +24,12 @@ const MOST_CHOICES = 12;
 export const describeTable = defineTool({
   name: 'describe_table',
   title: 'Describe a Dataverse table',
-  description: `Describes a table as a mapping needs it: its keys, and each writable column with its mapping kind, limits, options and lookup targets. Without entity it lists the tables. With column it gives all of that column's options or targets. Give env or profile. It reads no records. ${QUOTES_DATA}`,
+  description: `Describes a table as a mapping needs it: its keys, and each writable column with its mapping kind, limits, options and lookup targets. Without entity it lists the tables. With views it lists the table's views. With column it gives all of that column's options or targets. Give env or profile. It reads no records. ${QUOTES_DATA}`,
   annotations: READS_DATAVERSE,
   input: {
     entity: entity.optional(),
     column: z.string().optional().describe("One column's logical name"),
+    views: z.boolean().optional().describe("List the table's views, for query_records"),
     search: z.string().default('').describe('List only what has this text in a name or a label'),
     offset: offset.describe('How many tables, columns or options to skip'),
     ...environmentArguments,
@@ -41,7 +44,9 @@ export const describeTable = defineTool({
       );
 
     if (input.entity === undefined) {
-      if (input.column !== undefined) throw new Refusal('USAGE', '`column` needs `entity`.');
+      if (input.column !== undefined || input.views) {
+        throw new Refusal('USAGE', `\`${input.views ? 'views' : 'column'}\` needs \`entity\`.`);
+      }
       const tables = (await listTables(client)).map(({ entitySet, logicalName, displayName }) => ({
         entitySet,
         logicalName,
@@ -55,6 +60,12 @@ export const describeTable = defineTool({
     const names = await catalog.tableNames();
     const table = await namedTable(catalog, input.entity);
     const { entitySet, logicalName, displayName, primaryId, primaryName } = table;
+    if (input.views) {
+      const views = (await listViews(client, table)).map(({ id, name, kind, isDefault }) => {
+        return { id, name, kind, isDefault };
+      });
+      return { fields: { views: page('views', views) } };
+    }
     if (input.column !== undefined) {
       const column = findColumn(table, input.column);
       if (!column) {
@@ -78,11 +89,20 @@ export const describeTable = defineTool({
       'columns',
       writable.map((column) => briefly(column, names)),
     );
-    const others = table.columns.length - writable.length;
-    if (others > 0) excerpt.leftOut.push(`${count(others, 'column')} that no load can write.`);
+    const others = exportableColumns(table).flatMap((it) => (isWritable(it) ? [] : it.name));
+    const readOnlyColumns = excerpt.of('readOnlyColumns', others, { room: 2000 });
     const keys = excerpt.of('keys', table.keys, { room: 3000 });
     return {
-      fields: { entitySet, logicalName, displayName, primaryId, primaryName, keys, columns },
+      fields: {
+        entitySet,
+        logicalName,
+        displayName,
+        primaryId,
+        primaryName,
+        keys,
+        columns,
+        readOnlyColumns,
+      },
     };
   },
 });
