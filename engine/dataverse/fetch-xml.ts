@@ -82,10 +82,5 @@ export function hasMoreRecords(reply: Json): boolean {
 export function pagingCookie(reply: Json): string | undefined {
   const given = reply['@Microsoft.Dynamics.CRM.fetchxmlpagingcookie'];
   const cookie = typeof given === 'string' && given && parseXml(given).attributes.pagingcookie;
-  return cookie ? decodeUrl(decodeUrl(cookie)) : undefined;
-}
-
-/** .NET writes a space as a plus sign. */
-function decodeUrl(text: string): string {
-  return decodeURIComponent(text.replaceAll('+', ' '));
+  return cookie ? decodeURIComponent(decodeURIComponent(cookie)) : undefined;
 }

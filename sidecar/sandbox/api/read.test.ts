@@ -91,7 +91,6 @@ test('a wrong query is refused, and an unknown one is not guessed at', async (t)
   for (const query of [
     '$expand=dv_ParentId',
     '$apply=x',
-    'fetchXml=x',
     "$filter=Microsoft.Dynamics.CRM.Today(PropertyName='createdon')",
   ]) {
     assertRefused(await get(`dv_items?${query}`), 501);

@@ -9,6 +9,7 @@ import { badRequest, codes, Refusal } from '../refusal.ts';
 import type { Table } from '../schema/table.ts';
 import { reaches, requireAccess } from '../security/access.ts';
 import type { Row } from '../store/row.ts';
+import { fetchOptions, retrieveByFetch } from './fetch.ts';
 import type { Operation, Reply } from './operation.ts';
 import { jsonReply, preference } from './operation.ts';
 import { Presenter } from './presenter.ts';
@@ -28,6 +29,11 @@ export function retrieve(operation: Operation, address: Address): Reply {
 export function retrieveMultiple(operation: Operation, table: Table): Reply {
   const { options, pager, work } = operation;
   work.queries++;
+  const byFetch = fetchOptions.find((name) => options.get(name) !== undefined);
+  if (byFetch) {
+    requireAnswer(operation, table);
+    return retrieveByFetch(operation, table, byFetch);
+  }
   options.allow('$select', '$filter', '$orderby', '$top', '$count', '$skiptoken');
   const presenter = new Presenter(operation, table);
   const query = readQuery(operation, table);

@@ -4,7 +4,7 @@ import type { Database } from '../store/database.ts';
 import type { Row } from '../store/row.ts';
 import { get, targetTable } from '../store/row.ts';
 
-const formattedValue = 'OData.Community.Display.V1.FormattedValue';
+export const formattedValue = 'OData.Community.Display.V1.FormattedValue';
 
 /** Reads the list in `odata.include-annotations`, where `*` is a wildcard and `-` excludes. */
 export function annotationFilter(preference: string): (name: string) => boolean {

@@ -69,10 +69,19 @@ function pageById(query: Query, size: number, cookie: string | undefined): Page 
 
 function idsAfter({ rows, filter }: Query, last?: string): Iterable<string> {
   const sets = filter.candidates?.();
-  if (!sets || countIds(sets) > maxCandidates) return filter.scan?.(last) ?? rows.idsAfter(last);
+  if (!sets || countIds(sets) > maxCandidates) {
+    return upTo(filter.scan?.(last) ?? rows.idsAfter(last), filter.highestId);
+  }
   return [...new Set(sets.flatMap((set) => [...set]))]
     .filter((id) => last === undefined || compareGuids(id, last) > 0)
     .sort(compareGuids);
+}
+
+function* upTo(ids: Iterable<string>, highest: string | undefined): Generator<string> {
+  for (const id of ids) {
+    if (highest !== undefined && compareGuids(id, highest) > 0) return;
+    yield id;
+  }
 }
 
 function* matching({ rows, filter }: Query, ids: Iterable<string>): Generator<Row> {

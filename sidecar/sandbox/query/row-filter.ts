@@ -5,6 +5,7 @@ import { isNull, typedLiteral } from '../odata/literal.ts';
 import { requireProperty } from '../odata/representation.ts';
 import { badRequest, codes, notImplemented, Refusal } from '../refusal.ts';
 import type { Column } from '../schema/column.ts';
+import { compareGuids } from '../store/guid.ts';
 import type { Row, Value } from '../store/row.ts';
 import type { TableRows } from '../store/table-rows.ts';
 
@@ -14,6 +15,8 @@ export interface RowFilter {
   readonly candidates?: () => ReadonlySet<string>[];
   /** The ids after a given one, in order, for a scan that need not cover the whole table. */
   readonly scan?: (after?: string) => Iterable<string>;
+  /** No match has an id above this, so a scan can end there. */
+  readonly highestId?: string;
   /** Set when the filter is a single `eq`, which `and` and `or` can merge with others. */
   readonly equality?: Equality;
 }
@@ -77,6 +80,7 @@ function allOf(rows: TableRows, operands: readonly RowFilter[]): RowFilter {
     test: (row) => operands.every(({ test }) => test(row)),
     candidates: indexed.length > 0 ? narrowest : undefined,
     scan: operands.find(({ scan }) => scan)?.scan,
+    highestId: operands.find(({ highestId }) => highestId)?.highestId,
   };
 }
 
@@ -111,7 +115,7 @@ function equalsAny(rows: TableRows, column: Column, values: readonly Value[]): R
   };
 }
 
-const orderTests = {
+export const orderTests = {
   gt: (order: number) => order > 0,
   ge: (order: number) => order >= 0,
   lt: (order: number) => order < 0,
@@ -147,7 +151,14 @@ function compare(
   return {
     test: (row) =>
       row[slot] !== undefined && holds(rows.collation.compare(column, row[slot], value)),
+    ...(column === rows.table.primaryId && idBound(rows, operator, String(value))),
   };
+}
+
+function idBound(rows: TableRows, operator: Comparison, id: string): Partial<RowFilter> {
+  if (operator === 'le' || operator === 'lt') return { highestId: id };
+  if (operator !== 'gt') return {};
+  return { scan: (after) => rows.idsAfter(after && compareGuids(after, id) > 0 ? after : id) };
 }
 
 function among(rows: TableRows, name: string, texts: readonly string[]): RowFilter {
@@ -184,7 +195,7 @@ function match(
 }
 
 /** SQL's LIKE. The pieces between `%` are found one after another, so nothing backtracks. */
-function likeMatcher(like: string): (text: string) => boolean {
+export function likeMatcher(like: string): (text: string) => boolean {
   const sources = [''];
   for (const token of like.match(/\[[^\]]+\]|./gs) ?? []) {
     sources.push(token === '%' ? '' : `${sources.pop()}${tokenSource(token)}`);

@@ -9,6 +9,7 @@ import { intersectTable, manyToMany } from './many-to-many.ts';
 import { standardTables } from './standard-tables.ts';
 import { Table } from './table.ts';
 import { userSettingsTable } from './user-settings-table.ts';
+import { viewTables } from './view-tables.ts';
 import { withDumps } from './with-dumps.ts';
 
 export interface Relationship {
@@ -31,6 +32,7 @@ const builtIn = [
   ...customTables,
   dataflowTable,
   userSettingsTable,
+  ...viewTables,
   ...itemsWithCategories.map((each, at) =>
     intersectTable(each.IntersectEntityName, 10005 + at, [
       each.Entity1IntersectAttribute,

@@ -25,6 +25,8 @@ export interface TableDefinition {
   readonly activity?: boolean;
   /** Access to its rows follows their parent. */
   readonly child?: boolean;
+  /** Only its owner reads a row, whatever another user's role. */
+  readonly personal?: boolean;
   /** It holds the instances of a business process flow. */
   readonly processFlow?: boolean;
   /** `OwnershipType`, where it is not what the states imply. */

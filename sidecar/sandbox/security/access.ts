@@ -5,7 +5,7 @@ import { targetsOf } from '../schema/column.ts';
 import type { Table } from '../schema/table.ts';
 import { businessUnitOf } from '../store/environment.ts';
 import type { Row } from '../store/row.ts';
-import { targetTable } from '../store/row.ts';
+import { get, targetTable } from '../store/row.ts';
 import type { Session } from '../store/session.ts';
 import type { Depth, Right } from './privileges.ts';
 import { privilegeName } from './privileges.ts';
@@ -53,6 +53,7 @@ export function requireRecordAccess(session: Session, right: Right, table: Table
 /** Whether the record lies within the depth at which the user holds the right. */
 export function reaches(session: Session, right: Right, table: Table, row: Row): boolean {
   const { grants, database, userId } = session;
+  if (table.definition.personal && right === 'Read') return get(table, row, 'ownerid') === userId;
   if (!grants) return true;
   const parents = parentsOf(session, table);
   if (parents.length > 0) {

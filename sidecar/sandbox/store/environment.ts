@@ -1,6 +1,7 @@
 import { metadataId } from '../metadata/document.ts';
 import { startingDataflows } from './dataflows.ts';
 import { sequentialGuid } from './guid.ts';
+import { startingViews } from './views.ts';
 
 /** Far above what the id counter reaches. */
 const fixedId = (n: number): string => sequentialGuid(0xd0_0000_0000 + n);
@@ -95,6 +96,7 @@ export const startingRecords: Readonly<Record<string, Record<string, unknown>[]>
     })),
   ),
   msdyn_dataflows: startingDataflows,
+  savedqueries: startingViews.map((view, at) => ({ savedqueryid: fixedId(200 + at), ...view })),
   organizations: [
     {
       name: 'dvload sandbox',
