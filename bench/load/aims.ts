@@ -1,3 +1,4 @@
+import { runExport } from './export.ts';
 import {
   changedRows,
   fewIntoMany,
@@ -302,7 +303,24 @@ export const AIMS: Readonly<Record<string, (setting: Setting) => Promise<Measure
     const { figures } = inLittleMemory(runs);
     return { runs, figures: [...figures, ['MB of logs', logMegabytes, { under: 5 }]] };
   },
+
+  export: ({ scale }) => exported(500_000 * scale, 3),
+
+  'export-view': ({ scale }) => exported(100_000 * scale, 2, 'Active Items'),
 };
+
+async function exported(total: number, times: number, view?: string): Promise<Measured> {
+  const { cursor, dvload, program } = await runExport(total, view);
+  return {
+    runs: { dvload, cursor, program },
+    figures: [
+      ['records read', dvload.written, { exactly: total }],
+      ['records in the workbook', program.result.total, { exactly: total }],
+      ['times the cursor', cursor.seconds / dvload.seconds, { least: times }],
+      ['peak MB', program.peakMegabytes, { under: 300 }],
+    ],
+  };
+}
 
 function inLittleMemory(runs: Readonly<Record<string, RealRun>>): Measured {
   return {
