@@ -25,13 +25,13 @@ export function conflictIn(
   return problems.find(({ conflict }) => conflict)?.conflict;
 }
 
-/** Such as `Main Phone: the file has "555 0100", and Dataverse has nothing.` */
-export function bothValues({ cells }: Conflict): string[] {
+/** Such as `Main Phone: the file has "555 0100", and Dataverse has nothing. It was "555 0199".` */
+export function conflictInWords({ cells }: Conflict): string[] {
   const shown = (text: string): string => (text === '' ? 'nothing' : quote(text));
-  return cells.map(
-    ({ column, file, dataverse }) =>
-      `${column}: the file has ${shown(file)}, and Dataverse has ${shown(dataverse)}.`,
-  );
+  return cells.map(({ column, exported, file, dataverse }) => {
+    const before = exported === undefined ? '' : ` It was ${exported ? quote(exported) : 'empty'}.`;
+    return `${column}: the file has ${shown(file)}, and Dataverse has ${shown(dataverse)}.${before}`;
+  });
 }
 
 /** Such as "changed on 2026-03-02 09:30:00 by Sandbox Salesperson". */

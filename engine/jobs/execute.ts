@@ -12,7 +12,7 @@ import { IndexWriter } from '../journal/index-writer.ts';
 import { Journal } from '../journal/journal.ts';
 import { dropChanges, keepChanges } from '../journal/kept-changes.ts';
 import { RunState } from '../journal/run-state.ts';
-import type { Mapping } from '../mapping/mapping.ts';
+import { isLoadBack, type Mapping } from '../mapping/mapping.ts';
 import { count } from '../wording.ts';
 import type { JobContext } from './context.ts';
 import type { LoadOutcome, RunJob } from './job.ts';
@@ -163,8 +163,7 @@ class Rounds {
       ...{ client, control, catalog, tables, earlier, layout, batchSize },
       journal: this.#journal,
       isReviewed: !planAgain,
-      updatesWithEtags:
-        (counts.update ?? 0) <= FEW_UPDATES || mapping.exportModifiedOn !== undefined,
+      updatesWithEtags: (counts.update ?? 0) <= FEW_UPDATES || isLoadBack(mapping),
       isOpen: (item) => state.isOpen(item),
       keepsOpen: (item, { isFinal }, isOwn) => {
         this.hasDeviated = true;

@@ -14,7 +14,7 @@ import {
   checkStructure,
   type CheckedMapping,
 } from '../mapping/check-mapping.ts';
-import { unfitWarnings } from '../plan/load-back/check-export.ts';
+import { guardEnvironment, unfitWarnings } from '../plan/load-back/check-export.ts';
 import { guardLastLineBreak } from '../plan/guards/line-break-guard.ts';
 import { guardSource } from '../plan/guards/source-guard.ts';
 import { guardTimeZone } from '../plan/guards/zone-guard.ts';
@@ -75,6 +75,7 @@ export class OpenLoad {
     const source = await openMappedSource(job.mapping, job.file);
     guardFailedRows(job.mapping, source).forEach(warn);
     const here = await context.environmentId();
+    guardEnvironment(job.mapping, source, here);
     const history = new LoadHistory(job, here, warn);
     const failedIn = source.mark && (await runOfFailedRows(job.mapping, source, history, warn));
     const ofEarlierRun: string[] = [];
@@ -89,6 +90,11 @@ export class OpenLoad {
     const survey = await surveySource(source, checked.bound, {
       signal: control.signal,
       now: Date.parse(context.startedAt),
+      recall: {
+        client,
+        runs: () => history.inEnvironment(),
+        createsAll: (job.repeatedRows ?? job.mapping.repeatedRows) === 'create',
+      },
       onRows: (done) => job.onProgress?.({ phase: 'reading', done }),
     });
     survey.leftOut.map(describeLeftOut).forEach(warn);

@@ -5,7 +5,9 @@ import { parseGuid } from '../values/guid.ts';
 import { quote } from '../wording.ts';
 import {
   columnSchema,
+  isLoadBack,
   lookupSets,
+  lowestVersion,
   mappingSchema,
   otherTableSchema,
   type ColumnMapping,
@@ -109,9 +111,12 @@ export function structureProblems(mapping: Mapping): MappingProblem[] {
 
 function keyProblems(mapping: Mapping): string[] {
   const { conflictMode, upsertKey = [], columns } = mapping;
-  if (mapping.exportModifiedOn !== undefined && conflictMode !== 'upsert') {
+  if (lowestVersion(mapping) > mapping.schemaVersion) {
+    return ['"exportedColumns" needs "schemaVersion": 2, so that an earlier dvload refuses it.'];
+  }
+  if (isLoadBack(mapping) && conflictMode !== 'upsert') {
     return [
-      `"exportModifiedOn" loads an export back, which needs "conflictMode": "upsert". Set that, or leave it out to ${conflictMode} like any other file.`,
+      `"${mapping.exportedColumns ? 'exportedColumns' : 'exportModifiedOn'}" loads an export back, which needs "conflictMode": "upsert". Set that, or leave it out to ${conflictMode} like any other file.`,
     ];
   }
   if (conflictMode === 'insert') return [];

@@ -13,6 +13,7 @@ import type { MappingProblem } from '../refusal.ts';
 import { MODIFIED_ON } from '../source/workbook/dynamics-export.ts';
 import { quote } from '../wording.ts';
 import { cannotMatchOn, type BoundMapping } from './bind-mapping.ts';
+import { isLoadBack } from './mapping.ts';
 import { updatesRecords } from './modes.ts';
 
 /** Columns that a new record must be given, since Dataverse neither fills nor excuses them. */
@@ -58,7 +59,7 @@ export function tableProblems(bound: BoundMapping): MappingProblem[] {
       messages.push(`syncFilter: ${cannotMatchOn(column)}`);
     }
   }
-  if (mapping.exportModifiedOn !== undefined) messages.push(...exportProblems(bound));
+  if (isLoadBack(mapping)) messages.push(...exportProblems(bound));
   const ownTable = bound.columns.flatMap(({ mapping: mapped, lookup }, column) => {
     if (!mapped.createIfMissing || lookup?.table !== table) return [];
     if (mapping.conflictMode !== 'sync') return [];
@@ -68,11 +69,11 @@ export function tableProblems(bound: BoundMapping): MappingProblem[] {
   return [...messages.map((message) => ({ message })), ...ownTable];
 }
 
-function* exportProblems({ table, key }: BoundMapping): Generator<string> {
+function* exportProblems({ mapping, table, key }: BoundMapping): Generator<string> {
   if (key.length !== 1 || key[0]?.name !== table.primaryId) {
     yield `An export's rows are matched on their hidden id. Map it to ${table.primaryId}, and put only that in upsertKey.`;
   }
-  if (!findColumn(table, MODIFIED_ON)) {
+  if (mapping.exportModifiedOn !== undefined && !findColumn(table, MODIFIED_ON)) {
     yield `${table.logicalName} has no Modified On, so changes since an export cannot be seen. Leave "exportModifiedOn" out.`;
   }
 }
@@ -98,7 +99,9 @@ export function* tableWarnings(bound: BoundMapping): Generator<string> {
     if (lacking) {
       yield `${label}: a new ${lookup.table.logicalName} needs ${lacking.name}, which createIfMissing cannot fill, so Dataverse will refuse it.`;
     }
-    const isMeantForNew = mapped.createOnly === true || column.name === CREATED_ON_OVERRIDE;
+    // An export says so of the cells that have been edited.
+    const isMeantForNew =
+      mapped.createOnly ?? (column.name === CREATED_ON_OVERRIDE || !!mapping.exportedColumns);
     if (updates && !column.updatable && !key.includes(column) && !isMeantForNew) {
       yield `${label}: Dataverse takes ${column.name} only in a new record, so existing records keep their value.`;
     }

@@ -100,9 +100,10 @@ export class ColumnSurvey {
     return [...(this.#distinct?.values() ?? [])].map((cell) => this.#unlessBlank(cell));
   }
 
-  see({ cells, number, malformed }: SourceRow): void {
+  /** A row may be seen again, with more of its cells. */
+  see({ cells, index, number, malformed }: SourceRow): void {
     const cell = this.cellOf(cells);
-    this.keyCells?.push(cell);
+    if (this.keyCells) this.keyCells[index] = cell;
     // Cells that may sit under the wrong header prove nothing about it.
     if (malformed) return;
     const own = cells[this.#position ?? -1] ?? null;

@@ -82,21 +82,21 @@ export class Converter {
       return { ...new Conversion(), row, problems: [malformed(row.malformed)] };
     }
     const { inputs, exported } = this.#survey;
-    const conversion = this.#read(only ? [...this.#keyInputs, ...only] : inputs, (input) =>
-      input.mapping.target === exported?.idTarget
-        ? (exported.ids[row.index] ?? null)
-        : input.cellOf(row.cells),
-    );
+    const wanted = only ? [...new Set([...this.#keyInputs, ...only])] : inputs;
+    const conversion = exported
+      ? this.#read(...exported.reading(row, wanted))
+      : this.#read(wanted, (input) => input.cellOf(row.cells));
     const { fields, problems, notices, missing, awaited, after, matches } = conversion;
     const key = this.#keyOf(fields);
     for (const { name } of this.#bound.key) {
       const field = fields[name];
       if (typeof field === 'string') fields[name] = cleanKey(field);
     }
-    if (!key && this.#bound.mapping.conflictMode !== 'insert') {
+    if (!key && !exported && this.#bound.mapping.conflictMode !== 'insert') {
       problems.push(...this.#blankKeyProblems(conversion));
     }
-    return { row, fields, key, problems, notices, missing, awaited, after, matches };
+    const found = { fields, key, problems, notices, missing, awaited, after, matches };
+    return { row: exported?.marked(row) ?? row, ...found };
   }
 
   /** For each row, the rows that must create their records first. Absent where none can be. */

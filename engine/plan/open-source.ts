@@ -1,6 +1,7 @@
 import { headersRead, type Mapping } from '../mapping/mapping.ts';
 import { Refusal, type MappingProblem } from '../refusal.ts';
 import { columnNames, findHeader } from '../source/headers.ts';
+import { findOriginalColumn } from '../source/own-export.ts';
 import type { Source, SourceFile } from '../source/source.ts';
 import { listFaults, listSome, nearestHint, quote } from '../wording.ts';
 
@@ -24,6 +25,7 @@ export async function openMappedSource(mapping: Mapping, file: SourceFile): Prom
     expectedHeaders: wanted,
   });
   const { name, headers } = source;
+  if (mapping.exportedColumns) guardHiddenColumns(mapping, source);
   const positions = new Map<string, number>();
   const faults = new Map<string, string>();
   const names = columnNames(headers);
@@ -33,6 +35,8 @@ export async function openMappedSource(mapping: Mapping, file: SourceFile): Prom
     const match = findHeader(headers, header);
     if (match.kind === 'found') positions.set(header, match.index);
     else if (match.kind === 'missing') {
+      // Only an export's edits are written, and a column that has been deleted has none.
+      if (Object.values(mapping.exportedColumns ?? {}).includes(header)) continue;
       faults.set(
         header,
         `There is no column ${quote(header)}.${nearestHint(header, unmapped)} Change the header, or "${field}" in the mapping.`,
@@ -59,4 +63,13 @@ export async function openMappedSource(mapping: Mapping, file: SourceFile): Prom
     throw new Refusal('SOURCE', message, { problems });
   }
   return { ...source, positions };
+}
+
+function guardHiddenColumns({ columns, upsertKey }: Mapping, { name, headers }: Source): void {
+  const idHeader = columns.find(({ target }) => target === upsertKey?.[0])?.source ?? '';
+  if (findOriginalColumn(headers) && findHeader(headers, idHeader).kind === 'found') return;
+  throw new Refusal(
+    'SOURCE',
+    `${name} cannot be merged: its hidden columns ${quote(idHeader)} and "dvload original" have been deleted, renamed or repeated, or it is not the export that this mapping is for. Go back to a copy that has them, or export again and copy your edits over. To load the rows as any other file, copy them to a new workbook.`,
+  );
 }

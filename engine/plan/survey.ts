@@ -1,6 +1,7 @@
 import type { Column } from '../dataverse/metadata/table.ts';
 import { digest } from '../digest.ts';
 import { sidesOf, type BoundMapping } from '../mapping/bind-mapping.ts';
+import { isLoadBack } from '../mapping/mapping.ts';
 import { evenBlocks } from '../source/blocks.ts';
 import { isBlank, storedCell, type Cell } from '../source/cell.ts';
 import { LeftOutTally, type LeftOut } from '../source/left-out.ts';
@@ -10,7 +11,7 @@ import { blankWordIn } from '../values/leftovers.ts';
 import { ambiguityRefusal, type Ambiguity } from './ambiguity.ts';
 import { BlankWords } from './blank-words.ts';
 import { ColumnSurvey, type Input, type SurveyedMapping } from './column-survey.ts';
-import { ExportedRows } from './load-back/exported-rows.ts';
+import type { ExportedRows, Recall } from './load-back/exported-rows.ts';
 import type { MappedSource } from './open-source.ts';
 
 /** What one pass over the source found. It grows with keys and lookup values, not with cells. */
@@ -48,6 +49,8 @@ export interface SurveyOptions {
   readonly onRows?: (total: number) => void;
   /** In milliseconds since 1970. */
   readonly now?: number;
+  /** Without it, an export is taken never to have been loaded. */
+  readonly recall?: Recall;
 }
 
 /** Part of the fingerprint, which journals keep: changing it would stop their runs resuming. */
@@ -56,10 +59,12 @@ const ROWS_PER_DIGEST = 1000;
 export async function surveySource(
   source: MappedSource,
   bound: SurveyedMapping,
-  { signal, onRows, now }: SurveyOptions = {},
+  { signal, onRows, now, recall }: SurveyOptions = {},
 ): Promise<Survey> {
   const { mapping } = bound;
-  const exported = mapping.exportModifiedOn ? new ExportedRows(mapping, source) : undefined;
+  // Few sources are exports, so a page fetches their code only for one.
+  const forExports = isLoadBack(mapping) ? await import('./load-back/exported-rows.ts') : undefined;
+  const exported = forExports && new forExports.ExportedRows(bound, source);
   // In an export, NULL is what a record holds.
   const blanks = new BlankWords(mapping.blankValues ?? (exported && []), source.mark?.conventions);
   const identifying = identifyingColumns(bound);
@@ -80,25 +85,29 @@ export async function surveySource(
     leftOutRows.push({ number: row.number, reason: row.reason });
     for (const column of columns) column.seeLeftOut(row.cells);
   };
+  const see = (row: SourceRow): void => {
+    for (const column of columns) column.see(row);
+  };
   const isEmpty = (cell: Cell): boolean => isBlank(cell) || blanks.has(cell);
   let fingerprint = await digest(JSON.stringify(source.headers));
 
   for await (const rows of evenBlocks({ rows: () => source.rows(onLeftOut) }, ROWS_PER_DIGEST)) {
     signal?.throwIfAborted();
+    await exported?.add(rows);
     for (const row of rows) {
       rowNumbers.push(row.number);
       if (row.recordId) recordIds.set(row.index, row.recordId);
       if (row.hidden) hidden.add(row.index);
       if (row.malformed) malformed.set(row.index, row.malformed);
       else if (row.cells.every((cell) => isEmpty(cell) || blankWordIn(cell))) wordsOnly.push(row);
-      for (const column of columns) column.see(row);
+      see(exported ? { ...row, cells: exported.cellsToRead(row).cells } : row);
     }
-    await exported?.add(rows);
     fingerprint = await digest(fingerprint + JSON.stringify(rows.map(contentOf)));
     onRows?.(rowNumbers.length);
   }
   const unclearEnd = leftOut.refusal(source.name);
   if (unclearEnd) throw unclearEnd;
+  await exported?.settle(recall, see);
 
   // Another filter would load other rows.
   if (mapping.hiddenRows === 'skip' && hidden.size > 0) {
@@ -113,7 +122,11 @@ export async function surveySource(
       }),
     );
   const keyCells = byTarget((column) => column.keyCells);
-  if (exported) keyCells.set(exported.idTarget, exported.ids);
+  if (exported)
+    keyCells.set(
+      exported.layout.idTarget,
+      rowNumbers.map((_, index) => exported.keyOf(index)),
+    );
   return {
     ...{ fingerprint, keyCells, rowNumbers, recordIds, malformed, hidden, exported },
     ...settled,

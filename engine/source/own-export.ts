@@ -1,5 +1,7 @@
 // What a file that dvload exported says of itself: two hidden columns, and a note on a hidden sheet.
 import * as z from 'zod';
+import { isPrivateAddress } from '../dataverse/address.ts';
+import type { ReadSource } from './read-source.ts';
 import type { OwnExport } from './source.ts';
 
 export const ID_HEADER = 'dvload id';
@@ -12,7 +14,7 @@ const NOTE_VERSION = 1;
 const ORIGINAL_HEADER = /^dvload (original|template) ([\da-f]{12})$/;
 
 const noteSchema = z.looseObject({
-  environmentUrl: z.url(),
+  environmentUrl: z.string().refine(isPrivateAddress),
   organizationId: z.string().optional(),
   mapping: z.record(z.string(), z.unknown()),
 });
@@ -40,6 +42,14 @@ export function findOriginalColumn(headers: readonly string[]): OriginalColumn |
     if (tag) return { position, tag, isTemplate: kind === 'template' };
   }
   return undefined;
+}
+
+/** A source with its `ownExport`, if it has the hidden column. `notes` are those of its workbook. */
+export function asOwnExport(source: ReadSource, notes?: OwnNotes): ReadSource {
+  const found = source.ownExport ? undefined : findOriginalColumn(source.headers);
+  if (!found) return source;
+  const { tag, isTemplate } = found;
+  return { ...source, ownExport: { ...notes?.[tag], tag, isTemplate } };
 }
 
 /** The first column of the note's sheet, from its header down. */

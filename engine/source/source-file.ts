@@ -2,6 +2,7 @@ import { openDelimitedFile } from './delimited/delimited-file.ts';
 import { withoutOwnColumns } from './failed-rows-mark.ts';
 import { FileBytes } from './file-bytes.ts';
 import { identifyFormat } from './file-format.ts';
+import { asOwnExport } from './own-export.ts';
 import type { ReadFile } from './read-source.ts';
 import { recordsOf } from './records/records.ts';
 import type { SourceFile } from './source.ts';
@@ -28,7 +29,8 @@ export async function openSourceFile(name: string, bytes: Blob): Promise<SourceF
           `has no row ${lastRow}. Set lastRow to a row number, or count from the end: -1 is the last row.`,
         );
       }
-      const source = withoutOwnColumns(await opened.open(request), request.expectedHeaders);
+      const read = withoutOwnColumns(await opened.open(request), request.expectedHeaders);
+      const source = asOwnExport(read);
       const modifiedAt = bytes instanceof File ? bytes.lastModified : undefined;
       return { ...recordsOf(source, lastRow), modifiedAt };
     },

@@ -2,7 +2,7 @@ import type { Catalog } from '../dataverse/metadata/catalog.ts';
 import { findColumn, type Table } from '../dataverse/metadata/table.ts';
 import { userTimeZone } from '../dataverse/user-zone.ts';
 import { loadBackColumn } from '../export/load-back-column.ts';
-import { asModifiedOn } from '../plan/load-back/exported-rows.ts';
+import { asModifiedOn } from '../plan/load-back/export-layout.ts';
 import { checkZone } from '../plan/load-back/zone-check.ts';
 import type { ColumnMapping } from '../mapping/mapping.ts';
 import { Refusal } from '../refusal.ts';

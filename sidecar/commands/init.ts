@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { isWritable, type Table } from '../../engine/dataverse/metadata/table.ts';
 import { targetColumn } from '../../engine/mapping/bind-mapping.ts';
-import type { Mapping } from '../../engine/mapping/mapping.ts';
+import { isLoadBack, type Mapping } from '../../engine/mapping/mapping.ts';
 import { naturalKind } from '../../engine/values/kind.ts';
 import { quote } from '../../engine/wording.ts';
 import type { EnvironmentChoice } from '../auth/environment.ts';
@@ -20,18 +20,15 @@ export function initCommand(): Command {
   const command = new Command('init')
     .description('write a suggested mapping for a file and a table')
     .requiredOption('-w, --workbook <file>', 'the file to load')
-    .option(
-      '--entity <set>',
-      "the table's entity set, such as contacts; a Dynamics 365 export needs none",
-    )
+    .option('--entity <set>', "the table's entity set, such as contacts; an export needs none")
     .option('-o, --output <mapping>', 'the mapping to write (default: <set>.dvmap.json)');
   return sourceOptions(environmentOptions(command).addOption(userOption())).action(init);
 }
 
 async function init(options: InitOptions): Promise<void> {
   const { workbook } = options;
-  const { mapping, notes, table, headers } = await draftMapping(options, () =>
-    chosenEnvironment(options),
+  const { mapping, notes, table, headers } = await draftMapping(options, (url) =>
+    chosenEnvironment(options, url),
   );
   const output = options.output ?? `${mapping.targetEntitySet}.dvmap.json`;
   await saveNewMapping(output, mapping);
@@ -39,12 +36,12 @@ async function init(options: InitOptions): Promise<void> {
   notes.forEach(warn);
   const key = mapping.upsertKey ? ` on ${mapping.upsertKey.join(', ')}` : '';
   const zone = mapping.timeZone ? `, with times in ${mapping.timeZone}` : '';
-  const does = mapping.exportModifiedOn
-    ? `it loads a Dynamics 365 export back into ${mapping.targetEntitySet}${zone}`
+  const does = isLoadBack(mapping)
+    ? `it loads ${mapping.exportedColumns ? 'the' : 'a Dynamics 365'} export back into ${mapping.targetEntitySet}${zone}`
     : mapping.conflictMode + key + zone;
   say(`Wrote ${output}: ${does}.`, 'green');
   for (const { source, target } of mapping.columns) say(`  ${source} -> ${target}`);
-  if (!mapping.exportModifiedOn && mapping.columns.length < headers.length)
+  if (!isLoadBack(mapping) && mapping.columns.length < headers.length)
     sayFreeColumns(table, mapping);
   say(`Preview it with: dvload run ${quote(output)} -w ${quote(workbook)} --dry-run`);
 }

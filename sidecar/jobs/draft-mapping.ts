@@ -9,7 +9,7 @@ import { Refusal } from '../../engine/refusal.ts';
 import type { SourceFile, SourceRequest } from '../../engine/source/source.ts';
 import { inspectSource } from '../../engine/suggest/inspect.ts';
 import { exportedSet } from '../../engine/suggest/suggest-export.ts';
-import { suggestMapping } from '../../engine/suggest/suggest.ts';
+import { mappingLost, suggestMapping } from '../../engine/suggest/suggest.ts';
 import type { Suggestion } from '../../engine/suggest/suggestion.ts';
 import { listFaults, listSome, quote } from '../../engine/wording.ts';
 import { openSourceAt } from '../files/source-copy.ts';
@@ -18,7 +18,7 @@ import { hasCode } from '../system/error-code.ts';
 export interface DraftRequest extends SourceRequest {
   /** A path, or rows that were given inline. */
   readonly workbook: string | SourceFile;
-  /** A Dynamics 365 export names its own. */
+  /** An export names its own. */
   readonly entity?: string;
 }
 
@@ -27,7 +27,7 @@ const SAMPLE_ROWS = 50;
 /** The file is read before the environment is opened, so that a wrong path costs no sign-in. */
 export async function draftMapping(
   request: DraftRequest,
-  open: () => Promise<Environment>,
+  open: (namedByFile?: string) => Promise<Environment>,
   signal?: AbortSignal,
 ): Promise<Suggestion & { readonly table: Table; readonly headers: readonly string[] }> {
   const { workbook, entity, wholeSheet, headerRow, lastRow, encoding, delimiter } = request;
@@ -36,14 +36,16 @@ export async function draftMapping(
     signal,
     firstRowsOnly: true,
   });
-  const named = entity ?? inspection.exportNote;
+  const { ownExport, exportNote } = inspection;
+  const named = entity ?? (ownExport?.mapping?.targetEntitySet as string | undefined) ?? exportNote;
+  if (ownExport && named === undefined) throw mappingLost();
   if (named === undefined) {
     throw new Refusal(
       'USAGE',
-      `Name the table with --entity, such as --entity contacts. Only a Dynamics 365 export names its own, and ${typeof workbook === 'string' ? workbook : 'this'} is not one.`,
+      `Name the table with --entity, such as --entity contacts. Only an export names its own, and ${typeof workbook === 'string' ? workbook : 'this'} is not one.`,
     );
   }
-  const environment = await open();
+  const environment = await open(ownExport?.environmentUrl);
   const client = connectClient(environment, {}, { signal });
   const catalog = new LiveCatalog(client);
   const entitySet = typeof named === 'string' ? named : await exportedSet(named, catalog);

@@ -1,11 +1,11 @@
-import { bothValues, conflictIn, lastChange } from '../../engine/changes/conflict.ts';
+import { conflictInWords, conflictIn, lastChange } from '../../engine/changes/conflict.ts';
 import type { FailedRow } from '../../engine/journal/run-state.ts';
 import { count, quote } from '../../engine/wording.ts';
 import { say } from './output.ts';
 
 const MOST_CONFLICTS = 20;
 
-/** Each conflict of an export with both of its values, and the ways to settle them. */
+/** Each conflict of an export with its values, and the ways to settle them. */
 export function sayConflicts(failedRows: readonly FailedRow[]): void {
   const conflicts = failedRows.flatMap(({ row, problems }) => {
     const conflict = conflictIn(problems);
@@ -16,7 +16,7 @@ export function sayConflicts(failedRows: readonly FailedRow[]): void {
   for (const { row, conflict } of conflicts.slice(0, MOST_CONFLICTS)) {
     const name = conflict.name === undefined ? conflict.id : quote(conflict.name);
     say(`  Row ${row.number}, ${name}, ${lastChange(conflict)}`);
-    for (const line of bothValues(conflict)) say(`    ${line}`);
+    for (const line of conflictInWords(conflict)) say(`    ${line}`);
   }
   const others = conflicts.length - MOST_CONFLICTS;
   if (others > 0) say(`  And ${count(others, 'more conflict')}; --changes and --json list all.`);

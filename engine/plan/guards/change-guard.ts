@@ -47,7 +47,8 @@ export class ChangeGuard {
       .filter((column) => !isMeant(column))
       .map((column) => ({
         column,
-        seen: { filled: 0, cleared: 0 },
+        // An export's untouched rows are not matched, though their records have values.
+        seen: { filled: input.survey.exported?.filled.get(column.name) ?? 0, cleared: 0 },
         unseen: { filled: 0, cleared: 0 },
       }));
   }

@@ -1,8 +1,15 @@
 import type { DataverseClient } from '../../dataverse/client.ts';
+import {
+  isSameAddress,
+  isSameEnvironment,
+  type EnvironmentId,
+} from '../../dataverse/environment-id.ts';
 import { takesEtags } from '../../dataverse/gateway.ts';
 import { findColumn, isInstant, isWritable } from '../../dataverse/metadata/table.ts';
 import type { BoundMapping } from '../../mapping/bind-mapping.ts';
+import type { Mapping } from '../../mapping/mapping.ts';
 import { Refusal } from '../../refusal.ts';
+import type { Source } from '../../source/source.ts';
 import { namesOfHeaders } from '../../source/workbook/dynamics-export.ts';
 import { listSome, quote } from '../../wording.ts';
 import type { MappedSource } from '../open-source.ts';
@@ -18,6 +25,8 @@ export async function checkExport(
   rows: ExportedRows,
   client: DataverseClient,
 ): Promise<string[]> {
+  const warnings = [...rows.warnings, ...(takesEtags(table, flaws) ? [] : [NO_ETAG])];
+  if (rows.layout.tag) return warnings;
   const zone = mapping.timeZone ?? 'UTC';
   const { isConfirmed, better } = await checkZone(zone, rows, { client, table });
   if (better) {
@@ -28,15 +37,28 @@ export async function checkExport(
   }
   const hasTimes = columns.some(({ column }) => isInstant(column));
   const unchecked = `Times are read in ${zone}, which no row's Modified On confirms. If the file's are in another zone, set "timeZone".`;
-  return [
-    ...(hasTimes && !isConfirmed ? [unchecked] : []),
-    ...(takesEtags(table, flaws) ? [] : [NO_ETAG]),
-  ];
+  return hasTimes && !isConfirmed ? [unchecked, ...warnings] : warnings;
+}
+
+/** Its ids and its exported values say nothing of the records in another environment. */
+export function guardEnvironment(mapping: Mapping, source: Source, here: EnvironmentId): void {
+  const { environmentUrl, organizationId, isTemplate } = source.ownExport ?? {};
+  if (!mapping.exportedColumns || !environmentUrl || isTemplate) return;
+  if (isSameEnvironment({ environmentUrl, organizationId }, here)) return;
+  const isReplaced = isSameAddress(environmentUrl, here.environmentUrl);
+  const reason = `${source.name} was exported from ${isReplaced ? 'another environment that had this address' : environmentUrl}, and loads back only there.`;
+  const advice = 'To copy records to another environment, export them by a mapping.';
+  throw new Refusal('SOURCE', `${reason} ${advice}`);
 }
 
 /** For a mapping that was made for some other file than the export that it is given. */
 export function unfitWarnings({ mapping, table }: BoundMapping, source: MappedSource): string[] {
-  const { exportNote, headers, positions } = source;
+  const { exportNote, ownExport, headers, positions } = source;
+  if (ownExport && !mapping.exportedColumns) {
+    return [
+      `${source.name} is an export of dvload's, and this mapping loads it like any other file: it does not look for records that have changed since. The mapping that came with the file does.`,
+    ];
+  }
   if (exportNote?.table !== table.logicalName) return [];
   if (mapping.exportModifiedOn === undefined) {
     return [

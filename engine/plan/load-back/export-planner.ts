@@ -1,6 +1,6 @@
 import type { Allowances } from '../../changes/allowances.ts';
 import { failedRow, isChange } from '../../changes/change.ts';
-import { bothValues, type Conflict } from '../../changes/conflict.ts';
+import { conflictInWords, type Conflict } from '../../changes/conflict.ts';
 import type { Problem } from '../../changes/problem.ts';
 import {
   columnsNamed,
@@ -8,31 +8,30 @@ import {
   type Column,
   type Table,
 } from '../../dataverse/metadata/table.ts';
-import { holds, isReference, type StoredRecord } from '../../dataverse/records/record.ts';
-import type { BoundMapping } from '../../mapping/bind-mapping.ts';
-import { isBlank, type Cell } from '../../source/cell.ts';
+import { isReference, type StoredRecord } from '../../dataverse/records/record.ts';
+import { CUT, shownField } from '../../export/export-cell.ts';
+import { isBlank } from '../../source/cell.ts';
+import { NEW_RECORD } from '../../source/own-export.ts';
 import type { SourceRow } from '../../source/source.ts';
 import { MODIFIED_ON } from '../../source/workbook/dynamics-export.ts';
-import { openTimeZone, type TimeZone } from '../../values/dates/time-zone.ts';
+import { cellText } from '../../values/cell-text.ts';
 import { listSome, quote } from '../../wording.ts';
-import type { ConvertedRow, Converter } from '../convert.ts';
+import type { Input } from '../column-survey.ts';
+import type { ConvertedRow } from '../convert.ts';
 import type { RepeatedKeys } from '../matching/repeated-keys.ts';
 import type { Notice } from '../notices.ts';
 import type { PlannedRow, RowPlanner } from '../row-planner.ts';
-import type { Input } from '../column-survey.ts';
 import type { Survey } from '../survey.ts';
-import { exportedText, isAsExported, isSameSecond, readableText } from './as-exported.ts';
-import type { ExportedRows } from './exported-rows.ts';
+import { exportedText, readableText } from './as-exported.ts';
+import { CellMerge, type CellEdit, type MergeOptions } from './cell-merge.ts';
 
 const MODIFIED_BY = 'modifiedby';
-const FOR_A_NEW_RECORD =
-  'To make a new record of a row, unhide the first three columns and clear its cells there.';
+const FOR_A_NEW_RECORD = `To make a new record of the row, type ${NEW_RECORD} in this hidden cell.`;
+const WHICH_OF_SEVERAL =
+  'matches several records (ambiguous lookup). Add the id of the one that is meant after the name, in square brackets.';
 
-export interface ExportPlannerOptions extends Pick<Allowances, 'overwriteConflicts'> {
-  readonly bound: BoundMapping;
+export interface ExportPlannerOptions extends MergeOptions, Pick<Allowances, 'overwriteConflicts'> {
   readonly survey: Survey;
-  readonly exported: ExportedRows;
-  readonly converter: Converter;
   readonly planner: RowPlanner;
   readonly repeatedKeys: RepeatedKeys;
 }
@@ -42,170 +41,217 @@ export function versionColumns(table: Table): Column[] {
   return columnsNamed(table, [MODIFIED_ON, MODIFIED_BY, table.primaryName]);
 }
 
-/** Plans the rows of a Dynamics 365 export, so that only edits are written and nobody's are lost. */
+/** Plans the rows of an edited export, so that only edits are written and nobody's are lost. */
 export class ExportPlanner {
   readonly #options: ExportPlannerOptions;
-  readonly #zone: TimeZone;
+  readonly #merge: CellMerge;
   readonly #chosen: ReadonlySet<string> | undefined;
   readonly #idLabel: string;
-  readonly #updatable: readonly Input[];
 
   constructor(options: ExportPlannerOptions) {
     const { bound, survey, overwriteConflicts } = options;
     this.#options = options;
-    this.#zone = openTimeZone(bound.mapping.timeZone ?? 'UTC');
+    this.#merge = new CellMerge(options, survey.inputs);
     this.#chosen = typeof overwriteConflicts === 'object' ? new Set(overwriteConflicts) : undefined;
     this.#idLabel = survey.inputs.find(({ column }) => bound.key.includes(column))?.label ?? '';
-    this.#updatable = survey.inputs.filter(
-      ({ column, mapping }) =>
-        column.updatable && !mapping.createOnly && !bound.key.includes(column),
-    );
   }
 
-  plan(converted: ConvertedRow, records: readonly StoredRecord[]): PlannedRow {
+  plan(converted: ConvertedRow, [record]: readonly StoredRecord[]): PlannedRow {
     const { exported, planner } = this.#options;
     const { row, key } = converted;
-    const [record] = records;
     // A record that an earlier run left incomplete is this row's own, to finish.
-    if (record && record.id !== row.recordId) return this.#compare(row, record);
-    if (record || row.malformed || exported.isNew(row.index)) {
-      return planner.plan(converted, records);
+    if (row.malformed || (record && record.id === row.recordId)) {
+      return planner.plan(converted, record ? [record] : []);
+    }
+    const found = exported.kindOf(row.index);
+    const id = exported.ids[row.index] ?? '';
+    switch (found.kind) {
+      case 'untouched':
+        return { item: { action: 'unchanged', row, id }, notices: [] };
+      case 'cleared':
+        return this.#skip(
+          row,
+          'the row has been cleared, which neither changes nor deletes its record.',
+        );
+      case 'gone':
+        return this.#skip(
+          row,
+          `an earlier load created this row, and its record has been deleted or is hidden from you. It is not created again. ${FOR_A_NEW_RECORD}`,
+        );
+      case 'damaged':
+      case 'unsure':
+        return failed(row, found.problem);
+      case 'added':
+        if (!record) return this.#create(row);
+        return found.isUnchanged && !exported.rounds.writes.has(record.id)
+          ? this.#unchanged(row, record)
+          : this.#update(row, record);
+      case 'exported':
+        if (record) return this.#update(row, record);
     }
     if (key) {
       const cause =
         'The record has been deleted since the export, or you cannot see it in this environment. It is not created again.';
-      return failed(row, { code: 'DELETED', cause: `${cause} ${FOR_A_NEW_RECORD}` });
+      return this.#failAtId(row, 'DELETED', `${cause} ${FOR_A_NEW_RECORD}`);
     }
-    if (!isBlank(exported.ids[row.index] ?? null)) return planner.plan(converted, records);
-    const cause = `The row has a Modified On but no id. Put the id back. ${FOR_A_NEW_RECORD}`;
-    return failed(row, { code: 'KEY', column: this.#idLabel, cause });
+    if (id !== '') return planner.plan(converted, []);
+    const cause = `The row was exported, and has lost its id. Put the id back. ${FOR_A_NEW_RECORD}`;
+    return this.#failAtId(row, 'KEY', cause);
   }
 
-  #compare(row: SourceRow, record: StoredRecord): PlannedRow {
-    const { exported, planner, survey, overwriteConflicts } = this.#options;
-    const edited = this.#editedInputs(row, record);
-    const isNew = exported.isNew(row.index);
-    const notice = (text: string): Notice => ({ column: this.#idLabel, text });
-    if (edited.length === 0) {
-      const again =
-        'the cell is blank, but an earlier load created this very row. It is not created twice.';
-      const item = { action: 'unchanged', row, id: record.id } as const;
-      return { item, notices: isNew ? [notice(again)] : [] };
-    }
-    const group = this.#options.repeatedKeys.rowsWithKeyOf(row.index);
+  #create(row: SourceRow): PlannedRow {
+    const { exported, survey } = this.#options;
+    // In a sheet that lists every column, a blank does not refuse the column's default.
+    const isGiven = ({ cellOf }: Input): boolean => !isBlank(cellOf(row.cells));
+    return this.#planOnly(exported.layout.tag ? survey.inputs.filter(isGiven) : survey.inputs, row);
+  }
+
+  #update(row: SourceRow, record: StoredRecord): PlannedRow {
+    const { exported, survey, repeatedKeys, overwriteConflicts } = this.#options;
+    const edits = this.#merge.editsOf(row, record);
+    if (edits.length === 0) return this.#unchanged(row, record);
+    const group = repeatedKeys.rowsWithKeyOf(row.index);
     if (group) {
       const rows = listSome(group.map((index) => survey.rowNumbers[index] ?? 0));
-      const cause = `Several rows have this id, as a copied row brings its hidden cells along. Keep one. ${FOR_A_NEW_RECORD}`;
-      const detail = `They are rows ${rows}.`;
-      return failed(row, { code: 'KEY', column: this.#idLabel, cause, detail });
+      const which = exported.layout.tag ? ', and none is as it was exported' : '';
+      const cause = `Several rows have this id, as a copied row brings its hidden cells along${which}. Keep one, or in each that is a new record, type ${NEW_RECORD} in this hidden cell.`;
+      return this.#failAtId(row, 'KEY', cause, `They are rows ${rows}.`);
     }
+    const unsure = edits.filter(({ base }) => !base);
+    const lostTime = unsure.length > 0 && overwriteConflicts !== true && this.#lostTime(row);
+    if (lostTime) return failed(row, lostTime);
 
-    if (
-      !isNew &&
-      !(exported.modifiedOn[row.index] instanceof Date) &&
-      overwriteConflicts !== true
-    ) {
-      const cause =
-        'This hidden cell is no longer a date, so a change to the record since the export would go unseen. Put it back, or export again.';
-      return failed(row, {
-        code: 'COERCE',
-        column: this.#options.bound.mapping.exportModifiedOn,
-        cause,
-      });
-    }
-
-    const conflict = this.#isCurrent(row, record) ? undefined : this.#conflict(row, record, edited);
+    const clashing = edits.filter(({ isClash }) => isClash);
+    const conflict = clashing.length > 0 ? this.#conflict(row, record, clashing) : undefined;
     if (conflict && !(this.#chosen?.has(conflict.version) ?? overwriteConflicts)) {
-      const since = isNew ? 'an earlier load created it from this row' : 'the export';
-      const cause = `The record has changed since ${since}, so the row is a conflict and is not written.`;
-      const detail = bothValues(conflict).join(' ');
+      const [cause, detail] = [
+        this.#conflictCause(row, unsure),
+        conflictInWords(conflict).join(' '),
+      ];
       return failed(row, { code: 'CONFLICT', cause, detail, conflict });
     }
-    const converted = this.#convertOnly(edited, row, record);
-    const { item, notices } = planner.plan(converted, [record]);
-    if (!isChange(item)) return { item, notices, converted };
-    const overwritten = notice('the record has changed since the export, and is overwritten.');
-    return {
-      item: { ...item, etag: record.etag, overwrites: conflict },
-      notices: conflict ? [...notices, overwritten] : notices,
-      converted,
-    };
-  }
-
-  /** The columns whose cells differ from the record. */
-  #editedInputs(row: SourceRow, record: StoredRecord): Input[] {
-    const { converter, bound } = this.#options;
-    const isKept = (input: Input): boolean => {
-      const { column } = input;
-      const cell = this.#cell(row, input);
-      // A secured column is exported blank for a user who may not read it.
-      if (column.secured && isBlank(cell)) return true;
-      const stored = record.fields[column.name] ?? record.shown?.[column.name] ?? null;
-      return isAsExported(cell, column, stored, this.#zone);
-    };
-    // Where several headers feed one lookup, a blank under one must not clear what another keeps.
-    const kept = this.#updatable.filter(isKept);
-    const unlike = this.#updatable.filter(
-      (input) =>
-        !kept.includes(input) &&
-        !(isBlank(this.#cell(row, input)) && kept.some(({ column }) => column === input.column)),
+    const cut = edits.filter(({ isCut }) => isCut).map(({ input }) => input);
+    const inputs = edits.map(({ input }) => input);
+    const planned = this.#planOnly(inputs, row, record, cut);
+    const { item, notices } = planned;
+    if (!isChange(item)) return planned;
+    // Where no cell's own past is known, an edit of any column is a conflict.
+    const etag = unsure.length > 0 || this.#merge.isCurrent(row, record) ? record.etag : undefined;
+    const overwritten = this.#notice(
+      'the record has changed since the export, and is overwritten.',
     );
-    if (unlike.length === 0) return [];
-
-    const { fields, problems } = converter.convert(row, unlike);
-    return unlike.filter(({ column, mapping }) => {
-      const field = fields[column.name];
-      if (problems.some(({ target }) => target === mapping.target)) return true;
-      return field !== undefined && !holds(record, column, field, bound.flaws);
-    });
+    return {
+      ...planned,
+      item: { ...item, etag, overwrites: conflict },
+      notices: conflict ? [...notices, overwritten] : notices,
+    };
   }
 
-  /** The row as if it had no other cells. */
-  #convertOnly(edited: readonly Input[], row: SourceRow, record: StoredRecord): ConvertedRow {
-    const converted = this.#options.converter.convert(row, edited);
-    const problems = converted.problems.map((problem) => this.#withName(problem, record));
-    return { ...converted, problems };
+  /** Plans the row as if it had no other cells. */
+  #planOnly(
+    inputs: readonly Input[],
+    row: SourceRow,
+    record?: StoredRecord,
+    cut: readonly Input[] = [],
+  ): PlannedRow {
+    const { converter, planner } = this.#options;
+    const given = converter.convert(row, inputs);
+    const problems = [
+      ...given.problems.map((problem) => this.#withAdvice(problem, record)),
+      ...inputs
+        .filter((it) => cut.includes(it) || cellText(it.cellOf(row.cells)).includes(CUT.trim()))
+        .map(cutProblem),
+    ];
+    const converted = { ...given, problems };
+    return { ...planner.plan(converted, record ? [record] : []), converted };
   }
 
-  /** Renaming a record leaves its old name in the export, where it looks like an edit. */
-  #withName(problem: Problem, { fields }: StoredRecord): Problem {
-    const input = this.#updatable.find(({ mapping }) => mapping.target === problem.target);
-    const stored = input && fields[input.column.name];
+  #withAdvice(problem: Problem, record: StoredRecord | undefined): Problem {
+    const { survey, exported } = this.#options;
+    const isShared = problem.code === 'LOOKUP' && problem.cause.includes('ambiguous');
+    if (exported.layout.tag) {
+      return isShared ? { ...problem, cause: WHICH_OF_SEVERAL, setting: undefined } : problem;
+    }
+    // Renaming a record leaves its old name in a Dynamics 365 export, where it looks like an edit.
+    const input = survey.inputs.find(({ mapping }) => mapping.target === problem.target);
+    const stored = input && record?.fields[input.column.name];
     if (!isReference(stored) || !stored.name) return problem;
     const hint = `To keep the lookup as it is, write ${quote(stored.name)}.`;
     return { ...problem, detail: problem.detail ? `${problem.detail} ${hint}` : hint };
   }
 
-  #cell(row: SourceRow, { mapping }: Input): Cell {
-    return mapping.constant ?? this.#options.exported.cell(row, mapping.source);
+  #lostTime({ index }: SourceRow): Problem | undefined {
+    const { exported, bound } = this.#options;
+    const isAdded = exported.kindOf(index).kind === 'added';
+    if (exported.layout.tag || isAdded || exported.modifiedOn[index] instanceof Date)
+      return undefined;
+    const cause =
+      'This hidden cell is no longer a date, so a change to the record since the export would go unseen. Put it back, or export again.';
+    return { code: 'COERCE', column: bound.mapping.exportModifiedOn, cause };
   }
 
-  #isCurrent({ index }: SourceRow, { fields }: StoredRecord): boolean {
-    const [cell, stored] = [this.#options.exported.modifiedOn[index], fields[MODIFIED_ON]];
-    if (!(cell instanceof Date) || typeof stored !== 'string') return false;
-    return isSameSecond(cell, this.#zone.wallClock(Date.parse(stored)));
+  #conflictCause({ index }: SourceRow, unsure: readonly CellEdit[]): string {
+    const { exported } = this.#options;
+    const result = 'so the row is a conflict and is not written.';
+    if (unsure.length === 0)
+      return `A cell has changed both in the file and in Dataverse, ${result}`;
+    if (exported.kindOf(index).kind === 'added') {
+      return `An earlier load created the record, and without its journal nothing tells which side has changed since, ${result}`;
+    }
+    return exported.layout.tag
+      ? `The row's hidden copy of its exported values is missing or damaged. Nothing tells which side has changed, ${result}`
+      : `The record has changed since the export, ${result}`;
   }
 
-  #conflict(row: SourceRow, { id, etag, fields }: StoredRecord, edited: Input[]): Conflict {
-    const { table } = this.#options.bound;
+  #conflict(row: SourceRow, record: StoredRecord, edits: readonly CellEdit[]): Conflict {
+    const { bound, exported } = this.#options;
+    const { id, etag } = record;
     const shown = (name = ''): string => {
-      const column = findColumn(table, name);
-      return column ? exportedText(column, fields[name] ?? null, this.#zone) : '';
+      const column = findColumn(bound.table, name);
+      return column ? exportedText(column, shownField(record, column), exported.zone) : '';
     };
     const modifiedOn = shown(MODIFIED_ON);
     return {
       id,
       version: `${id} ${etag ?? modifiedOn}`,
-      name: shown(table.primaryName) || undefined,
+      name: shown(bound.table.primaryName) || undefined,
       modifiedOn,
       modifiedBy: shown(MODIFIED_BY) || undefined,
-      cells: edited.map((input) => ({
+      cells: edits.map(({ input, base }) => ({
         column: input.label,
+        ...(base && { exported: base.text }),
         file: readableText(input.cellOf(row.cells)),
         dataverse: shown(input.column.name),
       })),
     };
   }
+
+  #unchanged(row: SourceRow, { id }: StoredRecord): PlannedRow {
+    const again = 'an earlier load created this row. It is not created twice.';
+    const isAdded = this.#options.exported.kindOf(row.index).kind === 'added';
+    return {
+      item: { action: 'unchanged', row, id },
+      notices: isAdded ? [this.#notice(again)] : [],
+    };
+  }
+
+  #skip(row: SourceRow, why: string): PlannedRow {
+    return { item: { action: 'skipped', row, id: '' }, notices: [this.#notice(why)] };
+  }
+
+  #failAtId(row: SourceRow, code: string, cause: string, detail?: string): PlannedRow {
+    return failed(row, { code, column: this.#idLabel, cause, detail });
+  }
+
+  #notice(text: string): Notice {
+    return { column: this.#idLabel, text };
+  }
+}
+
+function cutProblem({ label }: Input): Problem {
+  const cause =
+    'The cell has only the start of a text that is too long for Excel, and would lose the rest. Undo the edit, or replace the whole text. To change a part of it, export as CSV.';
+  return { code: 'COERCE', column: label, cause };
 }
 
 function failed(row: SourceRow, problem: Problem): PlannedRow {

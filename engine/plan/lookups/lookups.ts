@@ -6,7 +6,7 @@ import { keyOf, primaryIdColumn } from '../../dataverse/records/record.ts';
 import { visitAll } from '../../event-loop.ts';
 import type { LookupSide } from '../../mapping/bind-mapping.ts';
 import type { Cell } from '../../source/cell.ts';
-import { cellText } from '../../values/cell-text.ts';
+import { shownText } from '../../values/cell-text.ts';
 import { isGuid } from '../../values/guid.ts';
 import type { Reading } from '../../values/value.ts';
 import type { PendingChanges } from '../pending-changes.ts';
@@ -66,7 +66,8 @@ export async function resolveLookups(options: LookupOptions): Promise<Lookups> {
   const mayFail = new Set<LookupIndex>();
   for (const input of survey.inputs) {
     if (!input.lookup) continue;
-    const picked = pickedIds(input);
+    const cells = survey.lookupCells.get(input.mapping.target) ?? [];
+    const picked = pickedIds(input, survey.exported ? cells : []);
     const [byValue, byId]: [LookupPlace[], LookupPlace[]] = [[], []];
     for (const side of [{ ...input.lookup, read: input.read }, ...input.otherSides]) {
       byValue.push(await placeFor(side, side.read));
@@ -74,7 +75,6 @@ export async function resolveLookups(options: LookupOptions): Promise<Lookups> {
       byId.push(await placeFor({ ...side, keyColumn: primaryIdColumn(side.table) }, readId));
     }
     const asPicked = { ...input, mapping: { ...input.mapping, createIfMissing: false } };
-    const cells = survey.lookupCells.get(input.mapping.target) ?? [];
     await visitAll(cells, (cell) => {
       for (const place of picked.has(cell) ? byId : byValue) {
         entriesFor(place, cell);
@@ -94,12 +94,23 @@ export async function resolveLookups(options: LookupOptions): Promise<Lookups> {
   return readers;
 }
 
-/** A GUID in `valueMap` names one record, where the cell's own text might match several. */
-function pickedIds({ mapping, lookup }: Input): ReadonlySet<Cell> {
+/**
+ * A GUID in `valueMap` names one record, where the cell's own text might match several. So does one
+ * in an export's cell, alone or as in `Contoso [id]`.
+ */
+function pickedIds({ mapping, lookup }: Input, exported: readonly Cell[]): ReadonlySet<Cell> {
   if (lookup?.keyColumn.type === 'uniqueidentifier') return new Set();
-  return new Set(Object.values(mapping.valueMap ?? {}).filter((id) => isGuid(String(id))));
+  return new Set([
+    ...Object.values(mapping.valueMap ?? {}).filter((id) => isGuid(String(id))),
+    ...exported.filter((cell) => isGuid(idIn(cell))),
+  ]);
 }
 
 function readId(cell: Cell): Reading {
-  return { kind: 'value', value: cellText(cell).toLowerCase() };
+  return { kind: 'value', value: idIn(cell) };
+}
+
+function idIn(cell: Cell): string {
+  const text = shownText(cell).trim().toLowerCase();
+  return /\[([^[\]]+)\]$/.exec(text)?.[1] ?? text;
 }

@@ -1,4 +1,5 @@
 import { Refusal } from '../../refusal.ts';
+import { isGuid } from '../../values/guid.ts';
 import { count, quote } from '../../wording.ts';
 import type { ReadRow, ReadSource } from '../read-source.ts';
 import type { LeftOutRow } from '../source.ts';
@@ -34,6 +35,15 @@ export const STATED_END: DataEnd = {
   holder: () => () => 0,
   reasonFor: () => undefined,
   settle: () => [],
+};
+
+/** Every row of an export is a record, but for a sum that someone has put under a column. */
+export const EXPORT_END: DataEnd = {
+  ...STATED_END,
+  reasonFor: ({ hints, cells }) =>
+    hints?.hasTotalFormula && !cells.some((cell) => typeof cell === 'string' && isGuid(cell))
+      ? 'footer'
+      : undefined,
 };
 
 export function foundEnd(source: ReadSource): DataEnd {

@@ -1,13 +1,15 @@
 import { ownCells, type ReadRow, type ReadSource } from '../read-source.ts';
 import type { LeftOutRow, Source, SourceRow } from '../source.ts';
 import { withoutAlignment } from './alignment.ts';
-import { type DataEnd, foundEnd, givenEnd, STATED_END } from './data-end.ts';
+import { type DataEnd, EXPORT_END, foundEnd, givenEnd, STATED_END } from './data-end.ts';
 import { withSummaryRowsFailed } from './summary-rows.ts';
 
 /** Tells a source's records from its headings and its footer. */
 export function recordsOf(read: ReadSource, lastRow: number | undefined): Source {
-  const marked = withoutAlignment(read);
-  const records = withSummaryRowsFailed(withoutLeftOut(marked, endOf(marked, lastRow)));
+  // An export has neither padding nor subtotals, whatever its records are called.
+  const marked = read.ownExport ? read : withoutAlignment(read);
+  const kept = withoutLeftOut(marked, endOf(marked, lastRow));
+  const records = read.ownExport ? kept : withSummaryRowsFailed(kept);
   return {
     ...records,
     async *rows(onLeftOut) {
@@ -27,7 +29,8 @@ export function recordsOf(read: ReadSource, lastRow: number | undefined): Source
 
 function endOf(source: ReadSource, lastRow: number | undefined): DataEnd {
   if (source.mark) return STATED_END;
-  return lastRow === undefined ? foundEnd(source) : givenEnd(source, lastRow);
+  if (lastRow !== undefined) return givenEnd(source, lastRow);
+  return source.ownExport ? EXPORT_END : foundEnd(source);
 }
 
 function withoutHints(row: ReadRow): SourceRow {

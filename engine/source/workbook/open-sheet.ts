@@ -14,12 +14,12 @@ export interface SampledSheet {
   readonly sample: readonly GridRow[];
 }
 
-/** @param refuseEmpty Makes the error for a sheet with nothing below this header row. */
+/** @param refuseEmpty Makes the error for a sheet with nothing below this header row, if that is one. */
 export async function openSheet(
   workbook: Workbook,
   { sheet, sample: opening }: SampledSheet,
   request: SourceRequest,
-  refuseEmpty: (headerRow: number) => Error,
+  refuseEmpty?: (headerRow: number) => Error,
 ): Promise<ReadSource> {
   const { expectedHeaders } = request;
   const outline = await outlineSheet(workbook, sheet, opening, expectedHeaders);
@@ -29,7 +29,7 @@ export async function openSheet(
   const sample = merges.length > 0 ? await sampleRows(blocks(), sampleStart(request)) : opening;
 
   const headerRow = findHeaderRow(sample, request);
-  if (!sample.some(({ number }) => number > headerRow)) throw refuseEmpty(headerRow);
+  if (refuseEmpty && !sample.some(({ number }) => number > headerRow)) throw refuseEmpty(headerRow);
   const headers = headerNames(sample, headerRow, columns, expectedHeaders);
   const named = columns.filter((column, at) => headers[at] !== `col_${column}`);
   const tables = workbook.tables.filter((table) => table.sheet === sheet && table.totalsRows > 0);

@@ -3,10 +3,12 @@ import { FAILED_ROWS_SHEET, MARK_SHEET, parseMark } from '../failed-rows-mark.ts
 import type { FileBytes } from '../file-bytes.ts';
 import { sampleRows } from '../grid.ts';
 import { countHeld, sampleStart } from '../header-row.ts';
+import { NOTE_SHEET } from '../own-export.ts';
 import { XmlParts } from '../package/xml-parts.ts';
 import type { ReadFile, ReadSource } from '../read-source.ts';
 import type { ExportNote, SourceRequest } from '../source.ts';
 import { describes, EXPORT_SHEET, parseExportNote } from './dynamics-export.ts';
+import { exportedSheet, openOwnExport } from './open-own-export.ts';
 import { openSheet, type SampledSheet } from './open-sheet.ts';
 import { openTable } from './open-table.ts';
 import { sheetRows } from './sheet-rows.ts';
@@ -19,19 +21,25 @@ export async function openWorkbookFile(file: FileBytes): Promise<ReadFile> {
   const markSheet = workbook.sheets.find(({ name }) => name === MARK_SHEET);
   const noteSheet = workbook.sheets.find(({ name }) => name === EXPORT_SHEET);
   const exportNote = noteSheet && (await readExportNote(workbook, noteSheet));
-  const ownSheets = [markSheet, exportNote && noteSheet];
+  const ownNoteSheet = workbook.sheets.find(({ name }) => name === NOTE_SHEET);
+  const ownSheets = [markSheet, exportNote && noteSheet, ownNoteSheet];
   const sheets = workbook.sheets.filter((sheet) => !ownSheets.includes(sheet));
+  // Users add sheets and tables of their own to an export, also in front of it.
+  const located = async (request: SourceRequest): Promise<SourceRequest> =>
+    ownNoteSheet && request.sheet === undefined && request.table === undefined
+      ? { ...request, sheet: (await exportedSheet(workbook, request))?.name }
+      : request;
   return {
     tables: workbook.tables.map(({ name, sheet }) => ({ name, sheet: sheet.name })),
     sheets: sheets.map(({ name }) => name),
     hiddenSheets: sheets.filter(({ hidden }) => hidden).map(({ name }) => name),
     async locate(request) {
-      const found = await findRows(workbook, request);
+      const found = await findRows(workbook, await located(request));
       return { table: 'area' in found ? found.name : undefined, sheet: found.sheet.name };
     },
     async open(request) {
       if (markSheet) return openFailedRows(workbook, markSheet, request);
-      const source = await openRows(workbook, request);
+      const source = await openRows(workbook, await located(request), ownNoteSheet);
       return exportNote && describes(exportNote, source.headers)
         ? { ...source, exportNote }
         : source;
@@ -66,8 +74,14 @@ async function openFailedRows(
   return { ...(await openRows(workbook, { sheet, expectedHeaders })), mark };
 }
 
-async function openRows(workbook: Workbook, request: SourceRequest): Promise<ReadSource> {
+async function openRows(
+  workbook: Workbook,
+  request: SourceRequest,
+  noteSheet?: Sheet,
+): Promise<ReadSource> {
   const found = await findRows(workbook, request);
+  const own = await openOwnExport(workbook, found, request, noteSheet);
+  if (own) return own;
   if ('area' in found) return openTable(workbook, found);
   return openSheet(workbook, found, request, (headerRow) =>
     workbook.parts.file.refusal(
