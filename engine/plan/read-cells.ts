@@ -2,6 +2,7 @@ import type { DeferredMatch } from '../changes/change.ts';
 import type { Problem } from '../changes/problem.ts';
 import type { Column } from '../dataverse/metadata/table.ts';
 import { isReference, type Field } from '../dataverse/records/record.ts';
+import { SECURED } from '../export/export-cell.ts';
 import { isOmitted, type Cell } from '../source/cell.ts';
 import { shownText } from '../values/cell-text.ts';
 import { isInexact } from '../values/value.ts';
@@ -127,8 +128,8 @@ function readValue(
   return reading.value;
 }
 
-function isIgnored({ mapping, read }: Input, cell: Cell): boolean {
-  if (isOmitted(cell)) return true;
+function isIgnored({ mapping, column, read }: Input, cell: Cell): boolean {
+  if (isOmitted(cell) || (column.secured && cell === SECURED)) return true;
   if (mapping.damagedCells !== 'ignore') return false;
   const reading = read(cell);
   return reading.kind === 'problem' && reading.setting === 'damagedCells';
