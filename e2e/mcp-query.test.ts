@@ -1,12 +1,22 @@
 // Querying and exporting through MCP. The server is in this process, with its token in process.env.
 import assert from 'node:assert/strict';
+import { readdir } from 'node:fs/promises';
 import { test } from 'node:test';
 import {
   AWKWARD_COLUMN_ACCESS,
   AWKWARD_TABLES,
 } from '../sidecar/sandbox/metadata/dumps.testing.ts';
 import { connectMcpInProcess } from './mcp.testing.ts';
-import { asRecords, assertCounts, numbered, pick, workspace } from './workspace.testing.ts';
+import { PLAN } from './plan.testing.ts';
+import {
+  asRecords,
+  assertCounts,
+  byCode,
+  MAPPING,
+  numbered,
+  pick,
+  workspace,
+} from './workspace.testing.ts';
 
 async function assistant(t, sandboxOptions = {}) {
   const w = await workspace(t, sandboxOptions);
@@ -122,4 +132,63 @@ test('a secured value is marked, and cannot be loaded', async (t) => {
   const copied = [{ ...rows[0], aw_diagnosis: '(secured)' }];
   await refused('run_mapping', { mapping: secured('aw_diagnosis'), rows: copied }, /Row 1/);
   assert.deepEqual(w.held('aw_patients', 'aw_ssn', 'aw_diagnosis'), [['123-45-6789', 'flu']]);
+});
+
+test('a view that describe_table lists gives the records and the columns', async (t) => {
+  const { w, call, query, refused } = await assistant(t);
+  const [, closed] = w.sandbox.seed('accounts', [{ name: 'Open' }, { name: 'Closed' }]);
+  await w.api('PATCH', `accounts(${closed})`, { statecode: 1, statuscode: 2 });
+  const table = { env: w.url, entity: 'accounts' };
+  const { views } = await call('describe_table', { ...table, views: true, search: 'inactive' });
+  const result = await query('accounts', { view: views[0].name });
+  assert.deepEqual([result.count, result.rows[0].accountid], [1, closed]);
+  assertCounts(await call('run_mapping', pick(result, 'mapping', 'rows')), { unchanged: 1 });
+  await refused('query_records', { ...table, view: 'Activ Accounts' }, /nearest is "Active Acc/);
+});
+
+test('an exported table loads back, with all three values of a conflict', async (t) => {
+  const { w, call, refused } = await assistant(t);
+  const [id] = w.sandbox.seed('dv_items', asRecords(numbered(2)));
+  const [workbook, mapping] = [w.path('items.csv'), w.path('items.dvmap.json')];
+  const asked = { env: w.url, entity: 'dv_items', columns: ['dv_name'], output: workbook };
+  const readOnly = await connectMcpInProcess(t, w, { readOnly: true });
+  await readOnly.refused('export_records', asked, /read-only/);
+  await refused('export_records', { ...asked, view: 'None' }, /is not a view/);
+  await refused('export_records', { ...asked, output: w.path('.bashrc') }, /must end in/);
+  await refused('export_records', { ...asked, mapping }, /Give one of/);
+  assert.deepEqual(await readdir(w.folder), []);
+
+  const { total, files } = await call('export_records', asked);
+  assert.deepEqual([total, files], [2, [workbook, mapping]]);
+  const edited = (await w.read(workbook)).replaceAll('Item', 'Mine');
+  await w.write(workbook, edited);
+  await refused('export_records', asked, /exists already\. Give another name\.$/);
+  await refused('export_records', { ...asked, force: true }, /force/);
+  assert.equal(await w.read(workbook), edited);
+
+  await w.api('PATCH', `dv_items(${id})`, { dv_name: 'Theirs' });
+  const preview = await call('run_mapping', { mapping, workbook });
+  assertCounts(preview, { updated: 1, failed: 1 });
+  assert.deepEqual(preview.errors[0].conflict.cells, [
+    { column: 'Name', exported: 'Item 0', file: 'Mine 0', dataverse: 'Theirs' },
+  ]);
+  await refused('run_mapping', { mapping, rows: [{ Name: 'x' }] }, /needs that file/);
+});
+
+test('a mapping or a plan exports the files that it would load', async (t) => {
+  const { w, call, refused } = await assistant(t);
+  w.sandbox.seed('dv_items', asRecords(numbered(2)));
+  await w.mapping(byCode('dv_items', 'upsert'));
+  const asked = { mapping: w.path(MAPPING), output: w.path('out.csv') };
+  await refused('export_records', { ...asked, columns: ['dv_name'] }, /goes with `entity`/);
+  await call('export_records', { ...asked, filter: "dv_code eq 'C1'" });
+  assert.match(await w.read('out.csv'), /Code,Name\r?\nC1,Item 1\r?\n$/);
+
+  const steps = [{ id: 'items', mapping: MAPPING, workbook: 'items.csv' }];
+  await w.write(PLAN, JSON.stringify({ schemaVersion: 1, name: 'Plan', steps }));
+  const plan = w.path(PLAN);
+  await refused('export_records', { plan, output: 'x.csv' }, /Leave `output` out/);
+  const { total, files } = await call('export_records', { plan });
+  assert.deepEqual([total, files], [2, [w.path('items.csv')]]);
+  await refused('export_records', { plan }, /exists already/);
 });

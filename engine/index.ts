@@ -3,10 +3,13 @@ export { DataverseError } from './dataverse/dataverse-error.ts';
 export type { AccessToken } from './dataverse/web-api/renewing-token.ts';
 export type { JournalFile, JournalStore } from './journal/store.ts';
 export { Changes, type RecordChange } from './library/changes.ts';
+export { mappingOfExport, type Exported } from './library/exported.ts';
 export {
   Loader,
   type ApplyOptions,
   type ApplyPlanOptions,
+  type ExportByMappingOptions,
+  type ExportTableOptions,
   type LoadFiles,
   type LoadOptions,
   type PlanOptions,

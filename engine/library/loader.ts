@@ -9,14 +9,17 @@ import { trustedOrigin } from '../dataverse/address.ts';
 import type { Environment } from '../dataverse/client.ts';
 import { renewingToken, type AccessToken } from '../dataverse/web-api/renewing-token.ts';
 import { webApiEnvironment, type Fetch } from '../dataverse/web-api/web-api-gateway.ts';
+import type { TableRequest } from '../export/selection.ts';
 import { applyPlan } from '../jobs/apply-plan.ts';
 import { applyLoad, previewApply } from '../jobs/apply.ts';
+import { openMappingExport } from '../jobs/export-mapping.ts';
+import { openTableExport } from '../jobs/export-table.ts';
 import type { LoadJob } from '../jobs/job.ts';
 import { previewLoad, runLoad, type Preview } from '../jobs/load.ts';
 import type { PlanJob, StepHost, StepInputs, StepsJob } from '../jobs/plan-job.ts';
 import { previewPlan, runPlan } from '../jobs/run-plan.ts';
 import { previewUndo, runUndo } from '../jobs/undo.ts';
-import type { JournalStore } from '../journal/store.ts';
+import { spoolIn, type JournalStore } from '../journal/store.ts';
 import type { Mapping } from '../mapping/mapping.ts';
 import { parseMapping } from '../mapping/parse-mapping.ts';
 import { Refusal } from '../refusal.ts';
@@ -27,7 +30,9 @@ import type { UndoResult } from '../report/undo-report.ts';
 import { parsePlan, type PlanStep, type RunPlan } from '../run-plan/plan-file.ts';
 import { openSourceFile } from '../source/source-file.ts';
 import type { SourceFile } from '../source/source.ts';
+import { quote } from '../wording.ts';
 import { changeSetIn, changesOf, type Changes } from './changes.ts';
+import { exportedOf, type Exported } from './exported.ts';
 
 interface RunOptions {
   /** Plan everything and write nothing. */
@@ -53,7 +58,7 @@ interface GuardOptions {
   readonly allowClears?: boolean;
   /** Take a text file as whole, though it lacks the last line break that earlier ones had. */
   readonly allowUnterminated?: boolean;
-  /** Write a Dynamics 365 export's rows over records that have changed since. */
+  /** Write an export's rows over what others have changed since. */
   readonly overwriteConflicts?: boolean;
 }
 
@@ -100,6 +105,20 @@ export interface UndoOptions extends RunOptions, Pick<LoadFiles, 'journals'> {
   readonly runId?: string;
 }
 
+interface ExportOptions extends Omit<RunOptions, 'dryRun'> {
+  /** A workbook by default. */
+  readonly form?: 'xlsx' | 'csv';
+}
+
+export interface ExportTableOptions extends ExportOptions, TableRequest {}
+
+export interface ExportByMappingOptions extends ExportOptions, Pick<LoadFiles, 'mapping'> {
+  /** OData. */
+  readonly filter?: string;
+  /** Nothing is recorded. Those of `dvload/node` lend temporary files to sort a large table in. */
+  readonly journals?: JournalStore;
+}
+
 /** A dry run's result, and the changes that it stands for. */
 export interface Previewed<Result> {
   readonly result: Result;
@@ -107,7 +126,7 @@ export interface Previewed<Result> {
 }
 
 /**
- * Loads files into one environment. Loads that share a `Loader` share its token and its pace.
+ * Loads files into one environment, and exports from it. Jobs that share a `Loader` share its token and its pace.
  *
  * Once anything may have been written, a method gives a result, however the run ends. Before that
  * it throws: a `Refusal` for a job that is wrong, or a `DataverseError` when the environment
@@ -194,6 +213,41 @@ export class Loader {
     return result;
   }
 
+  /** A file to edit and load back, or with `template` a blank one. */
+  async exportTable({ form = 'xlsx', ...options }: ExportTableOptions): Promise<Exported> {
+    const { maxAttempts, signal, onProgress } = options;
+    const opened = await openTableExport({
+      ...{ maxAttempts, signal, onProgress, environment: this.#environment },
+      request: options,
+      form: checkedForm(form),
+    });
+    const { table, warnings } = opened.selection;
+    const name = `${table.entitySet}.${form}`;
+    return exportedOf({ name, mapping: opened.sheet.mapping, warnings }, opened);
+  }
+
+  /** The file that a mapping would load. */
+  async exportByMapping(options: ExportByMappingOptions): Promise<Exported> {
+    const { form = 'xlsx', filter, journals, maxAttempts, signal, onProgress } = options;
+    const mapping = parseMapping(options.mapping);
+    const name = `${mapping.targetEntitySet}.${checkedForm(form)}`;
+    const warnings: string[] = [];
+    const opened = await openMappingExport({
+      ...{ maxAttempts, signal, onProgress },
+      steps: [{ mapping, filter, file: name, environment: this.#environment }],
+      openSpool: journals && (() => spoolIn(journals)),
+      onWarning: (warning) => warnings.push(warning),
+    });
+    async function* bytes(): AsyncGenerator<Uint8Array> {
+      try {
+        for (const { content } of opened.files) yield* content;
+      } finally {
+        await opened.close();
+      }
+    }
+    return exportedOf({ name, mapping, warnings }, { total: opened.total, bytes });
+  }
+
   async #loadJob({ mapping, file, ...options }: LoadOptions): Promise<LoadJob> {
     return {
       ...options,
@@ -229,6 +283,12 @@ export class Loader {
     const position = Object.values(steps).findIndex((step) => step.journals === journals);
     return { environment: this.#environment, journals, journalsKey: `step ${position}`, settings };
   }
+}
+
+/** A script need not be typed. */
+function checkedForm(form: string): 'xlsx' | 'csv' {
+  if (form === 'xlsx' || form === 'csv') return form;
+  throw new Refusal('USAGE', `\`form\` must be "xlsx" or "csv", not ${quote(form)}.`);
 }
 
 function settingsOf(options: WriteOptions & GuardOptions): StepHost['settings'] {

@@ -9,3 +9,8 @@ export function stemOf(file: string): string {
 export function pathInPlan(planFile: string, given: string): string {
   return path.resolve(path.dirname(planFile), given.replaceAll('\\', '/'));
 }
+
+/** Where an exported table's mapping is saved. */
+export function mappingBeside(exported: string): string {
+  return `${exported.slice(0, exported.length - path.extname(exported).length)}.dvmap.json`;
+}

@@ -7,6 +7,7 @@ import type { Job } from '../../engine/jobs/job.ts';
 import { formatMapping } from '../../engine/mapping/parse-mapping.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { checkExportFiles, writeExportFiles } from '../files/export-files.ts';
+import { mappingBeside } from '../files/file-names.ts';
 
 export interface ExportSettings extends Omit<Job, 'environment' | 'journals'> {
   /** A `.xlsx` or `.csv` file. */
@@ -34,10 +35,9 @@ export async function exportTable(
   openEnvironment: () => Environment | Promise<Environment>,
 ): Promise<ExportResult> {
   const { output = `${request.entitySet}.xlsx`, force } = settings;
-  const extension = path.extname(output);
-  const form = FORMS[extension.toLowerCase()];
+  const form = FORMS[path.extname(output).toLowerCase()];
   if (!form) throw new Refusal('USAGE', `The name ${output} must end in .xlsx or .csv.`);
-  const mappingFile = `${output.slice(0, -extension.length)}.dvmap.json`;
+  const mappingFile = mappingBeside(output);
   const files = [output, mappingFile];
   await checkExportFiles(files, force);
 

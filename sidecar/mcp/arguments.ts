@@ -6,6 +6,8 @@ const path = z.string().min(1);
 
 export const mappingFile = path.describe('Path of a .dvmap.json file');
 
+export const planFile = path.describe('Path of a .dvplan.json file');
+
 /** Opening a file of saved runs stores a copy of it, which no tool does. */
 export const runsFile = path
   .refine((name) => !isRunsFile(name), { error: 'Saved runs open only at a terminal' })
@@ -89,6 +91,8 @@ const FLAGS = new RegExp(
 /** Advice that names an option or a command, reworded to name the argument or the tool. */
 export function inToolTerms(message: string): string {
   return message
+    .replace(', or replace it with --force', '')
+    .replace('Leave -o out', 'Leave --output out')
     .replace(COMMANDS, (_, command: string) => TOOLS[command] as string)
     .replace(FLAGS, (_, flag: string, amount = '') => {
       const name = flag.replace(/-(.)/g, (_dash, letter: string) => letter.toUpperCase());

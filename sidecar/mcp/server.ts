@@ -13,6 +13,7 @@ import { answerResult, failureResult } from './results.ts';
 import type { Tool } from './tool.ts';
 import { authStatus } from './tools/auth-status.ts';
 import { describeTable } from './tools/describe-table.ts';
+import { exportRecords } from './tools/export-records.ts';
 import { inspectSourceTool } from './tools/inspect-source.ts';
 import { listDataflowsTool } from './tools/list-dataflows.ts';
 import { listHistory } from './tools/list-history.ts';
@@ -53,6 +54,7 @@ export function toolServer(readOnly: boolean, inputClosed: AbortSignal): McpServ
     suggestMapping(readOnly),
     validateMapping,
     runMapping(readOnly),
+    exportRecords(readOnly),
     listHistory,
     undoRun(readOnly),
     authStatus,

@@ -16,7 +16,7 @@ export function suggestMapping(readOnly: boolean): Tool {
   return defineTool({
     name: 'suggest_mapping',
     title: 'Suggest a mapping',
-    description: `Suggests a mapping from a file, or from rows, to a Dataverse table: which header fills which column, how lookups are matched, and the key. notes lists what needs a look, such as headers that were not mapped. A Dynamics 365 export needs no entity. Give env or profile. ${saving} ${QUOTES_DATA}`,
+    description: `Suggests a mapping from a file, or from rows, to a Dataverse table: which header fills which column, how lookups are matched, and the key. notes lists what needs a look, such as headers that were not mapped. An export needs no entity. Give env or profile. ${saving} ${QUOTES_DATA}`,
     annotations: readOnly ? READS_DATAVERSE : CREATES_FILES,
     input: {
       workbook: sourceFile.optional(),
@@ -37,7 +37,7 @@ export function suggestMapping(readOnly: boolean): Tool {
       if (workbook === undefined) throw new Refusal('USAGE', 'Give `workbook` or `rows`.');
       const { mapping, notes } = await draftMapping(
         { ...input, workbook },
-        () => environments.open(input),
+        (ofExport) => environments.open(input, ofExport),
         signal,
       );
       if (output !== undefined) await saveNewMapping(output, mapping);
