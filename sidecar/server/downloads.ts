@@ -7,7 +7,7 @@ import { hasCode } from '../system/error-code.ts';
 
 /** Only what dvload makes, so that a page can neither choose the folder nor leave a program there. */
 const SAVED_NAME =
-  /^([\p{L}\p{N}_(][\p{L}\p{M}\p{N} ()_.-]{0,150}?)((\.dvmap|\.dvplan)?\.json|\.jsonl|\.xlsx|\.csv|\.pqt?|\.dvchanges|\.dvruns)$/iu;
+  /^([\p{L}\p{N}_(][\p{L}\p{M}\p{N} ()_.-]{0,150}?)((\.dvmap|\.dvplan)?\.json|\.jsonl|\.xlsx|\.[ct]sv|\.txt|\.pqt?|\.dvchanges|\.dvruns)$/iu;
 
 /** Saves a file in the user's Downloads folder, under a name that is free. Gives its path. */
 export async function saveDownload(name: string, bytes: Uint8Array): Promise<string> {
@@ -16,7 +16,7 @@ export async function saveDownload(name: string, bytes: Uint8Array): Promise<str
   if (stem === undefined)
     throw new Refusal(
       'USAGE',
-      'dvload saves only mappings, plans, change sets, runs, logs, workbooks, CSV files and queries.',
+      'dvload saves only mappings, plans, change sets, runs, logs, workbooks, delimited text and queries.',
     );
   const folder = path.join(homedir(), 'Downloads');
   await mkdir(folder, { recursive: true });

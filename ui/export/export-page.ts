@@ -6,6 +6,7 @@ import { message } from '../controls/messages.ts';
 import { StepElement } from '../controls/step-element.ts';
 import '../target/environment-card.ts';
 import { FileMaker } from './file-maker.ts';
+import { MappingChoice } from './mapping-choice.ts';
 
 /** A page on which an export is put together: from a table, or from a mapping or a plan. */
 export abstract class ExportPage extends StepElement {
@@ -43,6 +44,12 @@ export abstract class ExportPage extends StepElement {
   protected environmentCard(): Content {
     if (!this.showsEnvironment) return nothing;
     return html`<dv-environment-card .session=${this.session}></dv-environment-card>`;
+  }
+
+  /** Why an export left no file does not go along to the other page. */
+  protected showMappings(isInView: boolean): void {
+    this.session.part(FileMaker).close();
+    this.session.part(MappingChoice).show(isInView);
   }
 
   /** Why the last export left no file. */

@@ -69,7 +69,10 @@ export class TableExportView extends ExportPage {
     return this.frame(
       {
         ...{ title: 'Export records', lead },
-        tools: html`<div class="row">${this.environmentButton()}</div>`,
+        tools: html`<div class="row">
+          ${this.environmentButton()}
+          <button @click=${() => this.showMappings(true)}>Export by a mapping or a plan</button>
+        </div>`,
         hint: obstacle ?? (opened.pending ? undefined : (unfinished ?? refused)),
         next: html`<div class="row">
           ${hostActions(session)}

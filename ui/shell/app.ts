@@ -12,7 +12,14 @@ import './notices.ts';
 import './stepper.ts';
 import './tab-bar.ts';
 import { isSavedChanges } from '../state/saved-changes.ts';
-import { addToPlan, openQueries, openSavedChanges, openSavedRuns, tabPage } from './tab-pages.ts';
+import {
+  addToPlan,
+  exportBy,
+  openQueries,
+  openSavedChanges,
+  openSavedRuns,
+  tabPage,
+} from './tab-pages.ts';
 
 /** The whole of dvload's screen. Files can be dropped anywhere on it. */
 @customElement('dv-app')
@@ -201,6 +208,8 @@ export class App extends SessionElement {
     const withQueries = session.tab === 'dataflows' ? /\.(pqt|xls[xm])$/i : /\.pqt$/i;
     const queries = files.find(({ name }) => withQueries.test(name));
     if (queries) return void session.attend(() => openQueries(session, queries));
+    if (session.tab === 'export' && files.every(({ name }) => /\.json$/i.test(name)))
+      return void session.attend(() => exportBy(session, files));
     if (session.tab === 'plan' || files.some(({ name }) => /\.dvplan\.json$/i.test(name))) {
       return void session.attend(() => addToPlan(session, files));
     }

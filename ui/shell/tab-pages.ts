@@ -58,6 +58,10 @@ export async function addToPlan(
   return (await import('../run-plan/plan-tab.ts')).addFiles(session, files);
 }
 
+export async function exportBy(session: WindowSession, files: readonly NamedBlob[]): Promise<void> {
+  await (await import('../export/export-tab.ts')).openFiles(session, files);
+}
+
 export async function openQueries(session: WindowSession, file: NamedBlob): Promise<void> {
   session.tab = 'dataflows';
   await (await import('../dataflows/dataflows-tab.ts')).openFile(session, file);
