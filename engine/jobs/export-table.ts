@@ -64,7 +64,8 @@ export async function openTableExport(job: TableExportJob): Promise<TableExport>
       for (const some of inBlocks(records, ROWS_PER_BLOCK)) {
         signal?.throwIfAborted();
         yield some.map((record) => sheet.rowOf(record));
-        onProgress?.({ phase: 'reading', done: (total += some.length) });
+        total += some.length;
+        onProgress?.({ phase: 'reading', done: total });
         await yieldToEventLoop();
       }
     }

@@ -1,6 +1,6 @@
-import { isSafeNumber, parse } from 'lossless-json';
 import { classifyFault, DataverseError } from '../dataverse-error.ts';
 import type { Json } from '../gateway.ts';
+import { parseExactly } from './exact-json.ts';
 
 /** An HTTP reply, on its own or as one part of a batch. */
 export interface Reply {
@@ -17,10 +17,7 @@ export function succeeded(reply: Reply): boolean {
 export function readReply(reply: Reply, now: number): Json | DataverseError {
   if (!succeeded(reply)) return replyError(reply, now);
   try {
-    // The exact parser is several times slower, and only a run of 16 digits needs it.
-    return /[\d.]{16}/.test(reply.text)
-      ? (parse(reply.text, null, (digits) => (isSafeNumber(digits) ? +digits : digits)) as Json)
-      : (JSON.parse(reply.text) as Json);
+    return parseExactly(reply.text) as Json;
   } catch {
     return new DataverseError('unanswered', 'The reply was not JSON.', {
       httpStatus: reply.status,
