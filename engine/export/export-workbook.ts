@@ -1,5 +1,5 @@
 import type { Cell } from '../source/cell.ts';
-import { NOTE_SHEET, noteRows } from '../source/own-export.ts';
+import { LISTS_SHEET, NOTE_SHEET, noteRows } from '../source/own-export.ts';
 import type { Bytes } from '../source/package/zip-writer.ts';
 import { writeWorkbook } from '../source/workbook/workbook-writer.ts';
 import type {
@@ -11,8 +11,6 @@ import { columnLook, HIDDEN_LOOK } from './column-look.ts';
 import type { ExportSheet } from './export-sheet.ts';
 import { aboutSheet, columnsSheet } from './guide-sheets.ts';
 
-/** Very hidden. A list inside a validation can have only 255 characters, and no comma in a value. */
-const LISTS_SHEET = 'dvload lists';
 const HIDDEN_COLUMN: ColumnToWrite = { ...HIDDEN_LOOK, hidden: true, width: 38 };
 
 /** An export's workbook, with rows from `sheet.rowOf`. A template has none. */
@@ -29,11 +27,8 @@ export function exportWorkbook(
     }
   }
   function* sheets(): Generator<SheetToWrite> {
-    const { displayName, logicalName } = sheet.table;
     yield {
-      // The hidden sheets are found by their names, so this one must not take either.
-      name: /^dvload /i.test(displayName) ? logicalName : displayName || logicalName,
-      table: logicalName,
+      ...namesFor(sheet),
       headers: sheet.headers,
       columns: [...shownColumns(sheet), HIDDEN_COLUMN, HIDDEN_COLUMN],
       blocks: counted(),
@@ -45,6 +40,14 @@ export function exportWorkbook(
     yield { name: NOTE_SHEET, hidden: true, headers: [header], blocks: [pieces.map((it) => [it])] };
   }
   return writeWorkbook(sheets());
+}
+
+/** Those wanted for the sheet of records, and for its table. */
+export function namesFor({ table }: ExportSheet): Pick<SheetToWrite, 'name' | 'table'> {
+  const { displayName, logicalName } = table;
+  // The hidden sheets are found by their names, so this one must not take either.
+  const name = /^dvload /i.test(displayName) ? logicalName : displayName || logicalName;
+  return { name, table: logicalName };
 }
 
 function shownColumns(sheet: ExportSheet): ColumnToWrite[] {

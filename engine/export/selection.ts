@@ -4,6 +4,7 @@ import { DataverseError } from '../dataverse/dataverse-error.ts';
 import type { Catalog } from '../dataverse/metadata/catalog.ts';
 import type { Column, Table } from '../dataverse/metadata/table.ts';
 import { partialSight, readPrivileges } from '../dataverse/privileges.ts';
+import { readByIds } from '../dataverse/records/find-records.ts';
 import type { StoredRecord } from '../dataverse/records/record.ts';
 import { userTimeZone } from '../dataverse/user-zone.ts';
 import { noSuchTable } from '../mapping/bind-mapping.ts';
@@ -15,7 +16,7 @@ import { checkFilter, explainFilterFault } from './records/check-filter.ts';
 import { countRecords, type RecordCount } from './records/count.ts';
 import { IdSet } from './records/id-set.ts';
 import { firstOfTable, readTable } from './records/read-table.ts';
-import { readView } from './records/read-view.ts';
+import { readView, readViewAmong } from './records/read-view.ts';
 import { ViewQuery } from './records/view-query.ts';
 import { findView, listViews, type View } from './views.ts';
 
@@ -49,6 +50,8 @@ export interface Selection {
   first(most: number): Promise<readonly StoredRecord[]>;
   /** Each call reads them anew. No block is empty. */
   records(): AsyncIterable<readonly StoredRecord[]>;
+  /** Chosen or not. One that is not in the view lacks the columns of related tables. */
+  byIds(ids: readonly string[]): Promise<Map<string, StoredRecord>>;
 }
 
 interface SelectionContext {
@@ -136,6 +139,14 @@ export async function openSelection(
     ...{ table, view: stored, columns, isTemplate, isWholeTable, warnings },
     timeZone: timeZone ?? 'UTC',
     records: () => blocksOf(columns),
+    async byIds(ids) {
+      const own = columns.filter(({ name }) => !name.includes('.'));
+      const found = await readByIds({ client, table, columns: own }, ids);
+      if (!view || own.length === columns.length) return found;
+      for await (const records of readViewAmong({ ...read, view }, [...found.keys()]))
+        for (const record of records) found.set(record.id, record);
+      return found;
+    },
     count: (most = PAGE_SIZE) =>
       countRecords({
         ...{ client, table, filter, most },

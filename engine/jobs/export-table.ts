@@ -26,6 +26,8 @@ export interface TableExport {
   readonly sheet: ExportSheet;
   /** The file. Records are read as its bytes are taken. If it throws, keep none of them. */
   bytes(): AsyncIterable<Uint8Array>;
+  /** In place of `bytes()`: the rows alone, in blocks. */
+  rows(): AsyncIterable<readonly (readonly Cell[])[]>;
   /** The records in the file, once `bytes()` has ended. */
   readonly total: number;
 }
@@ -43,11 +45,13 @@ export async function openTableExport(job: TableExportJob): Promise<TableExport>
   const catalog = new LiveCatalog(client);
   const selection = await openSelection(request, { client, catalog, onWarning });
   const { table, columns, timeZone, isTemplate } = selection;
-  const sheet = await openExportSheet({
+  const laidOut = await openExportSheet({
     ...{ catalog, table, columns, timeZone, isTemplate },
     environment: { environmentUrl: environment.url, organizationId },
     ...(form === 'csv' && { asWritten }),
   });
+  const chosen = isTemplate ? undefined : { view: selection.view?.id, filter: request.filter };
+  const sheet = { ...laidOut, note: { ...laidOut.note, records: chosen } };
 
   // The table's size is a day old and knows no filter, so it only says when to count.
   const mayOverflow =
@@ -73,6 +77,7 @@ export async function openTableExport(job: TableExportJob): Promise<TableExport>
   return {
     selection,
     sheet,
+    rows,
     bytes: () => (form === 'csv' ? writeCsv(sheet.headers, rows()) : exportWorkbook(sheet, rows())),
     get total() {
       return total;

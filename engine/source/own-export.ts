@@ -7,6 +7,8 @@ import type { OwnExport } from './source.ts';
 export const ID_HEADER = 'dvload id';
 /** Very hidden. Below a header, its first column holds the notes as JSON, in pieces that fit a cell. */
 export const NOTE_SHEET = 'dvload export';
+/** Very hidden. A list inside a validation can have only 255 characters, and no comma in a value. */
+export const LISTS_SHEET = 'dvload lists';
 /** In the id column, it says that the row is a new record whatever it looks like. */
 export const NEW_RECORD = 'new';
 
@@ -17,6 +19,8 @@ const noteSchema = z.looseObject({
   environmentUrl: z.string().refine(isPrivateAddress),
   organizationId: z.string().optional(),
   mapping: z.record(z.string(), z.unknown()),
+  /** Which records were exported, for reading them again. A template has none. */
+  records: z.object({ view: z.string().optional(), filter: z.string().optional() }).optional(),
 });
 const notesSchema = z.object({
   version: z.literal(NOTE_VERSION),

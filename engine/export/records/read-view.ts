@@ -1,4 +1,5 @@
 // A view's records, each once, in the view's order.
+import { chunk } from '../../collections.ts';
 import { PAGE_SIZE } from '../../dataverse/client.ts';
 import { element, fetchPath, hasMoreRecords, pagingCookie } from '../../dataverse/fetch-xml.ts';
 import { MOST_WITHOUT_COOKIE, type XmlElement } from '../../dataverse/fetch-xml.ts';
@@ -17,6 +18,9 @@ export interface ViewRead extends RecordsWanted {
 }
 
 type Blocks = AsyncGenerator<readonly StoredRecord[]>;
+
+/** Their query stays within the 16 kB that proxies allow. */
+const IDS_AT_ONCE = 100;
 
 /** With `pageSize`, pages are that small and none is read before it is asked for. */
 export async function* readView(read: ViewRead, pageSize?: number): Blocks {
@@ -44,6 +48,12 @@ export async function* readView(read: ViewRead, pageSize?: number): Blocks {
     );
     yield missed;
   }
+}
+
+/** Those of the records that the view has. */
+export async function* readViewAmong(read: ViewRead, ids: readonly string[]): Blocks {
+  for (const some of chunk(ids, IDS_AT_ONCE))
+    yield* new ViewPages(read, false).byCursor(PAGE_SIZE, [among(read.table.primaryId, some)]);
 }
 
 /** The view's rows in one order. A row can come twice. */
@@ -79,8 +89,8 @@ class ViewPages {
     }
   }
 
-  byCursor(pageSize: number): Blocks {
-    return follow(() => this.#page([], pageSize));
+  byCursor(pageSize: number, conditions: readonly XmlElement[] = []): Blocks {
+    return follow(() => this.#page(conditions, pageSize));
   }
 
   async *all(pageSize: number): Blocks {

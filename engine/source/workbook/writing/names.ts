@@ -9,11 +9,17 @@ export class Names {
   readonly #sheets = new Set(['history']);
   readonly #tables = new Set<string>();
 
-  ofSheet({ name }: SheetToWrite): string {
+  /** For a workbook that has sheets and tables already. */
+  constructor(sheets: readonly string[] = [], tables: readonly string[] = []) {
+    for (const name of sheets) this.#sheets.add(name.toLowerCase());
+    for (const name of tables) this.#tables.add(name.toLowerCase());
+  }
+
+  ofSheet({ name }: Pick<SheetToWrite, 'name'>): string {
     return claim(legalSheetName(name), this.#sheets, LONGEST.sheetName);
   }
 
-  ofTable({ table, headers }: SheetToWrite): string | undefined {
+  ofTable({ table, headers }: Pick<SheetToWrite, 'table' | 'headers'>): string | undefined {
     if (table === undefined || !suitTable(headers)) return undefined;
     return claim(isTableName(table) ? table : 'Rows', this.#tables, LONGEST.tableName);
   }
