@@ -150,9 +150,15 @@ test('a script exports a workbook or a template, and loads it back with its own 
   await unlink(w.path('items.dvmap.json'));
   await edit('items.xlsx', (sheet) => {
     sheet.getCell(sheet.getColumn(1).values.indexOf('C0'), 2).value = 'Mine';
+    const note = sheet.workbook.getWorksheet('dvload export').getCell('A2');
+    const chosen = `"logDir":"elsewhere","notifyUrl":"${w.url}/hook","bypassFlows":true`;
+    assert.match(note.value, /"logDir":"\.\/logs"/);
+    note.value = note.value.replace('"logDir":"./logs"', chosen);
   });
   await w.api('PATCH', `dv_items(${theirs})`, { dv_name: 'Theirs' });
   const back = await node.openExport(w.path('items.xlsx'));
+  const { logDir, notifyUrl, bypassFlows } = back.mapping;
+  assert.deepEqual([logDir, notifyUrl, bypassFlows], ['./logs', undefined, undefined]);
   assertCounts(await loader.load(back), { updated: 1, unchanged: 1 });
 
   const template = await loader.exportTable({ ...request, template: true });

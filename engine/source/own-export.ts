@@ -15,10 +15,23 @@ export const NEW_RECORD = 'new';
 const NOTE_VERSION = 1;
 const ORIGINAL_HEADER = /^dvload (original|template) ([\da-f]{12})$/;
 
+/** No export has these, and whoever returns a workbook must not choose them for its loader. */
+const NOT_FROM_FILES = [
+  'notifyUrl',
+  'logDir',
+  'impersonateUserId',
+  'bypassCustomLogic',
+  'bypassFlows',
+];
+
 const noteSchema = z.looseObject({
   environmentUrl: z.string().refine(isPrivateAddress),
   organizationId: z.string().optional(),
-  mapping: z.record(z.string(), z.unknown()),
+  mapping: z
+    .record(z.string(), z.unknown())
+    .transform((fields) =>
+      Object.fromEntries(Object.entries(fields).filter(([name]) => !NOT_FROM_FILES.includes(name))),
+    ),
   /** Which records were exported, for reading them again. A template has none. */
   records: z.object({ view: z.string().optional(), filter: z.string().optional() }).optional(),
 });
