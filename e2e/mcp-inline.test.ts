@@ -123,6 +123,8 @@ test('an inline mapping names no webhook and no folder, and is checked as a file
   for (const tool of ['run_mapping', 'validate_mapping']) {
     const asked = (more) => load({ ...mapping, ...more }, rows);
     await refused(tool, asked({ notifyUrl: `${w.url}/hook` }), /^MAPPING .*set "notifyUrl"/);
+    const text = JSON.stringify({ ...mapping, notifyUrl: `${w.url}/hook` });
+    await refused(tool, load(text, rows), /^MAPPING .*set "notifyUrl"/);
     await refused(tool, asked({ logDir: w.path('elsewhere') }), /^MAPPING .*set "logDir"/);
     await refused(tool, asked({ targetEntitySet: '../x' }), /^MAPPING .*must be a logical name/);
     await refused(tool, asked({ upsertkey: ['dv_name'] }), /^MAPPING .*misspelt/);
@@ -133,6 +135,8 @@ test('an inline mapping names no webhook and no folder, and is checked as a file
 
   const suggested = await call('suggest_mapping', { env: w.url, entity: 'dv_items', rows });
   const check = await call('validate_mapping', { mapping: suggested.mapping, rows });
+  const asText = await call('validate_mapping', { mapping: JSON.stringify(suggested.mapping) });
+  assert.equal(asText.verdict, check.verdict);
   assert.match(check.verdict, /fits dv_items/);
   assertCounts(check, { created: 2 });
   assert.deepEqual(await readdir(w.folder), []);

@@ -68,6 +68,9 @@ test('rows that go straight back change nothing, whatever they hold', async (t) 
   );
   assert.match(all.leftOut.join(), /3 keys will not be loaded/);
   assertCounts(await call('run_mapping', pick(all, 'mapping', 'rows')), { unchanged: 3 });
+  const few = [{ dv_itemid: id, dv_name: 'Renamed', createdon: 'only to know it by' }];
+  const { columns } = await call('run_mapping', { mapping: all.mapping, rows: few });
+  assert.deepEqual(columns, [{ target: 'dv_name', changed: 1, cleared: 0 }]);
 
   const long = { columns: ['dv_notes', 'createdon'], filter: "dv_code eq 'long'" };
   const cut = await query('dv_items', long);
@@ -153,6 +156,7 @@ test('an exported table loads back, with all three values of a conflict', async 
   const asked = { env: w.url, entity: 'dv_items', columns: ['dv_name'], output: workbook };
   const readOnly = await connectMcpInProcess(t, w, { readOnly: true });
   await readOnly.refused('export_records', asked, /read-only/);
+  assert.equal((await readOnly.call('query_records', pick(asked, 'env', 'entity'))).count, 2);
   await refused('export_records', { ...asked, view: 'None' }, /is not a view/);
   await refused('export_records', { ...asked, output: w.path('.bashrc') }, /must end in/);
   await refused('export_records', { ...asked, mapping }, /Give one of/);

@@ -18,8 +18,14 @@ const LONGEST_SHORT_KEY = 7;
 /**
  * Each key is a header, and rows are numbered from 1. `null` is a blank cell, and a key that a row
  * lacks leaves its column alone.
+ *
+ * @param createsRecords A header that no row has would then be missing from every new record.
  */
-export function jsonRowsFile(name: string, rows: readonly JsonRow[]): SourceFile {
+export function jsonRowsFile(
+  name: string,
+  rows: readonly JsonRow[],
+  createsRecords: boolean,
+): SourceFile {
   function open(expected: readonly string[]): Source {
     const keys = keysOf(rows);
     const unread = unreadKeys(rows, expected);
@@ -35,7 +41,7 @@ export function jsonRowsFile(name: string, rows: readonly JsonRow[]): SourceFile
       );
     }
     // Where a key is left over, it may be the one that the mapping wants under another name.
-    const inNoRow = unread.length > 0 ? [] : absentHeaders(expected, keys);
+    const inNoRow = createsRecords && unread.length > 0 ? [] : absentHeaders(expected, keys);
     // Sorted, so that the same rows have the same fingerprint whatever the order of their keys.
     const headers = [...keys, ...inNoRow].sort();
     const kept: SourceRow[] = [];

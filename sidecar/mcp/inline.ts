@@ -1,12 +1,14 @@
 // A mapping and rows that come in a tool's arguments, for an assistant that has no files.
 import * as z from 'zod';
 import { SECURED } from '../../engine/export/export-cell.ts';
+import { parseJson } from '../../engine/mapping/json-file.ts';
 import {
   DEFAULT_LOG_DIR,
   headersRead,
   isLoadBack,
   type Mapping,
 } from '../../engine/mapping/mapping.ts';
+import { createsRecords, type Mode } from '../../engine/mapping/modes.ts';
 import { parseMapping } from '../../engine/mapping/parse-mapping.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { jsonRowsFile, unreadKeys, type JsonRow } from '../../engine/source/json-rows.ts';
@@ -31,6 +33,12 @@ export function noteKey(column: string, note: (typeof NOTES)[number]): string {
 
 export const mappingArgument = z
   .union([mappingFile, z.record(z.string(), z.unknown())])
+  // Some clients send an object as its JSON, where the schema allows text too.
+  .transform((given) =>
+    typeof given === 'string' && /^\s*\{\s*"/.test(given)
+      ? (parseJson(given, 'MAPPING', 'The mapping') as Record<string, unknown>)
+      : given,
+  )
   .describe(
     'Path of a .dvmap.json file, or the mapping itself, as query_records and suggest_mapping give it: { targetEntitySet, conflictMode (insert, update, upsert, skip-if-exists, sync or delete), upsertKey: [target], skipUnchanged, timeZone, columns: [{ source (a key of the rows) or constant, target, kind }] }. A column of kind lookup also has bindEntitySet, lookupResolution (guid, alternateKey or text) and, unless guid, keyAttribute',
   );
@@ -88,10 +96,14 @@ async function inlineMapping(
 }
 
 /** The path of a call's file, or its rows as a source. */
-export function givenSource({ workbook, rows }: GivenSource): string | SourceFile | undefined {
+export function givenSource(
+  { workbook, rows }: GivenSource,
+  mode: Mode = 'insert',
+): string | SourceFile | undefined {
   if (!rows) return workbook;
   if (workbook !== undefined) throw new Refusal('USAGE', 'Give `workbook` or `rows`, not both.');
-  for (const [at, row] of withoutNotes(rows).entries()) {
+  const values = withoutNotes(rows);
+  for (const [at, row] of values.entries()) {
     const key = Object.keys(row).find((it) => wasShortened(row[it]) || row[it] === SECURED);
     if (key === undefined) continue;
     throw new Refusal(
@@ -99,7 +111,7 @@ export function givenSource({ workbook, rows }: GivenSource): string | SourceFil
       `Row ${at + 1}: ${quote(key)} is text that a result had cut short or hidden. Give the whole value, or leave the key out to keep the one that is stored.`,
     );
   }
-  return jsonRowsFile(SOURCE_NAME, withoutNotes(rows));
+  return jsonRowsFile(SOURCE_NAME, values, createsRecords(mode));
 }
 
 /** Rows are written for their call, so a key that nothing reads may be a change that is lost. */

@@ -11,6 +11,7 @@ import {
   executeApply,
   executeRun,
   unfinishedChoice,
+  type FileRun,
   type FileRunOutcome,
 } from '../../jobs/execute-run.ts';
 import { curbHeapGrowth } from '../../jobs/heap-growth.ts';
@@ -167,8 +168,7 @@ async function apply(given: Input, kept: KeptPreview, call: Call): Promise<Answe
 
 async function plan(given: Input, previews: Previews, call: Call): Promise<Answer> {
   const { workbook, dryRun, user } = given;
-  const source = givenSource(given);
-  if (given.mapping === undefined || source === undefined) {
+  if (given.mapping === undefined || (workbook ?? given.rows) === undefined) {
     throw new Refusal(
       'USAGE',
       'Give `mapping` with `workbook` or `rows`, or the `changeSet` of a dry run.',
@@ -184,7 +184,7 @@ async function plan(given: Input, previews: Previews, call: Call): Promise<Answe
       ...given,
       ...settingsOf(given, call, isInline),
       mappingFile,
-      workbook: source,
+      workbook: givenSource(given, stored.conflictMode) as FileRun['workbook'],
       mapping: withLimits(stored, given),
       environment: await call.environments.open(given, stored.environmentUrl),
       onFingerprint(fingerprint) {

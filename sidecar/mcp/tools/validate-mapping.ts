@@ -30,8 +30,8 @@ export const validateMapping = defineTool({
     ...environmentArguments,
   },
   async answer(input, { environments, excerpt, signal, loadSignal, onProgress }) {
-    const request = { remote: input.remote, workbook: givenSource(input) };
     const mapping = await givenMapping(input);
+    const request = { remote: input.remote, workbook: givenSource(input, mapping.conflictMode) };
     const warnings = unreadWarnings(input, mapping);
     const { verdict, dryRun, cells } = await checkMapping(mapping, mappingFileOf(input), request, {
       open: (ofMapping) => environments.open(input, ofMapping),
