@@ -1,6 +1,6 @@
 import { BLOCK_SIZE, sizeOf } from '../size.ts';
 import type { SourceRow } from '../source/source.ts';
-import { rowsFromJson, rowsJson } from './row-json.ts';
+import { packRows, unpackRows } from './packed-rows.ts';
 
 /** Takes a text out of memory, and gives the way to read it again. */
 export type TextStore = (text: string) => () => string;
@@ -37,7 +37,7 @@ export class Overflow {
   row(row: SourceRow): SourceRow {
     const store = this.#storeFor(row.cells);
     if (!store) return row;
-    return withStoredCells(row, store(rowsJson([row.cells])));
+    return withStoredCells(row, store(packRows([row.cells])));
   }
 
   /** @param names Those of its fields that can be large. They must hold plain JSON. */
@@ -65,7 +65,7 @@ export class Overflow {
   }
 }
 
-export const inMemory: TextStore = (text) => () => text;
+const inMemory: TextStore = (text) => () => text;
 
 const READ = Symbol('read');
 
@@ -73,7 +73,7 @@ const READ = Symbol('read');
 const STORED_CELLS: PropertyDescriptor = {
   enumerable: true,
   get(this: { [READ]: () => string }) {
-    return rowsFromJson(this[READ]())[0];
+    return unpackRows(this[READ]())[0];
   },
 };
 

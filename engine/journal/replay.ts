@@ -1,5 +1,6 @@
 import type { Change, Settled } from '../changes/change.ts';
 import { readEntries, type Entry } from './entry.ts';
+import { InDoubt } from './in-doubt.ts';
 import { RunState } from './run-state.ts';
 import type { LineReader } from './store.ts';
 
@@ -31,13 +32,13 @@ export async function* replay(
 
 /** The changes that a run is known to have made, in the order that Dataverse confirmed them. */
 export async function* writtenChanges(store: LineReader, name: string): AsyncGenerator<Change[]> {
-  for await (const { state, settled } of replay(store, name, [
-    'intent',
-    'fates',
-    'unsent',
-    'undo',
-  ])) {
-    if (state.undo) return;
-    yield settled.flatMap(({ change, outcome }) => (outcome.kind === 'written' ? change : []));
+  // A whole `RunState` would hold the run's failed rows a second time.
+  const inDoubt = new InDoubt();
+  const types = ['run', 'intent', 'fates', 'unsent', 'undo'] as const;
+  for await (const entry of readEntries(store, name, types)) {
+    if (entry.type === 'undo') return;
+    yield inDoubt
+      .take(entry)
+      .flatMap(({ change, outcome }) => (outcome.kind === 'written' ? change : []));
   }
 }

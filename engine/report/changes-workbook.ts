@@ -1,6 +1,6 @@
 import type { Layout } from '../changes/layout.ts';
 import { Overflow } from '../changes/overflow.ts';
-import { rowsFromJson, rowsJson } from '../changes/row-json.ts';
+import { packRows, unpackRows } from '../changes/packed-rows.ts';
 import { visitAll } from '../event-loop.ts';
 import type { Cell } from '../source/cell.ts';
 import { writeWorkbook } from '../source/workbook/workbook-writer.ts';
@@ -73,7 +73,7 @@ class GatheredSheet {
     const rows = this.#sheet.rowsOf(line, layout, this.#positionOf);
     if (rows.length === 0) this.#byPlace.delete(place);
     else
-      this.#byPlace.set(place, { length: rows.length, read: this.#overflow.text(rowsJson(rows)) });
+      this.#byPlace.set(place, { length: rows.length, read: this.#overflow.text(packRows(rows)) });
   }
 
   readonly #positionOf = (header: string): number => {
@@ -105,5 +105,5 @@ class GatheredSheet {
 }
 
 function* rowsIn(part: readonly KeptRows[]): Generator<readonly Cell[]> {
-  for (const { read } of part) yield* rowsFromJson(read());
+  for (const { read } of part) yield* unpackRows(read());
 }

@@ -88,10 +88,17 @@ export function hasErrors({
   return failed + removalsFailed > 0 || stopped !== null;
 }
 
+/** By a run's headers. A copy of one is several times as quick as an object made from entries. */
+const emptyRows = new WeakMap<readonly string[], RowError['sourceRow']>();
+
 export function sourceRowOf({ run }: RunState, { cells }: SourceRow): RowError['sourceRow'] {
-  return Object.fromEntries(
-    run.source.headers.map((header, at) => [header, storedCell(cells[at] ?? null)]),
-  );
+  const { headers } = run.source;
+  if (!emptyRows.has(headers)) {
+    emptyRows.set(headers, Object.fromEntries(headers.map((header) => [header, null])));
+  }
+  const row = { ...emptyRows.get(headers) };
+  headers.forEach((header, at) => (row[header] = storedCell(cells[at] ?? null)));
+  return row;
 }
 
 /** In file order, which parallel requests do not keep. */

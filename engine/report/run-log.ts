@@ -1,11 +1,13 @@
-import { groupBy } from '../collections.ts';
+import { yieldToEventLoop } from '../event-loop.ts';
 import type { StoredRun } from '../journal/earlier-run.ts';
 import { replay, writtenChanges } from '../journal/replay.ts';
 import type { JournalStore } from '../journal/store.ts';
 import { printableJson } from '../printable.ts';
+import { inBlocks } from '../size.ts';
 import { sourceRowOf, type LoadResult, type RowError } from './result.ts';
 
 const LOG_VERSION = 1;
+const LINES_PER_BLOCK = 50;
 
 /** The lines of a run's log: its summary, its requests, its written rows and its failed ones. */
 export async function* runLogLines(
@@ -34,10 +36,21 @@ export async function* runLogLines(
     });
   }
 
-  // The problems of one row share a line. A removal has only one.
-  for (const ofRow of groupBy(errors, (it) => (it.rowIndex < 0 ? it : it.rowIndex)).values()) {
-    const message = ofRow.length > 1 ? ofRow.map(withColumn).join(' ') : ofRow[0]?.message;
-    yield [printableJson({ event: 'error', ...ofRow[0], message })];
+  for (const lines of inBlocks(errorLines(errors), LINES_PER_BLOCK)) {
+    yield lines;
+    await yieldToEventLoop();
+  }
+}
+
+/** The problems of one row, which follow each other, share a line. A removal has only one. */
+function* errorLines(errors: readonly RowError[]): Generator<string> {
+  let ofRow: RowError[] = [];
+  for (const [at, error] of errors.entries()) {
+    ofRow.push(error);
+    if (error.rowIndex >= 0 && errors[at + 1]?.rowIndex === error.rowIndex) continue;
+    const message = ofRow.length > 1 ? ofRow.map(withColumn).join(' ') : error.message;
+    yield printableJson({ event: 'error', ...ofRow[0], message });
+    ofRow = [];
   }
 }
 
