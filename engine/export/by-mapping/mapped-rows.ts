@@ -4,6 +4,7 @@ import type { DataverseClient } from '../../dataverse/client.ts';
 import { columnsNamed, type Table } from '../../dataverse/metadata/table.ts';
 import { activityColumns, isInactive } from '../../dataverse/records/record-state.ts';
 import type { StoredRecord } from '../../dataverse/records/record.ts';
+import { visitAll, yieldToEventLoop } from '../../event-loop.ts';
 import type { BoundMapping } from '../../mapping/bind-mapping.ts';
 import { createsRecords, updatesRecords } from '../../mapping/modes.ts';
 import type { Cell } from '../../source/cell.ts';
@@ -93,6 +94,7 @@ export class MappedRows {
   async *blocks(): AsyncGenerator<Cell[][]> {
     for await (const lines of this.#lines.blocks()) {
       this.#request.signal?.throwIfAborted();
+      await yieldToEventLoop();
       yield lines.map(cellsIn);
     }
   }
@@ -118,7 +120,8 @@ export class MappedRows {
     for await (const records of pages) {
       signal?.throwIfAborted();
       for (const { values } of this.#parts) await values.prepare(records);
-      const lines = records.filter((it) => this.#isOwn(it)).map((it) => this.#lineOf(it));
+      const lines: string[] = [];
+      await visitAll(records, (it) => this.#isOwn(it) && lines.push(this.#lineOf(it)));
       await this.#lines.add(lines);
       this.total += lines.length;
       onRecords(lines.length);

@@ -4,6 +4,7 @@ import { Refusal } from '../../refusal.ts';
 import { isBlank, type Cell } from '../../source/cell.ts';
 import type { ReadRow } from '../../source/read-source.ts';
 import { recordsOf } from '../../source/records/records.ts';
+import type { LeftOutRow } from '../../source/source.ts';
 import { count, figure, quote } from '../../wording.ts';
 import type { CellBlocks } from '../csv.ts';
 import type { MappedRows } from './mapped-rows.ts';
@@ -62,7 +63,10 @@ export async function withEveryRowFound(
       lastRow,
     );
     // No footer is looked for above a last row that is sure to be a record.
-    for await (const block of source.rows(({ number }) => number === last && numbers.push(last))) {
+    const onLeftOut = ({ number, reason }: LeftOutRow): void => {
+      if (number === last || reason === 'heading') numbers.push(number);
+    };
+    for await (const block of source.rows(onLeftOut)) {
       for (const { number, malformed } of block) if (malformed) numbers.push(number);
     }
     return numbers;
