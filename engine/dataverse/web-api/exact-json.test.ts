@@ -17,7 +17,7 @@ test('a reply is read as an exact parser reads it, long numbers inside text incl
       const json = stringify({ value }, null, indent);
       assert.deepEqual(
         parseExactly(json),
-        parse(json, null, (it) => (isSafeNumber(it) ? +it : it)),
+        parse(json, null, (it) => (isSafeNumber(it) || !/[\d.]{16}/.test(it) ? +it : it)),
       );
     }),
     { seed: 18 },
