@@ -25,7 +25,7 @@ type Written = Omit<ColumnMapping, 'treatEmptyAsNull'>;
 export interface RecordRows {
   /** Updates the records by their ids, and only where a value differs. It has no defaults. */
   readonly mapping: object;
-  rowOf(record: StoredRecord): JsonRow;
+  readonly rowOf: (record: StoredRecord) => JsonRow;
 }
 
 /** @param tables Those that the lookups can point at. */
