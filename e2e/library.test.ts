@@ -133,7 +133,9 @@ test('a script exports a workbook or a template, and loads it back with its own 
   const loader = new Loader(w.url, async () => ({ accessToken: w.sandbox.token }));
   const request = { entitySet: 'dv_items', columns: ['dv_code', 'dv_name'] };
   const edit = async (name, change) => {
-    const book = await new exceljs.Workbook().xlsx.readFile(w.path(name));
+    // exceljs would make a validation for each cell of a column.
+    const options = { ignoreNodes: ['dataValidations'] };
+    const book = await new exceljs.Workbook().xlsx.readFile(w.path(name), options);
     change(book.worksheets[0]);
     await book.xlsx.writeFile(w.path(name));
   };

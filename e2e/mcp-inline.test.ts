@@ -1,4 +1,4 @@
-// What an assistant with no files can do. The server is in this process, with its token in process.env.
+// What an assistant with no files can do.
 import assert from 'node:assert/strict';
 import { readdir, stat } from 'node:fs/promises';
 import { test } from 'node:test';

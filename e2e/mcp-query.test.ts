@@ -1,4 +1,4 @@
-// Querying and exporting through MCP. The server is in this process, with its token in process.env.
+// Querying and exporting through MCP.
 import assert from 'node:assert/strict';
 import { readdir } from 'node:fs/promises';
 import { test } from 'node:test';

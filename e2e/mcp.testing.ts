@@ -34,6 +34,7 @@ export async function connectMcp(t, w, ...flags) {
 /** The same client on a server in this process, which takes whole paths. */
 export async function connectMcpInProcess(t, w, { readOnly = false } = {}) {
   process.env.DVLOAD_ACCESS_TOKEN = w.env.DVLOAD_ACCESS_TOKEN;
+  t.after(() => delete process.env.DVLOAD_ACCESS_TOKEN);
   const [near, far] = InMemoryTransport.createLinkedPair();
   await toolServer(readOnly, t.signal).connect(far);
   const client = new Client({ name: 'test', version: '1' });
