@@ -73,9 +73,9 @@ function escape(text: string): string {
   return text.replace(/[&<>"\t\r\n]/g, (mark) => `&${ENTITIES[mark] ?? `#${mark.charCodeAt(0)}`};`);
 }
 
-/** Whether more rows follow. Only a reply that was asked for annotations says so. */
-export function hasMoreRecords(reply: Json): boolean {
-  return reply['@Microsoft.Dynamics.CRM.morerecords'] === true;
+/** Whether more rows follow. A last page may not say, and nor does a reply without annotations. */
+export function hasMoreRecords(reply: Json): boolean | undefined {
+  return reply['@Microsoft.Dynamics.CRM.morerecords'] as boolean | undefined;
 }
 
 /** What the next page's `paging-cookie` takes. Some queries get none. */

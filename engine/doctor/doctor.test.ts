@@ -124,6 +124,15 @@ const FAULTS = [
   ['solutions', 'unavailable', /HTTP 404/, noSuch('solutioncomponents')],
   ['new-table', 'unavailable', /HTTP 404/, noSuch('publishers')],
   ['dataflows', 'unavailable', /HTTP 404/, noSuch('msdyn_dataflows')],
+  ['views', 'unavailable', /HTTP 404.*cannot use a view/, noSuch('savedqueries')],
+  [
+    'views',
+    'failed',
+    /second page/,
+    (rig) => rig.editRequests(/page%3D%222%22(?=%20paging)/, 'page%3D%223%22'),
+  ],
+  ['ranges', 'unavailable', /HTTP 501.*slower/, noSuch('fetchXml')],
+  ['ranges', 'failed', /does not compare ids/, (rig) => rig.editRequests(/%20gt%20/, '%20ge%20')],
 ] as const;
 
 for (const [id, status, words, arrange, options] of FAULTS) {

@@ -2,6 +2,7 @@ import { systemClock } from '../clock.ts';
 import { failed, skipped, type Check, type DoctorJob } from './check.ts';
 import { CORS, NETWORK, SIGN_IN } from './connection-checks.ts';
 import { TimedOut, within } from './deadline.ts';
+import { EXPORT_CHECKS } from './export-checks.ts';
 import { EXTRA_CHECKS } from './extra-checks.ts';
 import { Findings } from './findings.ts';
 import * as records from './record-checks.ts';
@@ -33,6 +34,7 @@ const DATAVERSE_CHECKS: readonly Check<Subject>[] = [
   tables.BULK,
   tables.HOST_WRITES,
   ...EXTRA_CHECKS,
+  ...EXPORT_CHECKS,
 ];
 const OUT_OF_TIME = 'The minute ran out, since Dataverse answers slowly.';
 

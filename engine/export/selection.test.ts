@@ -262,6 +262,13 @@ test('many pages', async (t) => {
     );
   });
 
+  await t.test('of a view all come when a proxy drops the request for annotations', async () => {
+    addView('Plain', '<attribute name="name"/>');
+    sandbox.hooks.intercept = (request, proceed) => (request.headers.delete('Prefer'), proceed());
+    assert.equal((await read({ view: 'Plain' })).length, 11_000);
+    sandbox.hooks.intercept = undefined;
+  });
+
   await t.test('of a table are read in ranges, each record once', async () => {
     const records = await readWithDelete({
       columns: ['name'],

@@ -1,8 +1,11 @@
 import { PAGE_SIZE, type DataverseClient } from '../../dataverse/client.ts';
+import { MOST_WITHOUT_COOKIE } from '../../dataverse/fetch-xml.ts';
 import type { Table } from '../../dataverse/metadata/table.ts';
 import { encodeFilter } from '../../dataverse/records/filter.ts';
 import { recordsIn } from '../../dataverse/records/find-records.ts';
 import { count } from '../../wording.ts';
+import { hasRanges, unlessRefused } from './ordered-read.ts';
+import { idAfter } from './read-table.ts';
 
 export interface RecordCount {
   readonly count: number;
@@ -26,11 +29,13 @@ export async function countRecords(request: CountRequest): Promise<RecordCount> 
   const { client, table, filter, most, isPlainQuery, isAllRecords, ids } = request;
   let counted = 0;
   // Dataverse stops counting at one page, and in an elastic table sooner.
-  if (isPlainQuery && most <= PAGE_SIZE && !table.elastic && !table.virtual) {
+  if (isPlainQuery && most <= PAGE_SIZE && hasRanges(table)) {
     const where = filter ? `&$filter=${encodeFilter(filter)}` : '';
     const path = `${table.entitySet}?$select=${table.primaryId}&$top=1&$count=true${where}`;
     counted = Number((await client.read(path))['@odata.count']);
     if (counted < PAGE_SIZE) return { count: counted, is: 'exact' };
+  } else if (isPlainQuery && !filter && hasRanges(table) && (await reaches(request, most))) {
+    counted = most;
   } else {
     for await (const block of ids()) if ((counted += block.length) >= most) break;
     if (counted < most) return { count: counted, is: 'exact' };
@@ -39,6 +44,16 @@ export async function countRecords(request: CountRequest): Promise<RecordCount> 
   return daily && daily >= counted
     ? { count: daily, is: 'about' }
     : { count: counted, is: 'at-least' };
+}
+
+/** Whether the table is sure to have so many records. Skipping them is far quicker than reading. */
+async function reaches(request: CountRequest, records: number): Promise<boolean> {
+  let id: string | undefined;
+  for (let left = records; left > 0; left -= MOST_WITHOUT_COOKIE) {
+    id = await idAfter(request, id, Math.min(left, MOST_WITHOUT_COOKIE)).catch(unlessRefused);
+    if (id === undefined) return false;
+  }
+  return true;
 }
 
 /** Such as "12 records", "about 80,000 records" or "5,000 records or more". */

@@ -5,6 +5,7 @@
 import { PAGE_SIZE, type DataverseClient } from '../../dataverse/client.ts';
 import { DataverseError } from '../../dataverse/dataverse-error.ts';
 import { MOST_WITHOUT_COOKIE } from '../../dataverse/fetch-xml.ts';
+import type { Table } from '../../dataverse/metadata/table.ts';
 import type { StoredRecord } from '../../dataverse/records/record.ts';
 import { pageSizeFor } from './page-size.ts';
 
@@ -37,6 +38,11 @@ const MOST_AHEAD = 5;
 const FULLNESS = 0.98;
 /** Pages this small hold long text. */
 const SMALL_PAGE = PAGE_SIZE / 10;
+
+/** The queries of other tables are not SQL Server's, and need not compare values as they sort them. */
+export function hasRanges({ elastic, virtual }: Table): boolean {
+  return !elastic && !virtual;
+}
 
 /** Every record of the query in its order, a page at a time. One that fits a page takes one request. */
 export async function* readInOrder(query: OrderedQuery, pageSize: number): Blocks {
@@ -120,7 +126,7 @@ async function* inRanges(
 }
 
 /** Ranges only save time, so a table or a filter that cannot have them is read without. */
-function unlessRefused(error: unknown): undefined {
+export function unlessRefused(error: unknown): undefined {
   if (error instanceof DataverseError) return undefined;
   throw error;
 }

@@ -4,7 +4,7 @@ import type { Json } from '../../dataverse/gateway.ts';
 import { propertyName } from '../../dataverse/metadata/table.ts';
 import { encodeFilter } from '../../dataverse/records/filter.ts';
 import { CURRENCY, type StoredRecord } from '../../dataverse/records/record.ts';
-import { readInOrder, type Page, type Range } from './ordered-read.ts';
+import { hasRanges, readInOrder, type Page, type Range } from './ordered-read.ts';
 import { firstPageSize } from './page-size.ts';
 import { toRecords, type RecordsWanted } from './to-records.ts';
 
@@ -16,13 +16,11 @@ export interface TableRead extends RecordsWanted {
 /** Every record, several pages at once and in bounded memory. Lookups come with their names. */
 export async function* readTable(read: TableRead): AsyncGenerator<readonly StoredRecord[]> {
   const { client, table } = read;
-  // Their queries are not SQL Server's, and need not compare ids as they sort them.
-  const hasRanges = !table.elastic && !table.virtual;
   yield* readInOrder(
     {
       client,
-      read: (range, pageSize) => readPage(read, pathOf(read, range), pageSize),
-      ...(hasRanges && { boundary: (from, rows) => idAfter(read, from, rows) }),
+      read: (range, pageSize) => readPage(read, pathOfRange(read, range), pageSize),
+      ...(hasRanges(table) && { boundary: (from, rows) => idAfter(read, from, rows) }),
     },
     await firstPageSize(read),
   );
@@ -33,7 +31,7 @@ export async function firstOfTable(
   read: TableRead,
   most: number,
 ): Promise<readonly StoredRecord[]> {
-  return (await readPage(read, `${pathOf(read, {})}&$top=${most}`)).records;
+  return (await readPage(read, `${pathOfRange(read, {})}&$top=${most}`)).records;
 }
 
 /** The id that is `rows` records after `from`. OData cannot skip records, but FetchXML's pages can. */
@@ -54,7 +52,7 @@ export async function idAfter(
   return (value as Json[])[0]?.[attribute] as string | undefined;
 }
 
-function pathOf({ table, columns, filter }: TableRead, { from, to }: Range): string {
+export function pathOfRange({ table, columns, filter }: TableRead, { from, to }: Range): string {
   const { entitySet, primaryId } = table;
   const currency = columns.some(({ type }) => type === 'money') ? [CURRENCY] : [];
   const properties = new Set([primaryId, ...columns.map(propertyName), ...currency]);

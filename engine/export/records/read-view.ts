@@ -8,7 +8,7 @@ import { findColumn, propertyName, type Column } from '../../dataverse/metadata/
 import type { StoredRecord } from '../../dataverse/records/record.ts';
 import { quote } from '../../wording.ts';
 import { IdSet } from './id-set.ts';
-import { follow, readInOrder, type OrderedQuery, type Page } from './ordered-read.ts';
+import { follow, hasRanges, readInOrder, type OrderedQuery, type Page } from './ordered-read.ts';
 import { firstPageSize } from './page-size.ts';
 import { toRecords, type RecordsWanted } from './to-records.ts';
 import { isTrue, type ViewQuery } from './view-query.ts';
@@ -84,7 +84,7 @@ class ViewPages {
     // Choices and lookups are sorted by their labels, and compared by their values.
     const isCompared =
       attribute === table.primaryId || (column?.type === 'string' && !column.secured);
-    if (isCompared && !table.elastic && !table.virtual) {
+    if (isCompared && hasRanges(table)) {
       this.#cut = { attribute, isDescending: isTrue(descending) };
     }
   }
@@ -172,7 +172,8 @@ class ViewPages {
     const valueOf = (row?: Json) => (this.#cut && row?.[this.#cut.attribute]) ?? undefined;
     this.#hasSeenEmpty ||= rows.length > 0 && valueOf(rows[0]) === undefined;
     const last = valueOf(rows.at(-1)) as string | undefined;
-    if (!hasMoreRecords(reply)) return { records, last };
+    const hasMore = hasMoreRecords(reply);
+    if (!(hasMore ?? rows.length >= size)) return { records, last };
 
     const nextCookie = pagingCookie(reply);
     const lastId = records.at(-1)?.id;
@@ -181,7 +182,8 @@ class ViewPages {
       const others = conditions.filter(({ attributes }) => attributes.operator !== 'gt');
       return { records, last, next: () => this.#page([...others, after], size) };
     }
-    this.mayHaveMissed ||= !nextCookie;
+    // A single full page that promises no more is most likely the whole.
+    this.mayHaveMissed ||= !nextCookie && (hasMore === true || number > 1);
     if (!nextCookie && (number + 1) * size > MOST_WITHOUT_COOKIE) return { records, last };
     return { records, last, next: () => this.#page(conditions, size, number + 1, nextCookie) };
   }
