@@ -10,6 +10,7 @@ import {
   tightLimits,
   twelveServers,
 } from './jobs.ts';
+import { runLoadBack } from './load-back.ts';
 import { migrate } from './migration.ts';
 import {
   baseline,
@@ -305,6 +306,17 @@ export const AIMS: Readonly<Record<string, (setting: Setting) => Promise<Measure
   },
 
   export: ({ scale }) => exported(500_000 * scale, 3),
+
+  async 'load-back'({ scale }) {
+    const { written, requests, ...program } = await runLoadBack(100_000 * scale, 300);
+    return {
+      runs: { program },
+      figures: [
+        ['rows written', written, { exactly: 300 }],
+        ['requests', requests, { under: 20 }],
+      ],
+    };
+  },
 
   'export-view': ({ scale }) => exported(100_000 * scale, 2, 'Active Items'),
 };

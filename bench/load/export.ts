@@ -14,7 +14,7 @@ import { PUBLISHED_COSTS, type ModelledRun } from './modelled.ts';
 import { runProgram, type RealRun } from './real.ts';
 
 const LOOKUPS = [CATEGORY.column, 'ownerid', 'transactioncurrencyid'];
-const COLUMNS = [...Object.keys(record(0)), ...LOOKUPS, 'statuscode', 'createdon'];
+export const COLUMNS = [...Object.keys(record(0)), ...LOOKUPS, 'statuscode', 'createdon'];
 const SEEDED_AT_ONCE = 5000;
 
 function record(at: number): Record<string, unknown> {
@@ -29,7 +29,7 @@ function record(at: number): Record<string, unknown> {
 }
 
 /** Most ids are the server's own, in sequence. One batch in five has random ones. */
-function seed(sandbox: Sandbox, total: number): void {
+export function seed(sandbox: Sandbox, total: number): void {
   const categories = sandbox.seed(
     CATEGORY.entitySet,
     CATEGORY.names.map((dv_name) => ({ dv_name })),

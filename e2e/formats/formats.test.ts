@@ -25,8 +25,8 @@ test('version 1: mappings and plans open whole, and a newer version is refused',
   ]) {
     const text = await sample(`v1/${name}`);
     assert.deepEqual(JSON.parse(format(parse(text))), JSON.parse(text));
-    assert.throws(() => parse('{ "schemaVersion": 2, "name": [] }'), {
-      message: /^The \w+ was written by a newer dvload: its schemaVersion is 2.* Update dvload\.$/,
+    assert.throws(() => parse('{ "schemaVersion": 3, "name": [] }'), {
+      message: /^The \w+ was written by a newer dvload: its schemaVersion is 3.* Update dvload\.$/,
     });
   }
   const { steps } = parsePlanText(await sample('v1/runs.dvplan.json'));

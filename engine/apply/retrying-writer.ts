@@ -74,6 +74,7 @@ export class RetryingWriter {
   readonly #table: Table;
   readonly #operation: Operation;
   readonly #sender: Sender;
+  readonly #withEtags: boolean;
   readonly #encode: ReturnType<typeof bodyEncoder>;
   #forbiddenInARow = 0;
   #hasWritten = false;
@@ -83,6 +84,7 @@ export class RetryingWriter {
     const { client, batchSize, tables } = options;
     this.#options = options;
     this.#table = table;
+    this.#withEtags = withEtags;
     this.#operation = OPERATIONS[action];
     const hasBulk = !withEtags && this.#operation.hasBulk(table);
     this.#sender = new Sender(client, table, hasBulk, batchSize);
@@ -119,7 +121,7 @@ export class RetryingWriter {
         const most = isStopped() ? 0 : round === 0 ? Infinity : this.size;
         const checked = writes.filter(isOpen).filter((it, at) => at < most || it.mustCheck);
         const startedAt = client.clock.now();
-        await this.#check(checked);
+        await this.#check(round === 0 ? checked.filter((it) => !this.#trustsPlan(it)) : checked);
         const checkedAt = client.clock.now();
         if (round === 0) this.#sender.checked(checkedAt - startedAt);
         if (isStopped()) break;
@@ -148,6 +150,16 @@ export class RetryingWriter {
     await this.#options.client.waitOutLateRequests().catch(() => {
       for (const write of exposed) write.outcome = undefined;
     });
+  }
+
+  /** Gives a write the record as its plan read it, if the request will fail should that be outdated. */
+  #trustsPlan(write: PendingWrite): boolean {
+    const { id, old = {}, readFrom: etag } = write.change;
+    // A host with flaws can lose the means to send an ETag at any moment.
+    const isGuarded = this.#withEtags && !this.#options.client.gateway.flaws;
+    if (!etag || !isGuarded || write.mustCheck) return false;
+    write.record = { id, fields: old, etag };
+    return true;
   }
 
   async #check(writes: readonly PendingWrite[]): Promise<void> {

@@ -62,6 +62,8 @@ export interface Change extends Dependent {
   readonly within?: string;
   /** The version of the record that it was planned for, where an edit of any column matters. */
   readonly etag?: string;
+  /** The version that `old` was read from. A first request can carry it in place of a check. */
+  readonly readFrom?: string;
   /** All that a delete may take along. */
   readonly related?: readonly RelatedGroup[];
   /** Related tables that could not be searched, and that the delete goes ahead without. */

@@ -20,7 +20,12 @@ export function asWritten(cell: Cell): string | null {
     return isTooLongForExcel(digits) ? wrapped(digits) : digits;
   }
   if (cell instanceof Date) return cellText(cell).replace('T', ' ');
-  return typeof cell === 'boolean' ? String(cell) : csvText(cellText(cell));
+  return typeof cell === 'boolean' ? String(cell) : csvText(withoutZero(cellText(cell)));
+}
+
+/** A zero byte marks a text file as damaged. A table's export keeps the true value in its hidden cell. */
+function withoutZero(text: string): string {
+  return text.replaceAll('\0', '␀');
 }
 
 /** Lines of delimited text. Their cells are written as they stand, so give them `asWritten`. */

@@ -1,4 +1,4 @@
-import type { Column } from '../dataverse/metadata/table.ts';
+import { isTextColumn, type Column } from '../dataverse/metadata/table.ts';
 import { isReference, type Field, type StoredRecord } from '../dataverse/records/record.ts';
 import type { Cell } from '../source/cell.ts';
 import type { TimeZone } from '../values/dates/time-zone.ts';
@@ -24,7 +24,8 @@ export function shownField({ fields, shown }: StoredRecord, { name }: Column): F
 /** A value as people work with it in a sheet. One that Excel would change is text. */
 export function exportCell(column: Column, field: Field, zone: TimeZone): Cell {
   if (field === null) return column.secured ? SECURED : null;
-  if (isReference(field)) return field.name?.trim() ? field.name : NO_NAME;
+  if (isReference(field)) return field.name?.trim() ? withPlainBreaks(field.name) : NO_NAME;
+  if (isTextColumn(column)) return withPlainBreaks(String(field));
   if (column.type === 'datetime') {
     const time = Date.parse(field as string);
     const wallClock = column.behavior === 'UserLocal' ? zone.wallClock(time) : time;
@@ -44,6 +45,11 @@ export function exportCell(column: Column, field: Field, zone: TimeZone): Cell {
   return column.type === 'multichoice'
     ? String(field).split(',').map(label).join('; ')
     : label(field);
+}
+
+/** Excel keeps a line break as a line feed alone. */
+export function withPlainBreaks(text: string): string {
+  return text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
 }
 
 /** The cell, or the start of a text that is too long for one. */

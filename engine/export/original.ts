@@ -8,7 +8,7 @@ import { isBlank, storedCell, type Cell } from '../source/cell.ts';
 import { cellText } from '../values/cell-text.ts';
 import { SECOND } from '../values/dates/written-date.ts';
 import { sameValue } from '../values/stored.ts';
-import { LONGEST_CELL } from './export-cell.ts';
+import { LONGEST_CELL, withPlainBreaks } from './export-cell.ts';
 
 /** One cell as it was handed out, and the value behind it. */
 export interface OriginalCell {
@@ -55,8 +55,9 @@ export function comparable(given: Cell): string {
   // A time is an inexact fraction of a day in a workbook.
   if (cell instanceof Date) return cellText(new Date(Math.round(+cell / SECOND) * SECOND));
   if (isBlank(cell)) return '';
-  // Excel keeps a line break as a line feed alone.
-  return typeof cell === 'string' ? cell.replace(/\r\n?/g, '\n') : cellText(cell);
+  if (typeof cell !== 'string') return cellText(cell);
+  // LibreOffice saves text that looks like an escape within an escape as the inner one.
+  return withPlainBreaks(cell.includes('_x005F_') ? cell.replace(/_(x005F_)+/g, '_') : cell);
 }
 
 export function originalOf(field: Field, cell: Cell): OriginalCell {

@@ -10,7 +10,7 @@ import type { MappingProblem } from '../refusal.ts';
 import { kindFits, naturalKind } from '../values/kind.ts';
 import { nearestHint, quote } from '../wording.ts';
 import { mappingRefusal } from './mapping-problem.ts';
-import { columnLabel, type ColumnMapping, type Mapping } from './mapping.ts';
+import { columnLabel, lookupSets, type ColumnMapping, type Mapping } from './mapping.ts';
 
 /** A table that a lookup points at, and the column there that a cell is matched on. */
 export interface LookupSide {
@@ -44,6 +44,7 @@ export interface BoundMapping {
 
 /** Reads the metadata that a mapping depends on, and refuses a mapping that does not fit it. */
 export async function bindMapping(mapping: Mapping, catalog: Catalog): Promise<BoundMapping> {
+  catalog.expect?.([mapping.targetEntitySet, ...mapping.columns.flatMap(lookupSets)]);
   const table = await catalog.table(mapping.targetEntitySet);
   if (!table) {
     const message = await noSuchTable('targetEntitySet', mapping.targetEntitySet, catalog);

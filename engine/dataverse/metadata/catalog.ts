@@ -1,17 +1,17 @@
+import { chunk } from '../../collections.ts';
 import type { DataverseClient } from '../client.ts';
 import { DataverseError } from '../dataverse-error.ts';
 import type { Json } from '../gateway.ts';
 import { encodeFilter, textLiteral } from '../records/filter.ts';
 import {
   isVirtual,
-  toTable,
   type AttributeDefinition,
   type EntityDefinition,
   type ManyToManyDefinition,
-  type MoneySettings,
   type RelationshipDefinition,
 } from './definitions.ts';
 import { endsOf, toRelationship, type Relationship } from './relationships.ts';
+import { definition, detailQueries, tableOf, unlessRefused, type Answer } from './table-details.ts';
 import type { Table, TableName } from './table.ts';
 
 export interface TableKind extends TableName {
@@ -25,6 +25,8 @@ export interface Catalog {
   /** `undefined` when the environment has no such entity set. */
   table(entitySet: string): Promise<Table | undefined>;
   tableNames(): Promise<TableName[]>;
+  /** Says which tables are about to be asked for, so that they can share their requests. */
+  expect?(entitySets: readonly string[]): void;
 }
 
 export async function tableByLogicalName(
@@ -37,23 +39,8 @@ export async function tableByLogicalName(
 
 const NAMES = 'EntityDefinitions?$select=LogicalName,EntitySetName,PrimaryIdAttribute';
 const KINDS = `${NAMES},TableType,DataProviderId,IsBPFEntity`;
-const OPTIONS = '$select=LogicalName&$expand=OptionSet';
-
-/** What each type of attribute adds can only be selected through a cast to that type. */
-const TYPE_DETAILS: Readonly<Record<string, string>> = {
-  String: '$select=LogicalName,MaxLength',
-  Memo: '$select=LogicalName,MaxLength',
-  Integer: '$select=LogicalName,MinValue,MaxValue',
-  Decimal: '$select=LogicalName,MinValue,MaxValue,Precision',
-  Double: '$select=LogicalName,MinValue,MaxValue,Precision',
-  Money: '$select=LogicalName,MinValue,MaxValue,Precision,PrecisionSource',
-  DateTime: '$select=LogicalName,DateTimeBehavior,Format',
-  Boolean: OPTIONS,
-  Picklist: OPTIONS,
-  MultiSelectPicklist: OPTIONS,
-  State: OPTIONS,
-  Status: OPTIONS,
-};
+/** A large table's definition takes two megabytes, and ToolBox passes on 16 in one reply. */
+const TABLES_PER_READ = 7;
 
 /** Reads metadata from Dataverse, each table once. */
 export class LiveCatalog implements Catalog {
@@ -70,9 +57,21 @@ export class LiveCatalog implements Catalog {
   }
 
   table(entitySet: string): Promise<Table | undefined> {
-    const table = this.#tables.get(entitySet) ?? this.#readTable(entitySet);
-    this.#tables.set(entitySet, table);
-    return table;
+    this.expect([entitySet]);
+    return this.#tables.get(entitySet) as Promise<Table | undefined>;
+  }
+
+  expect(entitySets: readonly string[]): void {
+    const unread = [...new Set(entitySets)].filter((set) => !this.#tables.has(set));
+    for (const some of chunk(unread, TABLES_PER_READ)) {
+      const tables = this.#readTables(some);
+      for (const [at, set] of some.entries()) {
+        const table = tables.then((all) => all[at]?.());
+        // Its failure is for whoever asks for the table, if anyone does.
+        table.catch(() => undefined);
+        this.#tables.set(set, table);
+      }
+    }
   }
 
   tableNames(): Promise<TableName[]> {
@@ -135,52 +134,34 @@ export class LiveCatalog implements Catalog {
     }));
   }
 
-  async #readTable(entitySet: string): Promise<Table | undefined> {
+  /** For each entity set, what gives its table or throws its own error. */
+  async #readTables(entitySets: readonly string[]): Promise<(() => Table | undefined)[]> {
     // The filter only saves reading every table's name.
-    const filter = encodeFilter(`EntitySetName eq ${textLiteral(entitySet)}`);
+    const tests = entitySets.map((set) => `EntitySetName eq ${textLiteral(set)}`);
     const some = await (this.#names
       ? undefined
-      : this.#client.readIfAllowed(`${NAMES}&$filter=${filter}`));
-    const names = some ? toNames(some) : await this.tableNames();
-    const name = names.find((candidate) => candidate.entitySet === entitySet);
-    if (!name) return undefined;
-    const path = definition(name.logicalName);
-    const entity = (await this.#client.read(
-      `${path}?$expand=Attributes,Keys,ManyToOneRelationships`,
-    )) as unknown as EntityDefinition;
-
-    const types = new Set(entity.Attributes.map((attribute) => attribute.AttributeTypeName?.Value));
-    const casts = Object.entries(TYPE_DETAILS)
-      .filter(([type]) => types.has(`${type}Type`))
-      .map(
-        ([type, query]) =>
-          `${path}/Attributes/Microsoft.Dynamics.CRM.${type}AttributeMetadata?${query}`,
-      );
-    const [creates, updates, ...details] = await this.#client.readMany([
-      messageSupport('CreateMultiple', name.logicalName),
-      messageSupport('UpdateMultiple', name.logicalName),
-      ...casts,
-    ]);
-    const Attributes = withDetails(entity.Attributes, details);
-    const bulk = { create: recordsOf(creates).length > 0, update: recordsOf(updates).length > 0 };
-    return toTable({ ...entity, Attributes }, bulk, await this.#readMoneySettings(Attributes));
-  }
-
-  async #readMoneySettings(attributes: readonly AttributeDefinition[]): Promise<MoneySettings> {
-    if (!attributes.some(({ PrecisionSource }) => PrecisionSource)) return {};
-    const [organizations, currencies] = await this.#client.readMany([
-      'organizations?$select=pricingdecimalprecision',
-      'transactioncurrencies?$select=currencyprecision',
-    ]);
-    const organization = recordsOf(organizations)[0]?.pricingdecimalprecision;
-    return {
-      organization: typeof organization === 'number' ? organization : undefined,
-      byCurrency: Object.fromEntries(
-        recordsOf(currencies).flatMap(({ transactioncurrencyid: id, currencyprecision }) =>
-          typeof currencyprecision === 'number' ? [[id as string, currencyprecision]] : [],
-        ),
-      ),
-    };
+      : this.#client.readIfAllowed(`${NAMES}&$filter=${encodeFilter(tests.join(' or '))}`));
+    const names = (some ? toNames(some) : await this.tableNames()).filter(({ entitySet }) =>
+      entitySets.includes(entitySet),
+    );
+    const paths = names.map(
+      ({ logicalName }) =>
+        `${definition(logicalName)}?$expand=Attributes,Keys,ManyToOneRelationships`,
+    );
+    const entities =
+      paths.length === 1
+        ? [await this.#client.read(paths[0] as string)]
+        : await this.#client.readMany(paths);
+    const queries = entities.map((it) => (it instanceof DataverseError ? [] : detailQueries(it)));
+    const asked = [...new Set(queries.flat())];
+    const answers = await this.#client.readMany(asked);
+    return entitySets.map((set) => () => {
+      const at = names.findIndex(({ entitySet }) => entitySet === set);
+      const entity = entities[at];
+      if (entity instanceof DataverseError) throw entity;
+      const own = queries[at]?.map((query) => answers[asked.indexOf(query)] as Answer) ?? [];
+      return entity && tableOf(entity, own);
+    });
   }
 }
 
@@ -200,41 +181,6 @@ function toName(entity: EntityDefinition): TableName {
   };
 }
 
-function definition(logicalName: string): string {
-  return `EntityDefinitions(LogicalName='${logicalName}')`;
-}
-
-function messageSupport(message: string, logicalName: string): string {
-  const filter = `sdkmessageid/name eq '${message}' and primaryobjecttypecode eq '${logicalName}'`;
-  return `sdkmessagefilters?$select=sdkmessagefilterid&$filter=${encodeFilter(filter)}`;
-}
-
-/** For answers that a load can do without: a refusal counts as no records. */
-function recordsOf(answer: Json | DataverseError | undefined): Json[] {
-  return (unlessRefused(answer)?.value ?? []) as Json[];
-}
-
-/** Metadata is read once for a whole job, so a temporary error must not pass for an answer. */
-function unlessRefused(answer: Json | DataverseError | undefined): Json | undefined {
-  if (!(answer instanceof DataverseError)) return answer;
-  if (answer.isTemporary) throw answer;
-  return undefined;
-}
-
 function unlessFailed(answer: Json | DataverseError | undefined): Json | undefined {
   return answer instanceof DataverseError ? undefined : answer;
-}
-
-function withDetails(
-  attributes: readonly AttributeDefinition[],
-  answers: readonly (Json | DataverseError)[],
-): AttributeDefinition[] {
-  const details = new Map<string, AttributeDefinition>();
-  for (const answer of answers) {
-    if (answer instanceof DataverseError) throw answer;
-    for (const detail of answer.value as AttributeDefinition[]) {
-      details.set(detail.LogicalName, detail);
-    }
-  }
-  return attributes.map((attribute) => ({ ...attribute, ...details.get(attribute.LogicalName) }));
 }

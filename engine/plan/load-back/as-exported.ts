@@ -2,6 +2,7 @@
 // touched could therefore change its record, so the record's value is turned into a cell instead.
 import type { Column } from '../../dataverse/metadata/table.ts';
 import { isReference, type Field } from '../../dataverse/records/record.ts';
+import { withPlainBreaks } from '../../export/export-cell.ts';
 import { isBlank, type Cell } from '../../source/cell.ts';
 import { cellText } from '../../values/cell-text.ts';
 import type { TimeZone } from '../../values/dates/time-zone.ts';
@@ -59,9 +60,4 @@ function wallClock(column: Column & { type: 'datetime' }, stored: Field, zone: T
 
 function asName(text: string): string {
   return withPlainBreaks(text).trim().toLowerCase();
-}
-
-/** Excel keeps a line break as a line feed alone. */
-function withPlainBreaks(text: string): string {
-  return text.replace(/\r\n?/g, '\n');
 }

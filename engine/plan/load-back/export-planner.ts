@@ -142,7 +142,7 @@ export class ExportPlanner {
     );
     return {
       ...planned,
-      item: { ...item, etag, overwrites: conflict },
+      item: { ...item, etag, readFrom: record.etag, overwrites: conflict },
       notices: conflict ? [...notices, overwritten] : notices,
     };
   }

@@ -1,4 +1,4 @@
-// What must hold of any export. `scripts/check-libreoffice.ts` runs these too.
+// What must hold of any export. `scripts/check-libreoffice.testing.ts` runs these too.
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { LosslessNumber } from 'lossless-json';
@@ -8,7 +8,18 @@ import { ID, roundTrip } from './round-trip.testing.ts';
 const AWKWARD_TEXT = [
   ...['007', '1E5', '1-2', 'TRUE', 'NULL', '#N/A', 'Total', '=1+1', '+47 555', '@x', "'quoted"],
   ...['="007"', ' padded ', 'a\r\nb', 'a\rb', 'a\tb', '_x0041_', '\u0001\u001f', '\ufeffx', '😀'],
-  ...['12345678901234567890', '4.47701E+11', '(secured)', '-----', '<a>&amp;', '\ufffe'],
+  ...[
+    '12345678901234567890',
+    '4.47701E+11',
+    '(secured)',
+    '-----',
+    '<a>&amp;',
+    '\ufffe',
+    '_x1_',
+    '_x005F_x0041_',
+    '\u007f\u0085',
+    'a\n\rb',
+  ],
 ];
 const text = (maxLength) =>
   fc.oneof(

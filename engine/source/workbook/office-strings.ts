@@ -11,10 +11,13 @@ function escapeCharacter(character: string): string {
   return `_x${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`;
 }
 
-/** Leaves tabs and line feeds as they are, since not every reader decodes escapes. */
+/**
+ * Leaves what XML can hold as it is, since not every reader decodes every escape. LibreOffice also
+ * takes fewer than four digits for one.
+ */
 export function escapeText(text: string): string {
   return text.replace(
-    /_(?=x[0-9A-Fa-f]{4})|(?![\t\n])[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu,
+    /_(?=x[0-9A-Fa-f]{1,3}_|x[0-9A-Fa-f]{4})|(?![\t\n\x7F-\x9F])[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu,
     escapeCharacter,
   );
 }
