@@ -29,25 +29,29 @@ const PLUMBING = new Set([
   ...['slaid', 'lastonholdtime', 'lastusedincampaign', 'partitionid', 'ttlinseconds'],
 ]);
 
+/** Phonetic names, and what Power Pages keeps of its users' sign-ins, a password's hash included. */
+const PLUMBING_PREFIX = /^(yomi|adx_(identity_|createdby|modifiedby|confirmremovepassword))/;
+
 /** Every column that can be exported. */
 export function exportableColumns(table: Table): Column[] {
   return table.columns.filter(({ type }) => type !== 'unsupported');
 }
 
-/** The name, the keys, what is required, what else people can edit, and last the owner and status. */
+/** The name, the keys, what is required, what else people can edit, addresses, and owner and status. */
 export function defaultColumns(table: Table): Column[] {
   const keys = table.keys.flatMap(({ columns }) => columns);
   const rankOf = ({ name, type, required }: Column): number => {
     if (name === table.primaryName) return 0;
-    if (name === 'ownerid' || type === 'state' || type === 'status') return 4;
+    if (name === 'ownerid' || type === 'state' || type === 'status') return 5;
     if (keys.includes(name)) return 1;
-    return required === 'none' ? 3 : 2;
+    if (required !== 'none' || name === 'firstname') return 2;
+    return /^address\d_/.test(name) ? 4 : 3;
   };
   const isEdited = (column: Column): boolean =>
     isWritable(column) &&
     column.type !== 'uniqueidentifier' &&
     !PLUMBING.has(column.name) &&
-    !column.name.startsWith('yomi');
+    !PLUMBING_PREFIX.test(column.name);
   return exportableColumns(table)
     .filter((column) => column.name === table.primaryName || isEdited(column))
     .sort((a, b) => rankOf(a) - rankOf(b) || a.displayName.localeCompare(b.displayName, 'en'));

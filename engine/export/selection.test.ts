@@ -5,6 +5,7 @@ import { bridgeRig } from '../../hosts/pptb/bridge-rig.testing.ts';
 import { connectClient } from '../dataverse/client.ts';
 import { LiveCatalog } from '../dataverse/metadata/catalog.ts';
 import { engineRig } from '../engine.testing.ts';
+import { defaultColumns } from './choose-columns.ts';
 import { describeCount } from './records/count.ts';
 import { openSelection } from './selection.ts';
 import { listViews } from './views.ts';
@@ -186,6 +187,14 @@ test('the default columns start with the name and hold no plumbing, and an amoun
     'transactioncurrencyid',
     'name',
   ]);
+});
+
+test("the default columns leave out a portal user's password hash", async () => {
+  const table = await selecting().catalog.table('contacts');
+  const title = table.columns.find(({ name }) => name === 'jobtitle');
+  const columns = [title, { ...title, name: 'adx_identity_passwordhash' }];
+
+  assert.deepEqual(defaultColumns({ ...table, columns }), [title]);
 });
 
 test('a template has no records and no read-only column, and gains what is required', async () => {

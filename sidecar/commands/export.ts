@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
 import type { TableRequest } from '../../engine/export/selection.ts';
 import { looksLikePlan } from '../../engine/mapping/json-file.ts';
 import { Refusal } from '../../engine/refusal.ts';
@@ -33,7 +33,7 @@ export function exportCommand(): Command {
     .option('-o, --output <file>', 'the .xlsx or .csv file to write (default: <what>.xlsx)')
     .option('--view <name>', "a system or personal view, for the table's records and columns")
     .option('--columns <a,b>', 'the logical names of the columns', names)
-    .option('--filter <odata>', 'only records that match, such as "statecode eq 0"')
+    .option('--filter <odata>', 'only records that match, such as "statecode eq 0"', filled)
     .option('--template', 'write no records, and only the columns that can be filled in')
     .option('--time-zone <name>', 'the zone of times, such as Europe/Berlin (default: your own)')
     .option('--force', 'replace the files if they exist')
@@ -43,7 +43,18 @@ export function exportCommand(): Command {
 
 /** The option may be given more than once. */
 function names(text: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, ...text.split(',').filter((name) => name.trim())];
+  return [
+    ...earlier,
+    ...filled(text)
+      .split(',')
+      .filter((name) => name.trim()),
+  ];
+}
+
+/** A script's empty variable must not export everything. */
+function filled(text: string): string {
+  if (/[^\s,]/.test(text)) return text;
+  throw new InvalidArgumentError('Give a value, or leave the option out.');
 }
 
 /** A table's name has no dot and no slash. */

@@ -43,7 +43,7 @@ export function explainFilterFault(
   if (!filter || !(error instanceof DataverseError) || error.kind !== 'refused') return error;
   const message =
     unknownColumn(table, filter) ??
-    `Dataverse refused the filter ${quote(filter)}: ${error.message.replace(/\.?\s*$/, '.')} ${EXAMPLE}`;
+    `Dataverse refused the filter ${quote(filter)} (${error.message}). ${EXAMPLE}`;
   return new Refusal('USAGE', message, { cause: error });
 }
 
