@@ -11,7 +11,8 @@ import { blankWordIn } from '../values/leftovers.ts';
 import { ambiguityRefusal, type Ambiguity } from './ambiguity.ts';
 import { BlankWords } from './blank-words.ts';
 import { ColumnSurvey, type Input, type SurveyedMapping } from './column-survey.ts';
-import type { ExportedRows, Recall } from './load-back/exported-rows.ts';
+import type { ExportedRows } from './load-back/exported-rows.ts';
+import type { Recall } from './load-back/settle-rows.ts';
 import type { MappedSource } from './open-source.ts';
 
 /** What one pass over the source found. It grows with keys and lookup values, not with cells. */

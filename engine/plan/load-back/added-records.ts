@@ -29,6 +29,8 @@ export interface RecordReader {
   /** By target, those that the file has. */
   readonly columns: ReadonlyMap<string, Column>;
   readonly zone: TimeZone;
+  /** The target of the column that people know a record by. */
+  readonly nameTarget: string | undefined;
 }
 
 /**

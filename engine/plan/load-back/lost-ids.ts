@@ -11,7 +11,7 @@ import type { Texts } from './export-layout.ts';
  */
 export async function recordsBehind(
   rows: readonly Texts[],
-  reader: RecordReader & { readonly nameTarget: string | undefined },
+  reader: RecordReader,
   { inFile, isAnyEnough }: { inFile: (id: string) => boolean; isAnyEnough: boolean },
 ): Promise<(string | undefined)[]> {
   const { client, table, columns, nameTarget = '' } = reader;
