@@ -79,7 +79,7 @@ test('blocks and requests are cut by size, and ordinary ones by count alone', as
 });
 
 test('records that are found beyond the room for them keep only their ids', async () => {
-  const found = new Found(await KeySet.of(1, [['a'], ['b'], ['c']]), false, 1500);
+  const found = new Found(await KeySet.of(1, [['a'], ['b'], ['c']]), { room: 1500 });
   const record = (id) => ({ id, fields: { text: 'x'.repeat(1000) } });
   found.set(['a'], [record('1')]);
   found.set(['b'], [record('2')]);

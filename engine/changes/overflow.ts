@@ -36,20 +36,20 @@ export class Overflow {
 
   row(row: SourceRow): SourceRow {
     const store = this.#storeFor(row.cells);
-    if (!store) return row;
-    return withStoredCells(row, store(packRows([row.cells])));
+    return store ? withStored(row, { cells: store(packRows([row.cells])) }, STORED_CELLS) : row;
   }
 
   /** @param names Those of its fields that can be large. They must hold plain JSON. */
-  fields<Holder extends object>(holder: Holder, ...names: (keyof Holder)[]): Holder {
-    let kept = holder;
+  fields<Holder extends object>(holder: Holder, ...names: (keyof Holder & string)[]): Holder {
+    const reads: Reads = {};
+    const getters: PropertyDescriptorMap = {};
     for (const name of names) {
       const store = this.#storeFor(holder[name]);
       if (!store) continue;
-      if (kept === holder) kept = { ...holder };
-      Object.defineProperty(kept, name, storedField(store(JSON.stringify(holder[name]))));
+      reads[name] = store(JSON.stringify(holder[name]));
+      getters[name] = STORED_JSON[name] ??= getterOf(name, JSON.parse);
     }
-    return kept;
+    return Object.keys(reads).length > 0 ? withStored(holder, reads, getters) : holder;
   }
 
   /** A change, or a row that needs none. */
@@ -67,30 +67,34 @@ export class Overflow {
 
 const inMemory: TextStore = (text) => () => text;
 
-const READ = Symbol('read');
+/** By the name of a field. */
+type Reads = Record<string, () => string>;
 
-/** One for all rows, since V8 gives an object with a getter of its own several times the room. */
-const STORED_CELLS: PropertyDescriptor = {
-  enumerable: true,
-  get(this: { [READ]: () => string }) {
-    return unpackRows(this[READ]())[0];
-  },
-};
+const READS = Symbol('reads');
+// Objects share their getters, since V8 gives one with a getter of its own several times the room.
+const STORED_CELLS = { cells: getterOf('cells', (text) => unpackRows(text)[0]) };
+const STORED_JSON: PropertyDescriptorMap = {};
 
-/** Whether each use of its cells is a read. */
-export function isStored(row: SourceRow): boolean {
-  return READ in row;
+function getterOf(name: string, parse: (text: string) => unknown): PropertyDescriptor {
+  return {
+    enumerable: true,
+    get(this: { [READS]: Reads }) {
+      return parse((this[READS][name] as Reads[string])());
+    },
+  };
 }
 
-// eslint-disable-next-line @typescript-eslint/no-unused-vars
-function withStoredCells({ cells, ...rest }: SourceRow, read: () => string): SourceRow {
-  return Object.defineProperties(rest, {
-    [READ]: { value: read },
-    cells: STORED_CELLS,
-  }) as SourceRow;
+function withStored<Holder extends object>(
+  holder: Holder,
+  reads: Reads,
+  getters: PropertyDescriptorMap,
+): Holder {
+  const kept = {} as Holder;
+  for (const name in holder) if (!(name in reads)) kept[name] = holder[name];
+  return Object.defineProperties(Object.defineProperty(kept, READS, { value: reads }), getters);
 }
 
-/** It stands apart so that its closure cannot keep the value that it replaces. */
-function storedField(read: () => string): PropertyDescriptor {
-  return { enumerable: true, get: () => JSON.parse(read()) as unknown };
+/** Whether each use of its cells, or of its large fields, is a read. */
+export function isStored(holder: object): boolean {
+  return READS in holder;
 }

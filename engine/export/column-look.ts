@@ -12,7 +12,7 @@ export interface ColumnLook {
   /** For the whole column, so that rows which are typed below get it too. */
   readonly style: Look;
   readonly headerStyle: Look;
-  /** In characters, for a column that has no values to fit. */
+  /** In characters, for a column that has no text to fit. */
   readonly emptyWidth: number;
   readonly validation?: Validation<readonly string[]>;
   /** For beside the selected cell: only what the cell itself cannot show. At most 255 characters. */
@@ -49,7 +49,11 @@ export function columnLook(
   const takes = whatItTakes(column);
   const notes = notesOn(sheetColumn, sheet).join(' ');
   return {
-    style: { format: formatOf(column), ...(isReadOnly && READ_ONLY.cell) },
+    style: {
+      format: formatOf(column),
+      ...(startsTopLeft(column) && { topLeft: true }),
+      ...(isReadOnly && READ_ONLY.cell),
+    },
     headerStyle: { ...PLAIN_HEADER, fill, format: isMarked ? REQUIRED_TEXT : TEXT },
     emptyWidth: emptyWidthOf(sheetColumn),
     validation: isReadOnly ? undefined : validationOf(sheetColumn, takes, sheet.isTemplate),
@@ -61,6 +65,11 @@ export function columnLook(
 
 function needsValue({ required, creatable, hasDefault, mayBeFilled }: Column): boolean {
   return required !== 'none' && creatable && !hasDefault && !mayBeFilled;
+}
+
+/** A date would touch the text beside it, and of several lines LibreOffice would show the last. */
+function startsTopLeft({ type }: Column): boolean {
+  return type === 'datetime' || type === 'memo';
 }
 
 function hasTime(column: Column): boolean {

@@ -4,7 +4,7 @@ import { PAGE_SIZE, type DataverseClient } from '../client.ts';
 import { DataverseError } from '../dataverse-error.ts';
 import { propertyName, type Column, type Table } from '../metadata/table.ts';
 import { keyFilters, type KeyFilter } from './filter.ts';
-import { Found } from './found.ts';
+import { Found, type Holding } from './found.ts';
 import { KeySet } from './key-set.ts';
 import { cleanToken, isPlainKey, looseToken, sureToken, type Key } from './key.ts';
 import { CURRENCY, keyOf, primaryIdColumn, toRecord, type StoredRecord } from './record.ts';
@@ -43,15 +43,11 @@ export function wholeRecord(table: Table): Pick<RecordQuery, 'columns' | 'whole'
   return { columns: table.columns.filter(({ type }) => type !== 'unsupported'), whole: true };
 }
 
-export interface ScanOptions {
+export interface ScanOptions extends Holding {
   /** Forces a scan, and sees every record of the table. */
   readonly visit?: (record: StoredRecord) => void;
   /** Whether keys that a scan did not find should be asked for by value too. */
   readonly confirmMisses?: (found: Found) => Promise<boolean>;
-  /** Lets the records that are found lose their fields, to save memory. */
-  readonly idsOnly?: boolean;
-  /** The size of the fields that are kept. Records that are found beyond it lose theirs. */
-  readonly room?: number;
 }
 
 /** Below this many queries, asking for the table's size would cost more than it could save. */
@@ -94,7 +90,7 @@ export async function findRecords(
     const found = await scan(query, keys, queries, options);
     if (found) return found;
   }
-  return ask(query, keys, new Found(keys, options.idsOnly, options.room));
+  return ask(query, keys, new Found(keys, options));
 }
 
 /** Lets the server's own collation say which records equal each key. */
@@ -214,9 +210,9 @@ async function scan(
   query: RecordQuery,
   keys: KeySet,
   mostPages: number,
-  { visit, confirmMisses, idsOnly, room }: ScanOptions,
+  { visit, confirmMisses, ...holding }: ScanOptions,
 ): Promise<Found | undefined> {
-  const found = new Found(keys, idsOnly, room);
+  const found = new Found(keys, holding);
   const doubtful = new KeySet(query.keyColumns.length);
   let onlyPlainKeys = true;
   /** Records whose key equals a wanted one but for invisible marks, by that key's number. */

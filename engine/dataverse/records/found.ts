@@ -16,6 +16,16 @@ export function lacksFields({ fields }: StoredRecord): boolean {
   return fields === NO_FIELDS;
 }
 
+/** How records that are found save memory. */
+export interface Holding {
+  /** Lets them lose their fields. */
+  readonly idsOnly?: boolean;
+  /** The size of the fields that are kept. Records that are found beyond it lose theirs. */
+  readonly room?: number;
+  /** Gives the form in which one within that room is kept. */
+  readonly hold?: (record: StoredRecord) => StoredRecord;
+}
+
 /** The records that the server holds equal to each key. */
 export class Found {
   readonly keys: KeySet;
@@ -23,13 +33,11 @@ export class Found {
   /** The id of each key's only record, or zeros: a fifth of the memory that a record takes. */
   readonly #ids: Uint8Array;
   #room: number;
+  readonly #hold: Holding['hold'];
 
-  /**
-   * @param idsOnly Lets records lose their fields.
-   * @param room The size of the fields that are kept. Later records lose theirs.
-   */
-  constructor(keys: KeySet, idsOnly = false, room = Infinity) {
+  constructor(keys: KeySet, { idsOnly = false, room = Infinity, hold }: Holding = {}) {
     this.#room = idsOnly ? Infinity : room;
+    this.#hold = hold;
     this.keys = keys;
     this.#ids = new Uint8Array(idsOnly ? keys.size * GUID_LENGTH : 0);
   }
@@ -60,8 +68,9 @@ export class Found {
   }
 
   #asHeld(record: StoredRecord): StoredRecord {
-    if (this.#room === Infinity || (this.#room -= sizeOf(record.fields)) >= 0) return record;
-    return withoutFields(record);
+    if (this.#room === Infinity || lacksFields(record)) return record;
+    if ((this.#room -= sizeOf(record.fields)) < 0) return withoutFields(record);
+    return this.#hold?.(record) ?? record;
   }
 
   #setAt(number: number, records: readonly StoredRecord[]): void {

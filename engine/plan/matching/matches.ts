@@ -1,3 +1,4 @@
+import { isStored, Overflow } from '../../changes/overflow.ts';
 import { PAGE_SIZE } from '../../dataverse/client.ts';
 import type { Column } from '../../dataverse/metadata/table.ts';
 import {
@@ -53,11 +54,13 @@ export class Matches {
         size <= LARGEST_RECORD_HELD);
     const idsOnly = values === 0 || !holdsValues;
     const columns = [...(holdsValues ? query.columns : []), ...(options.alsoRead ?? [])];
+    const overflow = new Overflow({ all: true });
     const { found, warnings } = await findByAnyForm(keys.present(), (all) =>
       findRecords({ ...query, columns, whole: false }, all, {
         ...options,
         idsOnly,
         room: MOST_SIZE_HELD,
+        hold: (record) => overflow.fields(record, 'fields'),
       }),
     );
     const matches = new Matches(query, keys, found, holdsValues);
@@ -114,7 +117,10 @@ export class Matches {
         rows.flatMap(({ key }) => (key && keys.numberOf(key) === undefined ? [key] : [])),
       );
     }
-    const candidates = rows.map(({ key }) => (key ? this.#found.get(key) : []));
+    // Fields that have left memory are read once, here.
+    const candidates = rows.map(({ key }) =>
+      (key ? this.#found.get(key) : []).map((it) => (isStored(it) ? { ...it } : it)),
+    );
     const unread = candidates.flat().flatMap((record) => (this.#isUnread(record) ? record.id : []));
     const earlier = rows.flatMap(({ row }) => row.recordId ?? []);
     const read = await readByIds(this.#query, [...unread, ...earlier]);

@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { buffer } from 'node:stream/consumers';
+import exceljs from 'exceljs';
 import fc from 'fast-check';
 import JSZip from 'jszip';
 import { at, open, read } from '../source.testing.ts';
-import type { Cell } from '../cell.ts';
+import { storedCell, type Cell } from '../cell.ts';
+import { writeZip } from '../package/zip-writer.ts';
 import { writeWorkbook } from './workbook-writer.ts';
 
 const written = (sheets) =>
@@ -85,4 +87,83 @@ test('headers that no table can have are kept, in a plain range', async () => {
   const sheet = { name: 'Data', table: 'Data', headers: ['Id', 'ID'], rows: [[1, 2]] };
   const { layout, grid } = await read(await written([sheet]));
   assert.deepEqual([layout.table, grid], [undefined, [sheet.headers, ...sheet.rows]]);
+});
+
+test("a cell takes its column's look, and a format that suits its own kind", async () => {
+  const share = { number: 0.15, format: '0.0%', shown: '15.0%' };
+  const rows = [
+    [at('2024-03-01T09:30'), 1.5, '007'],
+    [5, '12345678901234567890', 7],
+    [at('1900-01-05T00:00'), share, at('2024-03-01T00:00')],
+  ];
+  const columns = [
+    { style: { format: 'dd mmm yyyy' } },
+    { style: { format: '#,##0.00', fill: 'EDEDED' } },
+    { style: { format: '@' } },
+  ];
+  const first = { name: 'First', headers: ['A'], rows: [[at('2024-03-01T00:00:01')]] };
+  const bytes = await written([
+    first,
+    { name: 'Data', table: 'Data', headers: ['A', 'B', 'C'], columns, rows },
+  ]);
+
+  const sheet = (await new exceljs.Workbook().xlsx.load(bytes)).getWorksheet('Data');
+  const formatsOf = (row) => [1, 2, 3].map((column) => sheet.getCell(row, column).numFmt);
+  assert.deepEqual([2, 3, 4, 9].map(formatsOf), [
+    ['dd mmm yyyy', '#,##0.00', '@'],
+    [undefined, '@', undefined],
+    ['yyyy-mm-dd', '0.0%', 'yyyy-mm-dd'],
+    ['dd mmm yyyy', '#,##0.00', '@'],
+  ]);
+  assert.equal(sheet.getCell('B3').fill.fgColor.argb, 'FFEDEDED');
+  assert.equal(sheet.getTable('Data').table.tableRef, 'A1:C4');
+  const { grid } = await read(bytes, { table: 'Data' });
+  assert.deepEqual(
+    grid.slice(1),
+    rows.map((cells) => cells.map(storedCell)),
+  );
+});
+
+test('rows are asked for only as bytes are taken, and let go when nobody wants more', async () => {
+  let isClosed = false;
+  function* endless() {
+    try {
+      for (;;) yield [[crypto.randomUUID()]];
+    } finally {
+      isClosed = true;
+    }
+  }
+  let size = 0;
+  for await (const bytes of writeWorkbook([{ name: 'Data', headers: ['A'], blocks: endless() }])) {
+    if ((size += bytes.length) > 50_000) break;
+  }
+  assert.ok(isClosed);
+});
+
+test('a failure among the rows ends the bytes with that failure', async () => {
+  const fault = new Error('The connection was lost.');
+  async function* blocks() {
+    yield Array(5000).fill(['Some text']);
+    throw fault;
+  }
+  await assert.rejects(written([{ name: 'Data', headers: ['A'], blocks: blocks() }]), fault);
+});
+
+test("a sheet is filled to Excel's last row and column, and more is refused", async () => {
+  const low = { name: 'Data', headers: ['A'], headerRow: 1_048_574 };
+  const full = await written([{ ...low, rows: [[1], [2]] }]);
+  assert.match(await partOf(full, 'xl/worksheets/sheet1.xml'), /<c r="A1048576"/);
+
+  const refused = { name: 'Refusal', message: /Sheet "Data" would have more than .* CSV/ };
+  await assert.rejects(written([{ ...low, rows: [[1], [2], [3]] }]), refused);
+  await assert.rejects(
+    written([{ name: 'Data', headers: Array(16_385).fill('A'), rows: [] }]),
+    refused,
+  );
+});
+
+test('a part that is too large for a ZIP archive is refused', async () => {
+  const pack = (size) => buffer(writeZip([{ name: 'a', content: [new Uint8Array(size)] }], 1000));
+  assert.equal((await partOf(await pack(1000), 'a')).length, 1000);
+  await assert.rejects(pack(1001), { name: 'Refusal', message: /too much for a workbook/ });
 });

@@ -13,7 +13,8 @@ export function fittingWidth(
   { style: { format } = {}, emptyWidth = 0 }: ColumnToWrite,
 ): number {
   let width = Math.max(WIDTH.least, shownLength(header) + WIDTH.filterButton);
-  if (cells.every((cell) => cell === null)) width = Math.max(width, emptyWidth);
+  // A later number can be longer than these, and one that does not fit shows as ####.
+  if (!cells.some((cell) => typeof cell === 'string')) width = Math.max(width, emptyWidth);
   for (const cell of cells) width = Math.max(width, shownLength(cell, format) + WIDTH.margin);
   return Math.min(width, WIDTH.most);
 }
@@ -28,7 +29,7 @@ function shownLength(cell: Cell, format?: string): number {
   if (isFormatted(cell)) return cell.shown.length;
   if (isErrorCell(cell)) return cell.error.length;
   const { length } = String(cell);
-  // A number that does not fit shows as ####, so its separators and decimals get their room.
+  // Separators and decimals need room too.
   return format === undefined
     ? length
     : Math.ceil((length * 4) / 3) + (/\.0+/.exec(format)?.[0].length ?? 0);

@@ -14,6 +14,8 @@ export interface CellStyle {
   readonly fill?: string;
   /** Text that is too long for its cell goes on over the empty cells beside it, unless this is set. */
   readonly overflow?: 'wrap' | 'cut';
+  /** The value starts at the top left, where a number or a date would stand right, and all at the bottom. */
+  readonly topLeft?: boolean;
 }
 
 /** Limits include both ends. Those of a date are Excel's day numbers. */
@@ -40,7 +42,7 @@ export interface ListPlace {
 export interface ColumnToWrite {
   /** In characters. Without one, the column fits its header and the first block of rows. */
   readonly width?: number;
-  /** For a column that has no `width`, and no value to fit. */
+  /** For a column that has no `width`, and no text to fit. */
   readonly emptyWidth?: number;
   readonly hidden?: boolean;
   readonly style?: CellStyle;

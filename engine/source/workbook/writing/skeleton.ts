@@ -69,7 +69,7 @@ function addTable(worksheet: Worksheet, name: string, sheet: WrittenSheet): void
   Object.assign(table, { tableRef: area, autoFilterRef: area });
 }
 
-function excelStyle({ format, bold, color, fill, overflow }: CellStyle): Partial<Style> {
+function excelStyle({ format, bold, color, fill, overflow, topLeft }: CellStyle): Partial<Style> {
   const argb = (rgb: string): { argb: string } => ({ argb: `FF${rgb}` });
   return {
     numFmt: format,
@@ -77,6 +77,7 @@ function excelStyle({ format, bold, color, fill, overflow }: CellStyle): Partial
       font: { name: 'Calibri', size: 11, bold, color: color ? argb(color) : { theme: 1 } },
     }),
     ...(fill && { fill: { type: 'pattern', pattern: 'solid', fgColor: argb(fill) } }),
+    ...(topLeft && { alignment: { horizontal: 'left', vertical: 'top' } }),
     ...(overflow === 'wrap' && { alignment: { wrapText: true, vertical: 'top' } }),
     ...(overflow === 'cut' && { alignment: { horizontal: 'fill' } }),
   };

@@ -14,6 +14,13 @@ export class Styles {
   }
 }
 
-function keyOf({ format = 'General', bold = false, color, fill, overflow }: CellStyle): string {
-  return JSON.stringify([format, bold, color, fill, overflow]);
+function keyOf({
+  format = 'General',
+  bold = false,
+  color,
+  fill,
+  overflow,
+  topLeft = false,
+}: CellStyle): string {
+  return JSON.stringify([format, bold, color, fill, overflow ?? topLeft]);
 }

@@ -2,22 +2,25 @@ import { columnName } from '../cell-address.ts';
 import { escapeAttribute } from '../office-strings.ts';
 import { escapeXml } from './cell-xml.ts';
 import {
-  type ColumnToWrite,
+  type SheetToWrite,
   type ListPlace,
   SHEET_LIMITS,
   type Validation,
 } from './sheet-to-write.ts';
 
-/** Excel takes a workbook with a longer one for damaged. */
-const LONGEST_MESSAGE = 255;
+/** Excel takes a workbook with longer ones for damaged. */
+const LONGEST = { title: 32, message: 255 };
 
 /** Each reaches from below the header to the sheet's last row. */
-export function validationsXml(columns: readonly ColumnToWrite[]): string {
+export function validationsXml({ headers, headerRow = 1, columns = [] }: SheetToWrite): string {
   const elements = columns.flatMap(({ validation, hint }, at) => {
     if (!validation && hint === undefined) return [];
     const letter = columnName(at + 1);
-    const prompt = hint === undefined ? '' : ` showInputMessage="1" prompt="${messageOf(hint)}"`;
-    const cells = `${prompt} sqref="${letter}2:${letter}${SHEET_LIMITS.rows}"`;
+    const prompt =
+      hint === undefined
+        ? ''
+        : ` showInputMessage="1" promptTitle="${messageOf(headers[at] ?? '', LONGEST.title)}" prompt="${messageOf(hint)}"`;
+    const cells = `${prompt} sqref="${letter}${headerRow + 1}:${letter}${SHEET_LIMITS.rows}"`;
     return validation
       ? `<dataValidation${checkOf(validation)}${cells}>${formulasOf(validation)}</dataValidation>`
       : `<dataValidation${cells}/>`;
@@ -43,7 +46,7 @@ function formulasOf(validation: Validation<ListPlace>): string {
   return `<formula1>${escapeXml(cells)}</formula1>`;
 }
 
-function messageOf(text: string): string {
-  const short = text.length > LONGEST_MESSAGE ? `${text.slice(0, LONGEST_MESSAGE - 1)}…` : text;
+function messageOf(text: string, longest = LONGEST.message): string {
+  const short = text.length > longest ? `${text.slice(0, longest - 1)}…` : text;
   return escapeXml(escapeAttribute(short));
 }
