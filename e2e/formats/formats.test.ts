@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
-import { rm, writeFile } from 'node:fs/promises';
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import { test } from 'node:test';
 import { openChangeSet } from '../../engine/changes/change-set-file.ts';
 import { formatMapping, parseMappingText } from '../../engine/mapping/parse-mapping.ts';
+import { editable } from '../../engine/plan/load-back/round-trip.testing.ts';
 import { formatPlan, parsePlanText } from '../../engine/run-plan/plan-file.ts';
 import { LastMapping } from '../../ui/state/map/last-mapping.ts';
 import { tenantWorkspace } from '../entra.testing.ts';
@@ -190,3 +191,21 @@ for (const version of [1, 2]) {
     await s.sees('stored by a newer dvload. Update dvload.');
   });
 }
+
+test('an export of version 1 merges, with the mapping beside it and with its own', async (t) => {
+  const w = await leftBy(t, 'v3', 'export');
+  const [{ accountid }] = w.sandbox.records('accounts');
+  await w.api('PATCH', `accounts(${accountid})`, { name: 'Theirs' });
+  const file = await editable(await readFile(w.path('accounts.xlsx')));
+  file.row('Contoso')['Main Phone'] = 'mine';
+  await w.write('accounts.xlsx', await file.save());
+  const run = (mapping) => w.dvload('run', mapping, '-w', 'accounts.xlsx', '--json');
+  assertCounts((await run('accounts.dvmap.json')).json, { updated: 1, unchanged: 2 });
+
+  await w.dvload('init', '-w', 'accounts.xlsx', '--env', w.url, '-o', 'own.dvmap.json');
+  assert.deepEqual(
+    JSON.parse(await w.read('own.dvmap.json')),
+    JSON.parse(await w.read('accounts.dvmap.json')),
+  );
+  assert.deepEqual(w.held('accounts', 'name', 'telephone1').at(-1), ['Theirs', 'mine']);
+});
