@@ -26,7 +26,11 @@ const hostScript = ({ settings, apiVersion }, background) => `{
   window.external = {
     GetHostInfo: () => 'Excel$Win32$16.01$en-US$$$disableLogging',
     GetContext: () => context,
-    RegisterEvent: (...given) => given.at(-1)({ toArray: () => [0] }),
+    RegisterEvent(id, _target, handler, callback) {
+      // The event DocumentSelectionChanged.
+      if (id === 2) window.selectionChanged = () => handler(id, { toArray: () => [] });
+      callback({ toArray: () => [0] });
+    },
     Execute: async (id, parameters, callback) => {
       const answer = await syncWithExcel(parameters[0][4]);
       callback({ toArray: () => [0, [200, [], answer]] });
@@ -52,6 +56,8 @@ export async function openPane(context, origin, w, excel, { background = 0xfffff
   page.on('request', (request) => assert.ok(!request.headers().referer?.includes(w.secret)));
   await page.exposeFunction('syncWithExcel', (request) => excel.sync(request));
   await page.exposeFunction('saveSettings', (settings) => (excel.settings = settings));
+  // The pane may have been closed.
+  excel.onSelectionChanged = () => page.evaluate('window.selectionChanged?.()').catch(() => {});
   await page.addInitScript(hostScript(excel, background));
   return openAddress({ newPage: () => page }, paneAddress(origin, w.secret), w);
 }

@@ -1,12 +1,15 @@
 // Excel's side of Office.js, under the names that go over its wire. Cells behave as Microsoft's
 // reference says, and as no real Excel has confirmed.
-import { Collection, ExcelError, Range, Sheet } from './fake-sheet.testing.ts';
+import exceljs from 'exceljs';
+import { Collection, ExcelError, Range } from './fake-range.testing.ts';
+import { Sheet } from './fake-sheet.testing.ts';
 
 const DAY_MS = 86_400_000;
 
 export class FakeExcel {
   Name = 'Open.xlsx';
   Worksheets = Object.assign(new Collection([]), { Add: (name) => this.#addSheet(name) });
+  Names = new Collection([]);
   Functions = {
     Date: (year, month, day) => ({ Value: this.#serial(Date.UTC(year, month - 1, day)) }),
   };
@@ -16,6 +19,11 @@ export class FakeExcel {
   apiVersion = '1.13';
   /** A request or an answer of more characters than this is refused. */
   mostCharacters = 5_000_000;
+  /** The sheet in view. */
+  active;
+  onSelectionChanged;
+  /** Called with each request's actions before it is run. What it throws is Excel's answer. */
+  beforeSync;
   #date1904;
 
   /** Opens the cells of an exceljs workbook. Its tables are added with a sheet's `addTable`. */
@@ -23,6 +31,8 @@ export class FakeExcel {
     this.#date1904 = book.properties.date1904;
     for (const source of book.worksheets) {
       const sheet = this.#addSheet(source.name);
+      sheet.Visibility = source.state.replace(/^./, (first) => first.toUpperCase());
+      sheet.columnFormats = source.columns?.map(({ numFmt }) => numFmt) ?? [];
       source.eachRow((row, down) =>
         row.eachCell(({ value: held, numFmt: format, address, master }, across) => {
           if (master.address !== address) return;
@@ -45,6 +55,56 @@ export class FakeExcel {
     }
   }
 
+  /** Opens a saved workbook, with its tables. */
+  static async open(bytes) {
+    const book = await new exceljs.Workbook().xlsx.load(bytes, {
+      ignoreNodes: ['dataValidations'],
+    });
+    const excel = new FakeExcel(book);
+    for (const source of book.worksheets) {
+      for (const { table } of source.getTables()) {
+        const [first, last] = table.tableRef.split(':').map((address) => source.getCell(address));
+        const size = { height: last.row - first.row, width: last.col - first.col + 1 };
+        excel
+          .sheet(source.name)
+          .addTable({ name: table.name, top: first.row, left: first.col - 1, ...size });
+      }
+    }
+    return excel;
+  }
+
+  /** The file that saving gives: the cells with their number formats, and the tables. */
+  save() {
+    const book = new exceljs.Workbook();
+    book.properties.date1904 = this.#date1904;
+    for (const sheet of this.Worksheets.items) {
+      const state = sheet.Visibility.replace(/^./, (first) => first.toLowerCase());
+      const saved = book.addWorksheet(sheet.Name, { state });
+      for (const table of sheet.Tables.items) {
+        const { RowIndex, ColumnIndex } = table.GetRange();
+        saved.addTable({
+          name: table.Name,
+          ref: saved.getCell(RowIndex + 1, ColumnIndex + 1).address,
+          columns: table.Columns.items.map(({ Name }) => ({ name: Name })),
+          rows: table.GetDataBodyRange().Values.map((row) => row.map(() => null)),
+        });
+      }
+      sheet.rows.forEach((row, down) =>
+        row.forEach(({ value, format }, across) => {
+          const numFmt = format ?? sheet.columnFormats[across];
+          if (value !== '') Object.assign(saved.getCell(down + 1, across + 1), { value, numFmt });
+        }),
+      );
+    }
+    return book.xlsx.writeBuffer();
+  }
+
+  GetActiveCell() {
+    const sheet = this.active ?? this.Worksheets.items[0];
+    const [row, column] = sheet.selected ?? [1, 1];
+    return new Range(sheet, row - 1, column - 1, 1, 1);
+  }
+
   get Tables() {
     return new Collection(this.Worksheets.items.flatMap(({ Tables }) => Tables.items));
   }
@@ -57,13 +117,16 @@ export class FakeExcel {
   sync(request) {
     const { Actions, ObjectPaths } = JSON.parse(request);
     const objects = new Map();
+    // An object among the arguments goes by the id of its path.
+    const argumentsOf = ({ Arguments = [], ReferencedObjectPathIds: ids }) =>
+      Arguments.map((given, at) => (ids?.[at] ? objectAt(ids[at]) : given));
     const objectAt = (id) => {
       if (objects.has(id)) return objects.get(id);
       const { ObjectPathType: type, Name, ParentObjectPathId, ArgumentInfo } = ObjectPaths[id];
       // Office.js tells a service of its own when it has started.
       if (type === 2) return { NotifyActionHandlerReady() {} };
       const parent = type === 1 ? undefined : objectAt(ParentObjectPathId);
-      const call = (method) => parent[method](...(ArgumentInfo.Arguments ?? []));
+      const call = (method) => parent[method](...argumentsOf(ArgumentInfo));
       const ways = {
         1: () => this,
         3: () => call(Name),
@@ -77,9 +140,7 @@ export class FakeExcel {
       if (object === null) return null;
       if (type === 2) return loaded(object, QueryInfo.Select);
       if (type === 3)
-        return Name.startsWith('_')
-          ? null
-          : (object[Name](...(ArgumentInfo.Arguments ?? [])) ?? null);
+        return Name.startsWith('_') ? null : (object[Name](...argumentsOf(ArgumentInfo)) ?? null);
       if (type === 4) object[Name] = ArgumentInfo.Arguments[0];
       // By this id a later sync finds the object again, without making it a second time.
       return { _Id: object.Id };
@@ -87,6 +148,7 @@ export class FakeExcel {
     try {
       if (request.length > this.mostCharacters)
         throw new ExcelError('RequestPayloadSizeLimitExceeded');
+      this.beforeSync?.(Actions);
       const answer = JSON.stringify({
         Results: Actions.map((action) => ({ ActionId: action.Id, Value: perform(action) })),
       });
@@ -100,7 +162,10 @@ export class FakeExcel {
   }
 
   #addSheet(name) {
-    const sheet = new Sheet(name);
+    if (!/^(?!')[^\\/?*[\]:]{1,31}(?<!')$/.test(name) || /^history$/i.test(name))
+      throw new ExcelError('InvalidArgument');
+    this.Worksheets.refuseTaken(name);
+    const sheet = new Sheet(this, name);
     this.Worksheets.items.push(sheet);
     return sheet;
   }

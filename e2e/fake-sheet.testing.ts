@@ -1,128 +1,5 @@
-// A sheet of the stand-in for Excel, with its ranges and tables.
-const MOST_MERGED_AREAS = 512;
-
-export class ExcelError extends Error {}
-
-export class Collection {
-  constructor(readonly items) {}
-
-  Item(key) {
-    const found = this.items.find(
-      ({ Id, Name }) => Id === key || Name.toLowerCase() === String(key).toLowerCase(),
-    );
-    if (!found) throw new ExcelError('ItemNotFound');
-    return found;
-  }
-}
-
-/** What Excel makes of a value that is assigned to a cell. */
-function typedIn(value) {
-  if (typeof value !== 'string') return { value };
-  if (value.startsWith("'")) return { value: value.slice(1) };
-  if (/^[=+-]/.test(value)) return { value: '#NAME?', isError: true, formula: value };
-  if (value.trim() !== '' && !Number.isNaN(Number(value))) return { value: Number(value) };
-  return { value, isError: /^#(N\/A|.*[!?])$/.test(value) };
-}
-
-export class Range {
-  Format = { Font: {} };
-
-  constructor(
-    readonly sheet,
-    readonly RowIndex,
-    readonly ColumnIndex,
-    readonly RowCount,
-    readonly ColumnCount,
-  ) {}
-
-  #map(each) {
-    const { sheet, RowIndex, ColumnIndex } = this;
-    return Array.from({ length: this.RowCount }, (_, down) =>
-      Array.from({ length: this.ColumnCount }, (_, across) =>
-        each(sheet.cell(RowIndex + down, ColumnIndex + across), down, across),
-      ),
-    );
-  }
-
-  #assign(grid, apply) {
-    if (grid.length !== this.RowCount || grid.some(({ length }) => length !== this.ColumnCount)) {
-      throw new ExcelError('InvalidArgument');
-    }
-    this.#map(
-      (cell, down, across) => grid[down][across] !== null && apply(cell, grid[down][across]),
-    );
-  }
-
-  get Values() {
-    this.sheet.cellsRead += this.RowCount * this.ColumnCount;
-    return this.#map(({ value }) => value);
-  }
-  set Values(grid) {
-    this.#assign(grid, (cell, value) => Object.assign(cell, { isError: false }, typedIn(value)));
-  }
-  get NumberFormat() {
-    return this.#map(({ format = 'General' }) => format);
-  }
-  set NumberFormat(grid) {
-    this.#assign(grid, (cell, format) => (cell.format = format));
-  }
-  get ValueTypes() {
-    const types = { string: 'String', number: 'Double', boolean: 'Boolean' };
-    return this.#map(({ value, isError }) =>
-      isError ? 'Error' : value === '' ? 'Empty' : types[typeof value],
-    );
-  }
-  get RowHidden() {
-    const hidden = this.#map((_, down) =>
-      this.sheet.hiddenRows.includes(this.RowIndex + down + 1),
-    ).flat();
-    return hidden.every(Boolean) || (hidden.some(Boolean) ? null : false);
-  }
-  GetRowProperties() {
-    return this.#map((_, down) => this.sheet.hiddenRows.includes(this.RowIndex + down + 1)).map(
-      ([rowHidden]) => ({ rowHidden }),
-    );
-  }
-  GetUsedRangeOrNullObject(valuesOnly) {
-    const filled = this.sheet.rows.flatMap((row, down) =>
-      row.flatMap(({ value }, across) =>
-        value === '' ? [] : new Range(this.sheet, down, across, 1, 1),
-      ),
-    );
-    const used = [...filled, ...(valuesOnly ? [] : this.sheet.merges)].filter((it) =>
-      this.#meets(it),
-    );
-    if (used.length === 0) return null;
-    const [top, bottom] = span(used.map((it) => [it.RowIndex, it.RowCount]));
-    const [left, right] = span(used.map((it) => [it.ColumnIndex, it.ColumnCount]));
-    return new Range(this.sheet, top, left, bottom - top, right - left);
-  }
-  GetMergedAreasOrNullObject() {
-    const merged = this.sheet.merges.filter((it) => this.#meets(it));
-    // The reference says that it fails, and not with which code.
-    if (merged.length > MOST_MERGED_AREAS) throw new ExcelError('GeneralException');
-    return merged.length > 0 ? { AreaCount: merged.length, Areas: new Collection(merged) } : null;
-  }
-  #meets({ RowIndex, ColumnIndex, RowCount, ColumnCount }) {
-    return (
-      RowIndex < this.RowIndex + this.RowCount &&
-      this.RowIndex < RowIndex + RowCount &&
-      ColumnIndex < this.ColumnIndex + this.ColumnCount &&
-      this.ColumnIndex < ColumnIndex + ColumnCount
-    );
-  }
-  Select() {
-    this.sheet.selected = [this.RowIndex + 1, this.ColumnIndex + 1];
-  }
-}
-
-/** From the first start to the last end. */
-function span(runs) {
-  return runs.reduce(
-    ([from, to], [start, length]) => [Math.min(from, start), Math.max(to, start + length)],
-    [Infinity, 0],
-  );
-}
+// A sheet of the stand-in for Excel, with its tables.
+import { Collection, ExcelError, Range, SHEET_ROWS } from './fake-range.testing.ts';
 
 class Table {
   /** `top`, `left`, `height` and `width` are of the data rows, counted from 0. */
@@ -130,8 +7,35 @@ class Table {
     readonly sheet,
     readonly shape,
   ) {
-    Object.assign(this, { Id: shape.name, Name: shape.name, ShowHeaders: !shape.columnNames });
+    Object.assign(this, { Id: shape.name, ShowHeaders: !shape.columnNames });
     this.ShowTotals = shape.totalsRow ?? false;
+  }
+
+  get Name() {
+    return this.shape.name;
+  }
+  set Name(name) {
+    if (!/^[\p{L}_\\][\p{L}\d_.]*$/u.test(name) || /^([a-z]{1,3}\d+|[rc]|r\d+c\d+)$/i.test(name))
+      throw new ExcelError('InvalidArgument');
+    this.sheet.excel.Tables.refuseTaken(name);
+    this.shape.name = name;
+  }
+
+  get AutoFilter() {
+    return this.sheet.AutoFilter;
+  }
+
+  get Rows() {
+    const { sheet, shape } = this;
+    const Add = (_index, values) => {
+      const { top, left, height, width } = shape;
+      const added = new Range(sheet, top + height, left, values.length, width);
+      sheet.shift(added, values.length);
+      shape.height = height + values.length;
+      added.Values = values;
+      return { Index: height };
+    };
+    return { Add };
   }
 
   get Columns() {
@@ -139,6 +43,9 @@ class Table {
     const names =
       shape.columnNames ?? new Range(sheet, shape.top - 1, shape.left, 1, shape.width).Values[0];
     const Add = (_index, _values, name) => {
+      // What stands beside the table is pushed to the right.
+      for (const row of sheet.rows.slice(shape.top - 1, shape.top + shape.height))
+        row?.splice(shape.left + shape.width, 0, { value: '' });
       if (shape.columnNames) shape.columnNames.push(name);
       else sheet.cell(shape.top - 1, shape.left + shape.width).value = name;
       return { Id: ++shape.width, Name: name };
@@ -162,14 +69,28 @@ export class Sheet {
   rows = [];
   /** As Excel numbers them. */
   hiddenRows = [];
+  /** Whether it is a filter that hides them. */
+  hasFilter = false;
   merges = [];
+  columnFormats = [];
+  looks = [];
+  frozenRows = 0;
   cellsRead = 0;
+  cellsWritten = 0;
   selected;
   Visibility = 'Visible';
-  Tables = new Collection([]);
+  Tables = Object.assign(new Collection([]), { Add: (range) => this.#tableOver(range) });
+  FreezePanes = { FreezeRows: (count) => void (this.frozenRows = count) };
 
-  constructor(name) {
-    Object.assign(this, { Id: `id of ${name}`, Name: name });
+  constructor(
+    readonly excel,
+    name,
+  ) {
+    Object.assign(this, { Id: crypto.randomUUID(), Name: name });
+  }
+
+  get AutoFilter() {
+    return { IsDataFiltered: this.hasFilter };
   }
 
   cell(row, column) {
@@ -177,13 +98,67 @@ export class Sheet {
   }
   addTable(shape) {
     this.Tables.items.push(new Table(this, shape));
+    return this.Tables.items.at(-1);
+  }
+  /** All that has been set on a cell: its font, fill, width and validation. */
+  lookOf(row, column) {
+    const cell = new Range(this, row, column, 1, 1);
+    const set = this.looks.filter(({ range }) => range.meets(cell));
+    return Object.fromEntries(set.map(({ name, value }) => [name, value]));
+  }
+  /** Moves the cells from a range's top down by so many rows, or up over the range. */
+  shift({ RowIndex, ColumnIndex, ColumnCount }, by) {
+    // The reference says so of deleting a table's rows, and users report it of all shifting.
+    if (this.hasFilter) throw new ExcelError('InsertDeleteConflict');
+    const moved = new Range(this, RowIndex, ColumnIndex, SHEET_ROWS, ColumnCount);
+    const tables = this.Tables.items.filter((table) => table.GetRange().meets(moved));
+    const sticksOut = ({ shape: { left, width } }) =>
+      left < ColumnIndex || left + width > ColumnIndex + ColumnCount;
+    if (tables.some(sticksOut)) throw new ExcelError('InsertDeleteConflict');
+    for (let across = ColumnIndex; across < ColumnIndex + ColumnCount; across++) {
+      const cells = Array.from(this.rows, (row) => row?.[across]);
+      const after =
+        by < 0 ? cells.toSpliced(RowIndex, -by) : cells.toSpliced(RowIndex, 0, ...Array(by));
+      for (let down = RowIndex; down < Math.max(cells.length, after.length); down++)
+        (this.rows[down] ??= [])[across] = after[down] ?? { value: '' };
+    }
+    for (const { shape } of tables) {
+      if (shape.top > RowIndex + Math.max(0, -by)) shape.top += by;
+      else if (by > 0 && RowIndex < shape.top + shape.height) shape.height += by;
+      // A table keeps one row, if only an empty one.
+      else if (by < 0)
+        shape.height = Math.max(
+          1,
+          shape.height - Math.min(-by, shape.top + shape.height - RowIndex),
+        );
+    }
+  }
+  #tableOver(range) {
+    if (this.Tables.items.some((table) => table.GetRange().meets(range)))
+      throw new ExcelError('InvalidArgument');
+    return this.addTable({
+      name: `Table${this.excel.Tables.items.length + 1}`,
+      top: range.RowIndex + 1,
+      left: range.ColumnIndex,
+      height: Math.max(1, range.RowCount - 1),
+      width: range.ColumnCount,
+    });
   }
   GetRangeByIndexes(...bounds) {
     return new Range(this, ...bounds);
   }
   GetUsedRange(valuesOnly) {
-    const all = new Range(this, 0, 0, 1_048_576, 16_384);
+    const all = new Range(this, 0, 0, SHEET_ROWS, 16_384);
     return all.GetUsedRangeOrNullObject(valuesOnly) ?? new Range(this, 0, 0, 1, 1);
   }
-  Activate() {}
+  Activate() {
+    this.excel.active = this;
+    this.excel.onSelectionChanged?.();
+  }
+  Delete() {
+    if (this.Visibility === 'VeryHidden') throw new ExcelError('InvalidOperation');
+    const { items } = this.excel.Worksheets;
+    items.splice(items.indexOf(this), 1);
+    if (this.excel.active === this) items[0].Activate();
+  }
 }
