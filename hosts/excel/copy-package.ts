@@ -1,5 +1,4 @@
 import { columnName, type Area } from '../../engine/source/workbook/cell-address.ts';
-import { EXPORT_SHEET } from '../../engine/source/workbook/dynamics-export.ts';
 import { escapeAttribute } from '../../engine/source/workbook/office-strings.ts';
 import { rowOfTexts, SheetXml, xmlText } from './rows-xml.ts';
 
@@ -9,8 +8,8 @@ export interface Copy {
   readonly date1904: boolean;
   readonly xml: SheetXml;
   readonly merges: readonly Area[];
-  /** What the workbook says of itself, if it is a Dynamics 365 export. */
-  readonly exportNote?: string;
+  /** By sheet, the first column of the hidden sheets in which exports describe themselves. */
+  readonly notes: ReadonlyMap<string, readonly string[]>;
   readonly table?: {
     readonly name: string;
     /** With its header row and its totals row, if it has them. */
@@ -63,12 +62,14 @@ function tableXml(table: NonNullable<Copy['table']>): string {
 
 /** As much of a workbook as dvload's reader needs. It is never shown to Excel. */
 export async function packageCopy(copy: Copy): Promise<Blob> {
-  const { sheet, date1904, xml, merges, exportNote, table } = copy;
+  const { sheet, date1904, xml, merges, table } = copy;
   const { default: JSZip } = await import('jszip');
   const tableParts = table ? '<tableParts><tablePart r:id="table"/></tableParts>' : '';
-  const noteSheet = exportNote
-    ? `<sheet name="${EXPORT_SHEET}" sheetId="2" state="veryHidden" r:id="worksheet2"/>`
-    : '';
+  const notes = [...copy.notes].map(([name, texts], at) => ({ name, texts, id: at + 2 }));
+  const noteSheets = notes.map(
+    ({ name, id }) =>
+      `<sheet name="${name}" sheetId="${id}" state="veryHidden" r:id="worksheet${id}"/>`,
+  );
   const zip = new JSZip()
     .file(
       '[Content_Types].xml',
@@ -80,12 +81,12 @@ export async function packageCopy(copy: Copy): Promise<Blob> {
       relationships({
         worksheet: 'sheet.xml',
         styles: 'styles.xml',
-        ...(exportNote && { worksheet2: 'note.xml' }),
+        ...Object.fromEntries(notes.map(({ id }) => [`worksheet${id}`, `note${id}.xml`])),
       }),
     )
     .file(
       'xl/workbook.xml',
-      `<workbook ${MAIN} xmlns:r="${RELATIONS}"><workbookPr date1904="${Number(date1904)}"/><sheets><sheet name="${xmlText(escapeAttribute(sheet))}" sheetId="1" r:id="worksheet"/>${noteSheet}</sheets></workbook>`,
+      `<workbook ${MAIN} xmlns:r="${RELATIONS}"><workbookPr date1904="${Number(date1904)}"/><sheets><sheet name="${xmlText(escapeAttribute(sheet))}" sheetId="1" r:id="worksheet"/>${noteSheets.join('')}</sheets></workbook>`,
     )
     .file('xl/styles.xml', stylesXml(xml.formats))
     .file(
@@ -96,11 +97,11 @@ export async function packageCopy(copy: Copy): Promise<Blob> {
         `</sheetData>${mergesXml(merges)}${tableParts}</worksheet>`,
       ]),
     );
-  if (exportNote) {
+  for (const { texts, id } of notes) {
     const note = new SheetXml();
-    note.add(rowOfTexts(0, 0, [exportNote]));
+    texts.forEach((text, top) => note.add(rowOfTexts(top, 0, [text])));
     zip.file(
-      'xl/note.xml',
+      `xl/note${id}.xml`,
       new Blob([`<worksheet ${MAIN}><sheetData>`, ...note.rows, '</sheetData></worksheet>']),
     );
   }

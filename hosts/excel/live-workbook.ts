@@ -1,9 +1,10 @@
 import { MARK_SHEET } from '../../engine/source/failed-rows-mark.ts';
-import { EXPORT_SHEET } from '../../engine/source/workbook/dynamics-export.ts';
+import { LISTS_SHEET } from '../../engine/source/own-export.ts';
 import type { OpenWorkbook } from '../../ui/workbook.ts';
 import { extentOf } from './extent.ts';
 import { copyPlace } from './read-place.ts';
-import { exportNoteText, inExcel } from './workbook-context.ts';
+import { noteSheets } from './note-sheets.ts';
+import { inExcel } from './workbook-context.ts';
 import { addSheet, writeResults } from './write-place.ts';
 
 type Used = { readonly sheet: Excel.Worksheet; readonly range: Excel.Range };
@@ -32,7 +33,7 @@ async function heightsOf(
 export const liveWorkbook: OpenWorkbook = {
   list: () =>
     inExcel(async (context) => {
-      const ownSheets = [MARK_SHEET, (await exportNoteText(context)) && EXPORT_SHEET];
+      const ownSheets = [MARK_SHEET, LISTS_SHEET, ...(await noteSheets(context)).keys()];
       const workbook = context.workbook.load('name');
       const all = workbook.worksheets.load('items/name,items/visibility');
       await context.sync();
@@ -61,7 +62,8 @@ export const liveWorkbook: OpenWorkbook = {
       await context.sync();
     }),
 
-  copy: copyPlace,
+  copy: (place) => copyPlace(place),
+  editing: async () => (await import('./sheet-editing.ts')).sheetEditing,
   writeResults,
   addSheet,
 };

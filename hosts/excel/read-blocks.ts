@@ -36,10 +36,12 @@ async function filledStrips(sheet: Excel.Worksheet, within: Bounds): Promise<Bou
 export async function readBlock(
   sheet: Excel.Worksheet,
   parts: readonly Bounds[],
+  withFormulas = false,
 ): Promise<Block | undefined> {
   const [first] = parts as [Bounds];
   const { top, height } = first;
-  const ranges = parts.map((it) => rangeAt(sheet, it).load('values,valueTypes,numberFormat'));
+  const wanted = `values,valueTypes,numberFormat${withFormulas ? ',formulas' : ''}`;
+  const ranges = parts.map((it) => rangeAt(sheet, it).load(wanted));
   const rows = rangeAt(sheet, { ...first, width: 1 }).load('rowHidden');
   try {
     await sheet.context.sync();
@@ -59,11 +61,12 @@ export async function readBlock(
       forAll === null
         ? await hiddenRows(rangeAt(sheet, { ...first, width: 1 }))
         : Array.from({ length: height }, () => forAll),
-    parts: ranges.map(({ values, valueTypes, numberFormat }, at) => ({
+    parts: ranges.map((range, at) => ({
       ...(parts[at] as Bounds),
-      values: values as ExcelValue[][],
-      valueTypes,
-      numberFormat: numberFormat as string[][],
+      values: range.values as ExcelValue[][],
+      valueTypes: range.valueTypes,
+      numberFormat: range.numberFormat as string[][],
+      formulas: withFormulas ? (range.formulas as ExcelValue[][]) : undefined,
     })),
   };
 }
@@ -76,7 +79,11 @@ async function hiddenRows(range: Excel.Range): Promise<boolean[]> {
 }
 
 /** The values within some bounds, from the top down. Long runs of empty rows are passed over. */
-export async function* readBlocks(sheet: Excel.Worksheet, within: Bounds): AsyncGenerator<Block> {
+export async function* readBlocks(
+  sheet: Excel.Worksheet,
+  within: Bounds,
+  withFormulas = false,
+): AsyncGenerator<Block> {
   let strips = await filledStrips(sheet, within);
   let [next, mostRows] = [within.top, Infinity];
   while (strips.length > 0) {
@@ -88,6 +95,7 @@ export async function* readBlocks(sheet: Excel.Worksheet, within: Bounds): Async
     const block = await readBlock(
       sheet,
       inReach.map((it) => rowsBetween(it, top, end)),
+      withFormulas,
     );
     if (!block) {
       mostRows = Math.ceil((end - top) / 2);

@@ -1,11 +1,13 @@
-import type { OpenWorkbook, Place } from '../../ui/workbook.ts';
+import { findOriginalColumn } from '../../engine/source/own-export.ts';
+import type { Place } from '../../ui/workbook.ts';
 import { BOUNDS, boundsOf, endOf, rowsBetween, toArea, type Bounds } from './bounds.ts';
 import { packageCopy } from './copy-package.ts';
 import { extentOf, type Extent } from './extent.ts';
 import { mergedAreas, PossibleMerges, tellsOfMerges } from './merged-areas.ts';
 import { isEmptyRow, readBlock, readBlocks } from './read-blocks.ts';
 import { rowOfTexts, SheetXml, type Block } from './rows-xml.ts';
-import { exportNoteText, inExcel, usesDate1904 } from './workbook-context.ts';
+import { noteSheets } from './note-sheets.ts';
+import { inExcel, usesDate1904 } from './workbook-context.ts';
 
 const SHEET_ROWS = 1_048_576;
 
@@ -21,8 +23,12 @@ async function refuseIfMoved(place: Place, before: Extent, first: Block): Promis
   );
 }
 
-/** What is typed directly below a table, down to the first empty row or the next table. */
-async function* rowsBelow(sheet: Excel.Worksheet, table: Bounds): AsyncGenerator<Block> {
+/** What is typed below a table, down to the next table. Only in an export does it go past a gap. */
+async function* rowsBelow(
+  sheet: Excel.Worksheet,
+  table: Bounds,
+  { isExport, withFormulas }: { isExport: boolean; withFormulas: boolean },
+): AsyncGenerator<Block> {
   const tables = sheet.tables.load('items/name');
   await sheet.context.sync();
   const ranges = tables.items.map(({ name }) => sheet.tables.getItem(name).getRange().load(BOUNDS));
@@ -33,7 +39,8 @@ async function* rowsBelow(sheet: Excel.Worksheet, table: Bounds): AsyncGenerator
     .filter((it) => it.left < table.left + table.width && table.left < it.left + it.width)
     .flatMap(({ top }) => (top >= next ? top : []));
   const below = rowsBetween(table, next, Math.min(SHEET_ROWS, ...tops));
-  for await (const block of readBlocks(sheet, below)) {
+  if (isExport) return yield* readBlocks(sheet, below, withFormulas);
+  for await (const block of readBlocks(sheet, below, withFormulas)) {
     if (block.top > next) return;
     const gap = block.hidden.findIndex((_, down) => isEmptyRow(block, down));
     yield gap < 0 ? block : { ...block, hidden: block.hidden.slice(0, gap) };
@@ -42,13 +49,18 @@ async function* rowsBelow(sheet: Excel.Worksheet, table: Bounds): AsyncGenerator
   }
 }
 
-export const copyPlace: OpenWorkbook['copy'] = (place) =>
-  inExcel(async (context) => {
+/** @param onBlock Sees the rows as Excel gave them, and with their formulas. */
+export function copyPlace(place: Place, onBlock?: (block: Block) => void): Promise<Blob> {
+  return inExcel(async (context) => {
     const date1904 = await usesDate1904(context);
     const extent = await extentOf(context, place);
     const { sheet, top, left, table } = extent;
     const end = endOf(extent) + (table?.hasTotalsRow ? 1 : 0);
     const xml = new SheetXml();
+    const add = (block: Block): void => {
+      xml.add(block);
+      onBlock?.(block);
+    };
     if (table?.hasHeaderRow) xml.add(rowOfTexts(top - 1, left, table.columnNames));
 
     // Excel lets no cell of a table be merged.
@@ -56,15 +68,19 @@ export const copyPlace: OpenWorkbook['copy'] = (place) =>
     const merges = table || unseen ? [] : await mergedAreas(sheet);
     let first: Block | undefined;
     let blocks = 0;
-    for await (const block of readBlocks(sheet, rowsBetween(extent, top, end))) {
+    for await (const block of readBlocks(sheet, rowsBetween(extent, top, end), !!onBlock)) {
       first ??= block;
       blocks++;
       unseen?.check(block);
-      xml.add(block);
+      add(block);
     }
     unseen?.checkEnd();
     const whole = rowsBetween(extent, table?.hasHeaderRow ? top - 1 : top, end);
-    for await (const block of table ? rowsBelow(sheet, whole) : []) xml.add(block);
+    const below = {
+      isExport: !!findOriginalColumn(table?.columnNames ?? []),
+      withFormulas: !!onBlock,
+    };
+    for await (const block of table ? rowsBelow(sheet, whole, below) : []) add(block);
     if (first && blocks > 1) await refuseIfMoved(place, extent, first);
 
     return packageCopy({
@@ -72,7 +88,8 @@ export const copyPlace: OpenWorkbook['copy'] = (place) =>
       date1904,
       xml,
       merges: merges.map(toArea),
-      exportNote: await exportNoteText(context),
+      notes: await noteSheets(context),
       table: table && { ...table, name: place.table ?? '', area: toArea(whole) },
     });
   });
+}

@@ -10,6 +10,8 @@ export interface Cells extends Bounds {
   readonly values: readonly (readonly ExcelValue[])[];
   readonly valueTypes?: readonly (readonly string[])[];
   readonly numberFormat?: readonly (readonly string[])[];
+  /** The value, where a cell has no formula. */
+  readonly formulas?: readonly (readonly ExcelValue[])[];
 }
 
 /** Rows that follow each other. `top` counts from 0. */

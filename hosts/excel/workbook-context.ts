@@ -1,17 +1,3 @@
-import { EXPORT_SHEET, parseExportNote } from '../../engine/source/workbook/dynamics-export.ts';
-
-/** The text in which a Dynamics 365 export describes itself, if the open workbook is one. */
-export async function exportNoteText(context: Excel.RequestContext): Promise<string | undefined> {
-  const sheets = context.workbook.worksheets.load('items/name');
-  await context.sync();
-  const sheet = sheets.items.find(({ name }) => name === EXPORT_SHEET);
-  if (!sheet) return undefined;
-  const cell = sheet.getRangeByIndexes(0, 0, 1, 1).load('values');
-  await context.sync();
-  const text: unknown = cell.values[0]?.[0];
-  return typeof text === 'string' && parseExportNote(text) ? text : undefined;
-}
-
 /** Waits while a cell is being edited, when every call would fail. */
 export function inExcel<Result>(
   work: (context: Excel.RequestContext) => Promise<Result>,
@@ -28,4 +14,13 @@ export async function usesDate1904(context: Excel.RequestContext): Promise<boole
   throw new Error(
     'Excel does not say which date system this workbook uses. Save it, and add it as a file.',
   );
+}
+
+/** The name, or the name with a number. Excel's names are unique whatever their case. */
+export function unusedName(wanted: string, others: readonly { name: string }[], gap = ' '): string {
+  const taken = others.map(({ name }) => name.toLowerCase());
+  let name = wanted;
+  for (let number = 2; taken.includes(name.toLowerCase()); number++)
+    name = `${wanted}${gap}${number}`;
+  return name;
 }

@@ -75,10 +75,14 @@ export class TableExportView extends ExportPage {
         </div>`,
         hint: obstacle ?? (opened.pending ? undefined : (unfinished ?? refused)),
         next: html`<div class="row">
-          ${hostActions(session)}
-          <button class="primary" ?disabled=${!isReady} @click=${() => this.#export(kind)}>
+          <button
+            class=${session.host.workbook ? '' : 'primary'}
+            ?disabled=${!isReady}
+            @click=${() => this.#export(kind)}
+          >
             ${kind === 'template' ? 'Make the template' : label}
           </button>
+          ${hostActions(session, isReady)}
         </div>`,
       },
       html`${this.lastExport((reason) => this.#wayOut(reason))} ${this.environmentCard()}

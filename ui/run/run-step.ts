@@ -21,7 +21,7 @@ import { locator } from '../source/live-rows.ts';
 import { failedRowsFile, logFile } from '../state/run/downloads.ts';
 import type { Ended } from '../state/run/ended.ts';
 import { mappingKey } from '../state/run/load.ts';
-import { addFailedRowsSheet, writeResults } from '../state/run/write-back.ts';
+import { addFailedRowsSheet, isPublished, writeResults } from '../state/run/write-back.ts';
 
 /** Step 5: the run as it goes, and then what it did. */
 @customElement('dv-run-step')
@@ -55,7 +55,7 @@ export class RunStep extends StepElement {
   #toWorkbook(ended: Ended): Content[] {
     const { session } = this;
     const { workbook } = session.host;
-    if (!workbook || !ended.journal) return [];
+    if (!workbook || !ended.journal || isPublished(ended)) return [];
     const button = (label: string, job: () => Promise<string>): Content =>
       html`<button ?disabled=${session.action.pending} @click=${() => session.attend(job)}>
         ${icon('table')} ${label}
@@ -98,8 +98,10 @@ export class RunStep extends StepElement {
     const drifted = driftedIn(state, layout);
     const reviewAgain = (): void =>
       session.reviewOther({ kind: 'drifted', load: { mapping, drifted: driftedPart(state) } });
-    const advice =
-      failed > drifted.length ? 'Save the failed rows, fix them, and load that file.' : undefined;
+    const toFix = isPublished(ended)
+      ? 'Fix the failed rows in the sheet, and publish again.'
+      : 'Save the failed rows, fix them, and load that file.';
+    const advice = failed > drifted.length ? toFix : undefined;
     const linkTo = (name: string, id?: string): string =>
       recordPage(mapping.environmentUrl, name, id);
     return this.frame(

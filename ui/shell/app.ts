@@ -147,6 +147,7 @@ export class App extends SessionElement {
       ${session.tab === 'import' ? html`<dv-stepper .session=${session}></dv-stepper>` : nothing}
       <main>
         <dv-notices .session=${session}></dv-notices>
+        ${session.host.workbook ? tabPage('sheetBar', session) : nothing}
         ${session.tab === 'import' ? this.#step() : tabPage(session.tab, session)}
       </main>
     </div>`;

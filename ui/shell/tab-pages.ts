@@ -14,7 +14,11 @@ interface Page {
 }
 
 /** Most visits only import, so the other pages' code is fetched when it is first wanted. */
-const PAGES: Readonly<Record<Exclude<Tab, 'import'> | 'newTable', Page>> = {
+const PAGES: Readonly<Record<Exclude<Tab, 'import'> | 'newTable' | 'sheetBar', Page>> = {
+  sheetBar: {
+    fetch: () => import('../sheet-editor/sheet-bar.ts'),
+    draw: (session) => html`<dv-sheet-bar .session=${session}></dv-sheet-bar>`,
+  },
   newTable: {
     fetch: () => import('../new-table/new-table-step.ts'),
     draw: (session) => html`<dv-new-table-step .session=${session}></dv-new-table-step>`,

@@ -1,9 +1,11 @@
 // What the screen shows only for rows of the workbook that the host has open.
 import { html, nothing } from 'lit';
 import { findHeader } from '../../engine/source/headers.ts';
+import { findOriginalColumn } from '../../engine/source/own-export.ts';
 import type { Content } from '../controls/element.ts';
 import type { WindowSession } from '../state/session.ts';
 import type { SourceDocument } from '../state/source/documents.ts';
+import type { Place } from '../workbook.ts';
 
 /** Takes the user to a cell, or without a header to the start of its row. */
 export type Locate = (rowNumber: number, header?: string) => void;
@@ -20,8 +22,12 @@ export function locator(
   headers: readonly string[] = [],
 ): Locate | undefined {
   const { sources, host } = session;
-  const [{ workbook }, place] = [host, document?.place];
-  if (!workbook || !document || !place) return undefined;
+  const { workbook } = host;
+  if (!workbook || !document?.place) return undefined;
+  // An export's table is read as its sheet.
+  const place: Place = findOriginalColumn(headers)
+    ? { sheet: document.place.sheet }
+    : document.place;
   const positionOf = async (header: string): Promise<number> => {
     const match = findHeader(headers, header);
     if (match.kind !== 'found') return 0;

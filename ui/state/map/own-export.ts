@@ -54,13 +54,21 @@ export class OwnExportFollower {
   /** To call on every change. It waits for whatever made the change to finish. */
   readonly follow = (): void => queueMicrotask(() => this.#follow());
 
+  /** Goes on to the review of the chosen rows, as soon as that is ready. */
+  review(): void {
+    this.#followed = this.#import.sources.selected;
+    this.#isOnItsWay = true;
+    this.follow();
+  }
+
   #follow(): void {
     const { sources, target, step } = this.#import;
     const { environmentUrl } = sources.inspection?.ownExport ?? {};
     if (!environmentUrl || !sources.document) return;
     if (!isSameCopy(this.#followed, sources.selected)) {
       this.#followed = sources.selected;
-      this.#isOnItsWay = true;
+      // A sheet of the open workbook is there to be edited, until the user publishes it.
+      this.#isOnItsWay = !sources.areLive;
       this.#hasAskedToSignIn = false;
       if (!target.environment && this.#canSwitch)
         void this.#import.goTo(new URL(environmentUrl).origin);

@@ -16,10 +16,16 @@ import { mappingKey } from './load.ts';
 
 const ROWS_AT_ONCE = 1000;
 
+/** Whether the rows are those of an export in the open workbook, which gets its results unasked. */
+export function isPublished({ document, mapping, state }: Ended): boolean {
+  return !!document?.place && !!mapping.exportedColumns && !state.run.source.partial;
+}
+
 /** A source's rows, each with a text that stands for the user's own cells in it. */
 async function* rowsByContent(
   source: Source,
   headers: readonly string[],
+  written: ReadonlySet<unknown> = new Set(),
 ): AsyncGenerator<[string, SourceRow]> {
   const own: readonly string[] = RESULT_HEADERS;
   const names = columnNames(source.headers);
@@ -27,8 +33,10 @@ async function* rowsByContent(
     .filter((header) => !own.includes(header))
     .map((header) => names.indexOf(header));
   for await (const rows of evenBlocks(source, ROWS_AT_ONCE)) {
-    for (const row of rows)
-      yield [JSON.stringify(positions.map((at) => row.cells[at] ?? null)), row];
+    for (const row of rows) {
+      const cells = positions.map((at) => (written.has(row.cells[at]) ? null : row.cells[at]));
+      yield [JSON.stringify(cells), row];
+    }
   }
 }
 
@@ -48,8 +56,16 @@ export async function writeResults(
   }
   const outcomes = await rowOutcomes(host.journals(mappingKey(mapping)), { name, state });
   const loaded = await openMappedSource(mapping, document.file);
+  // A Dynamics 365 export's next round knows an added row by the id in its own hidden column.
+  const idHeader =
+    mapping.exportModifiedOn &&
+    mapping.columns.find(({ target }) => target === mapping.upsertKey?.[0])?.source;
+  const added = [...outcomes.values()].flatMap(({ status, id }) =>
+    idHeader && status === 'Created' ? id : [],
+  );
+  const written = new Set(added);
   const indexes = new Map<string, number[]>();
-  for await (const [content, { index }] of rowsByContent(loaded, loaded.headers))
+  for await (const [content, { index }] of rowsByContent(loaded, loaded.headers, written))
     addTo(indexes, content, index);
 
   const now = await openMappedSource(
@@ -58,13 +74,13 @@ export async function writeResults(
   );
   const results: SheetResult[] = [];
   let strangers = 0;
-  for await (const [content, { number }] of rowsByContent(now, loaded.headers)) {
+  for await (const [content, { number }] of rowsByContent(now, loaded.headers, written)) {
     const index = indexes.get(content)?.shift();
     if (index === undefined) strangers++;
     const unloaded = { status: index === undefined ? 'Edited since' : 'Not reached' };
     results.push({ number, ...(outcomes.get(index ?? -1) ?? unloaded) });
   }
-  await workbook.writeResults(document.place, now.layout.headerRow, results);
+  await workbook.writeResults(document.place, now.layout.headerRow, results, idHeader);
   const edited =
     strangers > 0
       ? ` ${count(strangers, 'row')} had been edited since the run, and got no result.`

@@ -1,0 +1,172 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { FakeExcel } from './fake-excel.testing.ts';
+import { ExcelError } from './fake-range.testing.ts';
+import { emptyWorkbook, paneOpener, userOf } from './sheet-editor.testing.ts';
+import { assertCounts, MAPPING, workspace } from './workspace.testing.ts';
+
+const [NAME, PHONE, CITY] = ['Account Name', 'Main Phone', 'Address 1: City'];
+const [ID, STATUS, MESSAGE] = ['dvload id', 'dvload status', 'dvload message'];
+
+function seedAccounts(w, names) {
+  const ids = w.sandbox.seed(
+    'accounts',
+    names.map((name, at) => ({ name, telephone1: `00${at}`, address1_city: 'Oslo' })),
+  );
+  const idOf = (name) => ids[names.indexOf(name)];
+  return {
+    idOf,
+    change: (name, values) => w.api('PATCH', `accounts(${idOf(name)})`, values),
+    held: () => w.held('accounts', 'name', 'telephone1', 'address1_city'),
+  };
+}
+
+const setsValues = (actions) => actions.some(({ Name }) => Name === 'Values');
+
+test('records are got into a sheet, edited while they are published, and refreshed', async (t) => {
+  const w = await workspace(t);
+  const { idOf, change, held } = seedAccounts(w, [
+    '=Adatum',
+    'Contoso',
+    'Fabrikam',
+    'Litware',
+    'Tailspin',
+  ]);
+  const excel = emptyWorkbook();
+  const s = await (await paneOpener(t, w))(excel);
+  await s.press('Export');
+  await s.page.getByRole('radio', { name: /^Test/ }).check();
+  const user = await s.get('Account');
+  assert.deepEqual(user.under(NAME, PHONE, ID)[0], ['=Adatum', '000', idOf('=Adatum')]);
+  assert.equal(user.sheet.frozenRows, 1);
+  assert.equal(user.lookOf(1, ID).ColumnHidden, true);
+  assert.equal(user.lookOf(900, PHONE).Rule.textLength.formula2, 50);
+  assert.match(user.lookOf(1, 'Email (Primary Contact)').Prompt.message, /^Read-only/);
+
+  user.type('Contoso', { [PHONE]: '111' });
+  user.type('Fabrikam', { [CITY]: 'Mine' });
+  user.add({ [NAME]: 'Litware North' }, { copyOf: 'Litware' });
+  user.add({ [NAME]: 'Wingtip' }, { stretches: false });
+  await change('Contoso', { address1_city: 'Bergen' });
+  await change('Fabrikam', { address1_city: 'Theirs' });
+  await s.publish();
+
+  user.reverse();
+  user.moveColumn(PHONE, 0);
+  user.type('Contoso', { [PHONE]: '001' });
+  user.type('Wingtip', { [NAME]: 'Woodgrove' });
+  user.sheet.Name = 'Renamed';
+  await s.run();
+  assert.deepEqual(user.under(NAME, PHONE, CITY, STATUS), [
+    ['Litware North', '003', 'Oslo', 'Created'],
+    ['Tailspin', '004', 'Oslo', ''],
+    ['Litware', '003', 'Oslo', ''],
+    ['Fabrikam', '002', 'Mine', 'Failed'],
+    ['Contoso', '001', 'Bergen', 'Updated'],
+    ['=Adatum', '000', 'Oslo', ''],
+    ['Woodgrove', '', '', 'Created'],
+  ]);
+  assert.match(user.cell('Fabrikam', MESSAGE).value, /conflict/);
+  assert.deepEqual(user.under(ID).flat().sort(), w.held('accounts', 'accountid').flat());
+  await s.assertAccessible();
+
+  user.addColumn('Mine');
+  Object.assign(user.cell('Litware', 'Mine'), { value: 2, formula: '=1+1' });
+  Object.assign(user.cell('Litware', CITY), { formula: '="Os"&"lo"' });
+  await change('Litware', { telephone1: '333', address1_city: 'Turku' });
+  await change('Fabrikam', { telephone1: '222' });
+  await change('Tailspin', { statecode: 1 });
+  await w.api('DELETE', `accounts(${idOf('=Adatum')})`);
+  w.sandbox.seed('accounts', [{ name: 'Northwind' }]);
+  user.add({ [NAME]: 'Unpublished' }, { stretches: false });
+  Object.assign(user.sheet, { hasFilter: true, hiddenRows: [4], cellsWritten: 0 });
+  assert.match(await s.refresh(), /2 rows updated\..*edits in 4 rows.*cannot add or remove 3 rows/);
+  assert.equal(user.sheet.cellsWritten, 4);
+
+  // A sort and an edit get in just ahead of a write.
+  Object.assign(user.sheet, { hasFilter: false, hiddenRows: [] });
+  await change('Litware', { name: 'Litware Inc' });
+  excel.beforeSync = (actions) => {
+    if (!setsValues(actions)) return;
+    excel.beforeSync = undefined;
+    user.reverse();
+    user.type('Litware', { [PHONE]: 'Just typed' });
+  };
+  assert.match(await s.refresh(), /1 row updated, 1 row added, 2 rows removed/);
+  assert.deepEqual(user.under(NAME, PHONE, CITY, 'Mine'), [
+    ['Contoso', '001', 'Bergen', ''],
+    ['Fabrikam', '222', 'Mine', ''],
+    ['Litware Inc', 'Just typed', 'Oslo', 2],
+    ['Litware North', '003', 'Oslo', ''],
+    ['Northwind', '', '', ''],
+    ['Woodgrove', '', '', ''],
+    ['Unpublished', '', '', ''],
+  ]);
+  assert.equal(user.cell('Litware Inc', CITY).formula, '="Os"&"lo"');
+
+  user.moveColumn('Primary Contact');
+  await s.publish();
+  await s.sees('Theirs');
+  await s.run();
+  assert.deepEqual(held(), [
+    ['Contoso', '001', 'Bergen'],
+    ['Fabrikam', '222', 'Theirs'],
+    ['Litware Inc', 'Just typed', 'Turku'],
+    ['Litware North', '003', 'Oslo'],
+    ['Northwind', null, null],
+    ['Tailspin', '004', 'Oslo'],
+    ['Unpublished', null, null],
+    ['Woodgrove', null, null],
+  ]);
+});
+
+test('a workbook keeps several sheets when it is saved, and a lookup is searched for', async (t) => {
+  const w = await workspace(t);
+  const { idOf } = seedAccounts(w, ['Contoso', 'Ann Lee']);
+  w.sandbox.seed('contacts', [
+    { firstname: 'Ann', lastname: 'Lee', emailaddress1: 'ann' },
+    { firstname: 'Bo', lastname: 'Ek', emailaddress1: 'bo' },
+  ]);
+  w.sandbox.seed('dv_items', [{ dv_name: 'Bolt', dv_code: 'B' }]);
+  const open = await paneOpener(t, w);
+  const first = emptyWorkbook(true);
+  const s = await open(first);
+  await s.press('Export');
+  await s.page.getByRole('radio', { name: /^Test/ }).check();
+  await s.get('Contact');
+  first.beforeSync = (actions) => {
+    if (actions.some(({ Name }) => Name === 'FreezeRows')) throw new ExcelError('GeneralException');
+  };
+  await s.pick('Table to export', 'Item', /^Item /);
+  await s.press('Get into a sheet');
+  await s.sees('No sheet was added.');
+  assert.deepEqual(
+    first.Worksheets.items.map(({ Name }) => Name),
+    ['Sheet1', 'Contact', 'dvload export'],
+  );
+  first.beforeSync = undefined;
+  await s.press('Try again');
+  await s.sees('"Item" has 1 record');
+  const days =
+    (Date.parse(w.held('dv_items', 'createdon')[0][0]) - Date.UTC(1904, 0, 1)) / 86_400_000;
+  assert.ok(Math.abs(userOf(first.sheet('Item')).cell('Bolt', 'Created On').value - days) < 1);
+  await s.page.close();
+
+  const excel = await FakeExcel.open(await first.save());
+  const user = userOf(excel.sheet('Contact'));
+  const again = await open(excel);
+  user.select('bo', 'Company Name');
+  await again.pick('Company Name in row 3', 'cont', 'Contoso');
+  await again.holds('Company Name in row 3', 'Contoso');
+  user.select('ann', 'Company Name');
+  await again.pick('Company Name in row 2', 'ann', 'Ann Lee');
+  await again.holds('Company Name in row 2', `Ann Lee [${idOf('Ann Lee')}]`);
+  await again.page.getByRole('combobox', { name: 'Search in' }).selectOption('Contact');
+  await again.assertAccessible();
+  assert.deepEqual(user.under('Company Name').flat(), [`Ann Lee [${idOf('Ann Lee')}]`, 'Contoso']);
+
+  await w.write('saved.xlsx', await excel.save());
+  await w.dvload('init', '-w', 'saved.xlsx', '--sheet', 'Contact', '-o', MAPPING);
+  assertCounts((await w.run('saved.xlsx')).json, { updated: 2 });
+  assert.match(await again.refresh(), /1 row updated/);
+});

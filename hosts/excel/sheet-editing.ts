@@ -1,0 +1,19 @@
+import type { SheetEditing } from '../../ui/workbook.ts';
+import { activeCell, fill, headerRowOf, placesOf } from './active-cell.ts';
+import { addExport } from './add-export.ts';
+import { ownNotes } from './note-sheets.ts';
+import { ownColumns } from './own-columns.ts';
+import { takeSnapshot } from './snapshot.ts';
+import { inExcel } from './workbook-context.ts';
+
+export const sheetEditing: SheetEditing = {
+  ...{ activeCell, addExport, fill, placesOf },
+  snapshot: takeSnapshot,
+  notes: async () => (await inExcel(ownNotes)) ?? {},
+  addColumns: (place, headers) =>
+    inExcel(async (context) => {
+      await ownColumns(context, place, await headerRowOf(context, place), headers);
+    }),
+  onSelectionChange: (listener) =>
+    Office.context.document.addHandlerAsync(Office.EventType.DocumentSelectionChanged, listener),
+};
