@@ -114,7 +114,9 @@ class ViewPages {
         if (start === undefined) return undefined;
         const paging = { count: '1', page: String(rows) };
         const { value } = await client.read(this.#path([attribute], test(after, start), paging));
-        return (value as Json[])[0]?.[attribute] as string | undefined;
+        const found = (value as Json[])[0]?.[attribute] as string | undefined;
+        // XML cannot carry most control characters.
+        return found && /\p{Cc}/u.test(found) ? undefined : found;
       },
     };
     yield* readInOrder(query, pageSize);
