@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import exceljs from 'exceljs';
 import { connectClient } from '../../engine/dataverse/client.ts';
 import { webApiEnvironment } from '../../engine/dataverse/web-api/web-api-gateway.ts';
 import { checkAgainstDataverse, checkStructure } from '../../engine/mapping/check-mapping.ts';
@@ -7,6 +8,8 @@ import { looksLikeMapping, looksLikePlan } from '../../engine/mapping/json-file.
 import { parseMapping } from '../../engine/mapping/parse-mapping.ts';
 import { parsePlan, planWarnings } from '../../engine/run-plan/plan-file.ts';
 import { orderFaults } from '../../engine/run-plan/step-order.ts';
+import { saveProfile } from '../../sidecar/auth/profiles.ts';
+import { startSandbox } from '../../sidecar/sandbox/server.ts';
 import { workspace } from '../workspace.testing.ts';
 import { blocksOf, commandsOf, PAGES } from './manual.testing.ts';
 
@@ -27,6 +30,23 @@ test('every mapping and plan in the manual loads with no warning, and fits the s
   for (const plan of plans) assert.deepEqual([...planWarnings(plan), ...orderFaults(plan)], []);
 });
 
+/** What someone types into each exported workbook. */
+const TYPED = {
+  'edit.xlsx': (sheet) =>
+    sheet.eachRow((row) => {
+      if (row.getCell(1).value === 'Contoso Berlin') row.getCell(2).value = '030 555';
+    }),
+  'new-contacts.xlsx': (sheet) => (sheet.getRow(2).values = ['Third', 'Buyer', null, 'Contoso']),
+};
+
+async function typeInto(w, name) {
+  const book = await new exceljs.Workbook().xlsx.readFile(w.path(name));
+  TYPED[name](book.worksheets[0]);
+  // exceljs would write a whole column's validations cell by cell.
+  book.worksheets[0].dataValidations.model = {};
+  await book.xlsx.writeFile(w.path(name));
+}
+
 test('the recipes run as they are written', async (t) => {
   const w = await workspace(t);
   for (const { name, text } of blocksOf('docs/recipes.md').filter(({ name }) => name)) {
@@ -34,22 +54,32 @@ test('the recipes run as they are written', async (t) => {
       name === 'preise.csv' ? Buffer.from(text.replaceAll('€', '\x80'), 'latin1') : text;
     await w.write(name, asSaved);
   }
+  const testing = await startSandbox({ token: w.sandbox.token });
+  t.after(() => testing.close());
+  await saveProfile('dev', w.url);
+  await saveProfile('test', testing.url);
+  const [category] = w.sandbox.seed('dv_categories', [{ dv_code: '01', dv_name: 'Screws' }]);
   const printed = [];
   for (const args of commandsOf('docs/recipes.md')) {
-    const { code, stdout, stderr } = await w.dvload(...args, '--env', w.url);
+    const environment = args.includes('-p') ? [] : ['--env', w.url];
+    const { code, stdout, stderr } = await w.dvload(...args, ...environment);
     assert.equal(code, 0, stdout + stderr);
     printed.push(stdout);
+    if (args[0] === 'export' && args.at(-1) in TYPED) await typeInto(w, args.at(-1));
   }
 
   assert.deepEqual(w.held('accounts', 'name', 'statecode', 'createdon', 'telephone1'), [
     ['Contoso', 0, '2015-11-20T13:00:00Z', null],
-    ['Contoso Berlin', 0, '2019-03-04T08:30:00Z', null],
+    ['Contoso Berlin', 0, '2019-03-04T08:30:00Z', '030 555'],
     ['Fabrikam', 1, '2017-06-01T06:15:00Z', null],
   ]);
-  assert.equal(w.sandbox.records('contacts').length, 2);
+  assert.equal(w.sandbox.records('contacts').length, 3);
   assert.deepEqual(w.held('dv_items', 'dv_code', 'dv_name', 'dv_price', 'dv_day', 'dv_active'), [
     ['00017', 'Schraube Größe 6', 1250, '2027-02-01', true],
     ['00018', 'Mutter M8', 0.35, '2027-02-03', false],
   ]);
-  assert.match(printed.at(-1), /1 restored/);
+  assert.match(printed.join(), /1 restored/);
+  const copied = (entitySet, name) => testing.sandbox.records(entitySet).map((it) => it[name]);
+  assert.deepEqual(copied('dv_categories', 'dv_categoryid'), [category]);
+  assert.deepEqual(copied('dv_items', 'dv_code').sort(), ['00017', '00018']);
 });

@@ -18,7 +18,7 @@ export function commandsOf(page) {
   return blocksOf(page)
     .filter(({ language }) => language === 'sh')
     .flatMap(({ text }) => [...text.matchAll(/^ *dvload ([^#\n]+)/gm)])
-    .map(([, line]) => line.trim().split(/ +/));
+    .map(([, line]) => line.match(/"[^"]*"|\S+/g).map((word) => word.replace(/^"(.*)"$/, '$1')));
 }
 
 /** A heading's anchor, as GitHub makes it. */
