@@ -35,8 +35,8 @@ function bundles() {
         splitting: true,
         format: 'esm',
         target: 'es2022',
-        // The first is the runner's own. No component test saves a workbook.
-        external: ['/__web-dev-server__web-socket.js', 'exceljs'],
+        // The runner's own.
+        external: ['/__web-dev-server__web-socket.js'],
       });
       for (const file of outputFiles) built.set(file.path, file.text);
     },

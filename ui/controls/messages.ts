@@ -42,6 +42,7 @@ const MOST_WARNINGS_OPEN = 3;
 export function inScreenWords(text: string): string {
   return text
     .replace(/ Run: dvload login .*/, '')
+    .replace(/ To create all such rows, load again with \S+ create\./, '')
     .replace(
       /^conflictMode=\S+ requires .*/,
       'Under “Match on”, tick the columns that identify a record.',

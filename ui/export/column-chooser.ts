@@ -47,8 +47,8 @@ export class ColumnChooser extends SessionElement {
     const choice = this.session.part(RecordChoice);
     const { columns: own, view } = choice.chosen;
     const table = choice.opened.value?.table;
-    const previewed = choice.preview.value?.selection.columns ?? [];
-    const names = own ?? previewed.map(({ name }) => name);
+    const previewed = choice.columns ?? choice.preview.value?.selection.columns ?? [];
+    const names = own ?? choice.columns?.map(({ name }) => name) ?? [];
     const labelOf = (name: string): string =>
       (previewed.find((it) => it.name === name) ?? (table && findColumn(table, name)))
         ?.displayName ?? name;
@@ -66,7 +66,7 @@ export class ColumnChooser extends SessionElement {
       </li>`;
     const usual = view ? "the view's" : 'the usual ones';
     // An edit of a list that is about to be replaced would bring back another view's columns.
-    const isKnown = own !== undefined || choice.preview.state === 'done';
+    const isKnown = own !== undefined || choice.columns !== undefined;
     return html`<details>
       <summary>
         Columns

@@ -93,7 +93,7 @@ export class ConditionRow extends LitElement {
 
   #record({ targets }: Column & { type: 'lookup' }, label: string): Content {
     const { table: chosen, name = '' } = this.condition;
-    const tables = this.tables.filter((it) => targets.some((to) => to.table === it.logicalName));
+    const tables = targets.flatMap((to) => this.tables.filter((it) => it.logicalName === to.table));
     const table = tables.find(({ logicalName }) => logicalName === chosen) ?? tables[0];
     const which = selectField({
       label: 'In the table',

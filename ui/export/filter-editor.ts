@@ -39,6 +39,7 @@ export class FilterEditor extends SessionElement {
       onChange: (which) => choice.edit({ matchesAny: which === 'any' }),
     });
     return html`<div class="stack">
+      <h3>Filter</h3>
       ${conditions.length > 1 ? match : nothing}
       ${conditions.map(
         (condition, at) =>

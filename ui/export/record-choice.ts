@@ -1,6 +1,6 @@
 import { systemClock } from '../../engine/clock.ts';
 import { connectClient } from '../../engine/dataverse/client.ts';
-import { findColumn, type Table } from '../../engine/dataverse/metadata/table.ts';
+import { findColumn, type Column, type Table } from '../../engine/dataverse/metadata/table.ts';
 import { userTimeZone } from '../../engine/dataverse/user-zone.ts';
 import { exportCell, shownField } from '../../engine/export/export-cell.ts';
 import type { RecordCount } from '../../engine/export/records/count.ts';
@@ -54,6 +54,7 @@ export class RecordChoice {
   /** Comes later, and may fail where the rows do not. */
   readonly count: Attempt<RecordCount>;
   #zone: string | undefined;
+  #lastSeen: { readonly key: string; readonly columns: readonly Column[] } | undefined;
   /** By entity set, so that looking at another table loses no work. */
   readonly #tables = new Map<string | undefined, TableChoice>();
   readonly #session: WindowSession;
@@ -81,6 +82,16 @@ export class RecordChoice {
     return (
       views?.find(({ id }) => id === view?.id) ?? views?.find(({ name }) => name === view?.name)
     );
+  }
+
+  /** As last seen for this table and view, so that they stay on show while a filter is unfinished. */
+  get columns(): readonly Column[] | undefined {
+    return this.#lastSeen?.key === this.#columnsKey ? this.#lastSeen.columns : undefined;
+  }
+
+  get #columnsKey(): string {
+    const { view, columns } = this.chosen;
+    return JSON.stringify([this.#url, this.entitySet, view?.id, columns, this.kind === 'template']);
   }
 
   /** What the user has yet to do before there is a `request`. */
@@ -153,7 +164,7 @@ export class RecordChoice {
     void this.look(isTyped ? TYPING_PAUSE_MS : 0);
   }
 
-  chooseZone(zone: string | undefined): void {
+  chooseZone(zone: string): void {
     this.#zone = zone;
     void this.look();
   }
@@ -175,6 +186,8 @@ export class RecordChoice {
       const environment = this.#session.host.connect(catalog.url);
       const client = connectClient(environment, { onlyBrowses: true }, { maxAttempts: 2, signal });
       const selection = await openSelection(request, { client, catalog });
+      signal.throwIfAborted();
+      this.#lastSeen = { key: this.#columnsKey, columns: selection.columns };
       const zone = openTimeZone(selection.timeZone);
       const rows = (await selection.first(FIRST_ROWS)).map((record) =>
         selection.columns.map((column) => exportCell(column, shownField(record, column), zone)),

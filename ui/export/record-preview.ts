@@ -15,6 +15,13 @@ import { RecordChoice, type Preview } from './record-choice.ts';
 
 const LONGEST_SHOWN = 300;
 
+/** The choices that a refusal can be about, each with the button that takes it back. */
+const WAYS_OUT = [
+  { field: 'odata', about: /\bfilter\b/, label: 'Remove the OData filter' },
+  { field: 'columns', about: /\bcolumns\b/, label: 'Reset the columns' },
+  { field: 'view', about: /\bview\b/, label: 'Use no view' },
+] as const;
+
 function gridCell(cell: Cell): GridCell {
   const text = cellText(cell).slice(0, LONGEST_SHOWN);
   return {
@@ -51,19 +58,15 @@ export class RecordPreview extends SessionElement {
     return html`<p class="muted" role="status">${records ? `${records}, ${columns}` : columns}</p>`;
   }
 
-  /** Which choice a refusal is about shows in its text, so each that was made can be taken back. */
   #failure(choice: RecordChoice, error: unknown): Content {
     if (!(error instanceof Refusal)) return failure(error, () => this.session.target.refresh());
-    const { view, columns, odata } = choice.chosen;
-    const ways = [
-      odata && (['Remove the OData filter', { odata: undefined }] as const),
-      columns && (['Reset the columns', { columns: undefined }] as const),
-      view && (['Use no view', { view: undefined }] as const),
-    ].filter((way) => !!way);
-    const buttons = ways.map(
-      ([label, fields]) => html`<button @click=${() => choice.edit(fields)}>${label}</button>`,
+    const ways = WAYS_OUT.filter(
+      ({ field, about }) => choice.chosen[field] && about.test(error.message),
+    ).map(
+      ({ field, label }) =>
+        html`<button @click=${() => choice.edit({ [field]: undefined })}>${label}</button>`,
     );
-    return message('error', error.message, html`${buttons}`);
+    return message('error', error.message, html`${ways}`);
   }
 
   #rows({ selection: { columns, warnings, isTemplate }, rows }: Preview): Content {

@@ -25,6 +25,8 @@ const KINDS: Readonly<Record<FileKind, readonly [string, string]>> = {
   template: ['Blank template', 'For someone to fill with new records.'],
 };
 
+const ZONES = zoneChoices().map(([value, label]) => ({ value, label }));
+
 /** Chooses a table's records and columns, shows the first of them, and starts their export. */
 @customElement('dv-table-export-view')
 export class TableExportView extends ExportPage {
@@ -124,7 +126,10 @@ export class TableExportView extends ExportPage {
     const view = selectField({
       label: 'View',
       value: choice.view?.id ?? choice.chosen.view?.name,
-      choices: [['', 'No view: all records'], ...views.map((it) => [it.id, labelOf(it)] as const)],
+      choices: [
+        ['', choice.kind === 'template' ? 'No view' : 'No view: all records'],
+        ...views.map((it) => [it.id, labelOf(it)] as const),
+      ],
       onChange: (id) => choice.edit({ view: views.find((it) => it.id === id) }),
     });
     const unlisted = `The views could not be listed. ${explainFault(viewsError)}`;
@@ -151,13 +156,15 @@ export class TableExportView extends ExportPage {
     return html`<section class="card" aria-labelledby="file">
       <h2 id="file">File</h2>
       <div class="field" role="radiogroup" aria-labelledby="file">${cards}</div>
-      ${selectField({
-        label: 'Time zone',
-        hint: 'Of the times in the file, and of the days in a filter.',
-        value: choice.timeZone,
-        choices: zoneChoices(),
-        onChange: (zone) => choice.chooseZone(zone),
-      })}
+      <div class="field">
+        <dv-picker
+          label="Time zone"
+          .chosen=${choice.timeZone.replaceAll('_', ' ')}
+          .options=${ZONES}
+          @dv-pick=${({ detail }: PickEvent) => choice.chooseZone(detail.value)}
+        ></dv-picker>
+        <span class="muted small">Of the times in the file, and of the days in a filter.</span>
+      </div>
     </section>`;
   }
 

@@ -115,12 +115,14 @@ export class ConflictList extends LitElement {
         </label>
       </div>
       <table aria-label="Row ${rowNumber}">
-        <tr class="muted small">
-          <th scope="col">Column</th>
-          ${hasExported ? html`<th scope="col">Exported</th>` : nothing}
-          <th scope="col">In the file${overwrites ? ' (written)' : ''}</th>
-          <th scope="col">In Dataverse${overwrites ? ' (replaced)' : ' (kept)'}</th>
-        </tr>
+        <thead>
+          <tr class="muted small">
+            <th scope="col">Column</th>
+            ${hasExported ? html`<th scope="col">Exported</th>` : nothing}
+            <th scope="col">In the file${overwrites ? ' (written)' : ''}</th>
+            <th scope="col">In Dataverse${overwrites ? ' (replaced)' : ' (kept)'}</th>
+          </tr>
+        </thead>
         ${cells.map(
           ({ column, exported = '', file, dataverse }) =>
             html`<tr>

@@ -116,7 +116,7 @@ export class App extends SessionElement {
           padding: 0;
         }
         header button {
-          max-width: calc(100% - 580px);
+          max-width: calc(100% - 650px);
         }
       }
     `,

@@ -132,6 +132,7 @@ export class Notices extends SessionElement {
       opened.url === here.url ||
       opened.entitySet !== target.entitySet ||
       opened.name !== session.draft.fileName ||
+      session.ownExport.elsewhere ||
       (!opened.name && session.sources.inspection?.ownExport?.mapping) ||
       session.tab !== 'import' ||
       step === 'run'

@@ -12,9 +12,10 @@ export class TabBar extends SessionElement {
       nav {
         display: flex;
         height: 100%;
+        overflow-x: auto;
       }
       button.quiet {
-        padding-inline: clamp(6px, 1.5vw, 12px);
+        padding-inline: clamp(4px, 2.5vw - 4px, 12px);
         border-width: 0 0 2px;
         border-radius: 0;
         outline-offset: -2px;

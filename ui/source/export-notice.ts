@@ -1,4 +1,5 @@
 import { html, nothing } from 'lit';
+import { mappingLost } from '../../engine/suggest/suggest.ts';
 import { quote } from '../../engine/wording.ts';
 import type { Content } from '../controls/element.ts';
 import { failure, message } from '../controls/messages.ts';
@@ -8,14 +9,11 @@ import type { WindowSession } from '../state/session.ts';
 
 /** Says that the chosen rows are an export, and of what. */
 export function exportNotice({ sources, target, draft, step }: WindowSession): Content {
-  const { exportNote, ownExport } = sources.inspection ?? {};
+  const { exportNote, ownExport, origin } = sources.inspection ?? {};
   const named = exportNote?.table ?? ownExport?.mapping?.targetEntitySet;
   if (typeof named !== 'string') {
-    if (!ownExport || draft.mapping?.exportedColumns) return nothing;
-    return message(
-      'warning',
-      'dvload exported these rows, but the file does not hold its mapping. Add the .dvmap.json file that was saved with it.',
-    );
+    const isLost = ownExport && !origin && !draft.mapping?.exportedColumns && step === 'source';
+    return isLost ? message('warning', mappingLost().message) : nothing;
   }
   const table = exportedTable(sources, target);
   const own = ownExport?.isTemplate ? "dvload's template for" : "dvload's export of";
@@ -28,14 +26,22 @@ export function exportNotice({ sources, target, draft, step }: WindowSession): C
 
 /** Says that an export of dvload's own came from another environment than the chosen one. */
 export function otherEnvironmentNotice(session: WindowSession): Content {
-  const { ownExport, target, host, tab, step, review } = session;
+  const { ownExport, sources, target, host, tab, step, review } = session;
   const url = ownExport.elsewhere;
   if (!url || tab !== 'import' || step === 'run' || review.other) return nothing;
   const there = new URL(url).host;
   const way = host.accounts ? '' : ` To load it there, change the connection to ${there}.`;
+  // A template holds nothing of its environment's records, so it serves in any.
+  const loadHere = html`<button
+    ?hidden=${!sources.inspection?.ownExport?.isTemplate || step === 'review'}
+    ?disabled=${!session.canOpen('review')}
+    @click=${() => session.open('review')}
+  >
+    Review it for ${target.environment?.name}
+  </button>`;
   return message(
     'warning',
     `This file came from ${there}, but the environment is ${target.environment?.name}.${way}`,
-    switchButton(session, url),
+    html`${switchButton(session, url)} ${loadHere}`,
   );
 }

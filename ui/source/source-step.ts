@@ -1,6 +1,7 @@
 import { css, html, nothing } from 'lit';
 import { customElement } from 'lit/decorators.js';
 import { groupBy } from '../../engine/collections.ts';
+import { LISTS_SHEET, NOTE_SHEET } from '../../engine/source/own-export.ts';
 import type { Content } from '../controls/element.ts';
 import { choiceCard } from '../controls/fields.ts';
 import { message, waiting } from '../controls/messages.ts';
@@ -118,7 +119,9 @@ export class SourceStep extends StepElement {
           ${icon('close')}
         </button>
       </div>
-      <div class="fields">${entries.map(card)}</div>
+      <div class="fields">
+        ${entries.filter(({ sheet }) => sheet !== LISTS_SHEET && sheet !== NOTE_SHEET).map(card)}
+      </div>
     </div>`;
   }
 

@@ -45,10 +45,17 @@ export class OwnExportFollower {
     return pending || (value && value === organizationId) ? undefined : this.#otherAddress;
   }
 
+  /** A CSV file names none, so its mapping does. Failed rows have their own way back. */
+  get #address(): string | undefined {
+    const { ownExport, origin } = this.#import.sources.inspection ?? {};
+    const { own } = this.#import.draft;
+    const url = ownExport?.environmentUrl ?? (own?.exportedColumns && own.environmentUrl);
+    return ownExport && !origin && url ? new URL(url).origin : undefined;
+  }
+
   get #otherAddress(): string | undefined {
-    const { sources, target } = this.#import;
-    const [from, here] = [sources.inspection?.ownExport?.environmentUrl, target.environment?.url];
-    return from && here && !isSameAddress(from, here) ? new URL(from).origin : undefined;
+    const [from, here] = [this.#address, this.#import.target.environment?.url];
+    return from && here && !isSameAddress(from, here) ? from : undefined;
   }
 
   /** To call on every change. It waits for whatever made the change to finish. */
@@ -63,15 +70,14 @@ export class OwnExportFollower {
 
   #follow(): void {
     const { sources, target, step } = this.#import;
-    const { environmentUrl } = sources.inspection?.ownExport ?? {};
-    if (!environmentUrl || !sources.document) return;
+    const address = this.#address;
+    if (!address || !sources.document) return;
     if (!isSameCopy(this.#followed, sources.selected)) {
       this.#followed = sources.selected;
       // A sheet of the open workbook is there to be edited, until the user publishes it.
       this.#isOnItsWay = !sources.areLive;
       this.#hasAskedToSignIn = false;
-      if (!target.environment && this.#canSwitch)
-        void this.#import.goTo(new URL(environmentUrl).origin);
+      if (!target.environment && this.#canSwitch) void this.#import.goTo(address);
     }
     if (this.#otherAddress && this.#connection !== target.connection) {
       const client = (this.#connection = target.connection)?.client;

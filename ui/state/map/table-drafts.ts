@@ -105,7 +105,8 @@ export function holdsFor({ mapping, origin, fileName, rows: before }: Kept, rows
   const isExport = rows.isExport || rows.bringsMapping;
   if (origin === 'remembered' && (isExport || !fits(mapping, rows))) return false;
   // A mapping that the user has just opened may be meant for it. A workbook's last one is not.
-  if (!before) return !rows.bringsMapping || (fileName !== undefined && fits(mapping, rows));
+  const isOwnExport = rows.bringsMapping || tagOf(rows) !== undefined;
+  if (!before) return !isOwnExport || (fileName !== undefined && fits(mapping, rows));
   // A sheet stays the same sheet when the user adds a column to it, or corrects how it is read.
   if (isSameCopy(before.entry, rows.entry) && tagOf(before) === tagOf(rows)) return true;
   return origin !== 'carried' && sameHeaders(before.headers, rows.headers);
