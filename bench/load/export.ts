@@ -63,7 +63,8 @@ interface ExportRuns {
 export async function runExport(total: number, view?: string): Promise<ExportRuns> {
   const clock = new VirtualClock();
   const latency = { ...PUBLISHED_COSTS };
-  const { sandbox, url, token, close } = await startSandbox({ clock, latency, limits: {} });
+  const server = await startSandbox({ clock, latency, limits: {} });
+  const { sandbox, url, token } = server;
   const folder = await mkdtemp(path.join(tmpdir(), 'dvload-bench-'));
   let [requests, throttled] = [0, 0];
   const fetch = async (address: string, init: RequestInit): Promise<Response> => {
@@ -98,7 +99,7 @@ export async function runExport(total: number, view?: string): Promise<ExportRun
   async function byExport(): Promise<number> {
     const request: TableRequest = { entitySet: 'dv_items', columns: COLUMNS, view };
     const options = { url, fetch, clock, token: () => Promise.resolve(token) };
-    const connect = (asked: object) => new WebApiGateway({ ...asked, ...options });
+    const connect = (asked: object): WebApiGateway => new WebApiGateway({ ...asked, ...options });
     const environment = { url, connect, pacer: new Pacer(clock) };
     const job = await openTableExport({ environment, request, form: 'csv' });
     for await (const bytes of job.bytes()) void bytes;
@@ -119,7 +120,7 @@ export async function runExport(total: number, view?: string): Promise<ExportRun
     ]);
     return { cursor, dvload, program };
   } finally {
-    await close();
+    await server.close();
     await rm(folder, { recursive: true });
   }
 }

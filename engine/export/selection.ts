@@ -15,6 +15,7 @@ import { chooseColumns } from './choose-columns.ts';
 import { checkFilter, explainFilterFault } from './records/check-filter.ts';
 import { countRecords, type RecordCount } from './records/count.ts';
 import { IdSet } from './records/id-set.ts';
+import type { Blocks } from './records/ordered-read.ts';
 import { firstOfTable, readTable } from './records/read-table.ts';
 import { readView, readViewAmong } from './records/read-view.ts';
 import { ViewQuery } from './records/view-query.ts';
@@ -112,7 +113,7 @@ export async function openSelection(
   };
 
   /** FetchXML and OData do not mix in one query, so the filter's ids are read first. */
-  async function* ofView(view: ViewQuery, wanted: readonly Column[], pageSize?: number) {
+  async function* ofView(view: ViewQuery, wanted: readonly Column[], pageSize?: number): Blocks {
     const matching = filter && new IdSet();
     if (matching) {
       for await (const records of explained(readTable({ ...read, columns: [] }), explain)) {
@@ -126,7 +127,7 @@ export async function openSelection(
     }
   }
 
-  async function* blocksOf(wanted: readonly Column[], pageSize?: number) {
+  async function* blocksOf(wanted: readonly Column[], pageSize?: number): Blocks {
     if (isTemplate) return;
     const blocks = view
       ? ofView(view, wanted, pageSize)

@@ -1,7 +1,7 @@
 import { isSafeNumber } from 'lossless-json';
 
-/** A number that may have more digits than a double holds, or text that looks like one. */
-const LONG_NUMBER = /[:,[]\s*(-?\d[\d.]{15,}(?:e[+-]?\d+)?)/gi;
+/** A number with more digits than a double is sure to hold, padding aside, or text like one. */
+const LONG_NUMBER = /[:,[]\s*(-?(?=\d{16}|[\d.]{15,}[1-9]|[\d.]{16,}e)[\d.]+(?:e[+-]?\d+)?)/gi;
 
 /**
  * `JSON.parse`, but a number that it would round is given as its digits. Those few are put in

@@ -58,7 +58,11 @@ function isBalanced(text: string): boolean {
 
 /** The message for the first name that is no column of the table. */
 function unknownColumn({ columns, entitySet }: Table, filter: string): string | undefined {
-  const named = (pattern: RegExp, text: string, known: string[]) =>
+  const named = (
+    pattern: RegExp,
+    text: string,
+    known: string[],
+  ): { name: string; known: string[] }[] =>
     Array.from(text.matchAll(pattern), (match) => ({ name: match[1] ?? match[2] ?? '', known }));
   const unknown = [
     ...named(PROPERTY, filter.replace(QUOTED, "''"), columns.map(propertyName)),

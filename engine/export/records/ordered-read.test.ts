@@ -10,7 +10,7 @@ const TEXT = 'x'.repeat(220_000);
 const PAGE = 7;
 
 /** A server whose order is that of numbers, which their texts do not share. */
-function server(ids, { matches = (id) => true, onRequest = () => undefined } = {}) {
+function server(ids, { matches = () => true, onRequest = () => undefined } = {}) {
   const state = { ids: new Set(ids), reads: 0, given: 0 };
   const answer = async (from, to) => {
     await onRequest(state);

@@ -30,7 +30,7 @@ export interface OrderedQuery {
   readonly boundary?: (from: string | undefined, rows: number) => Promise<string | undefined>;
 }
 
-type Blocks<Result = void> = AsyncGenerator<readonly StoredRecord[], Result>;
+export type Blocks<Result = void> = AsyncGenerator<readonly StoredRecord[], Result>;
 
 /** Pages that are read or held at once, however many requests the server would take. */
 const MOST_AHEAD = 5;
@@ -81,7 +81,9 @@ async function* inRanges(
   let share = 1;
   let isOver = false;
 
-  async function* cutRanges(find: NonNullable<typeof boundary>) {
+  async function* cutRanges(
+    find: NonNullable<typeof boundary>,
+  ): AsyncGenerator<{ range: Range; rows: number }, void> {
     for (let from = start; !isOver;) {
       const rows = Math.ceil((pageSize * FULLNESS) / share);
       // Where few rows match, a cursor passes over the others in fewer requests.

@@ -8,7 +8,14 @@ import { findColumn, propertyName, type Column } from '../../dataverse/metadata/
 import type { StoredRecord } from '../../dataverse/records/record.ts';
 import { quote } from '../../wording.ts';
 import { IdSet } from './id-set.ts';
-import { follow, hasRanges, readInOrder, type OrderedQuery, type Page } from './ordered-read.ts';
+import {
+  follow,
+  hasRanges,
+  readInOrder,
+  type Blocks,
+  type OrderedQuery,
+  type Page,
+} from './ordered-read.ts';
 import { firstPageSize } from './page-size.ts';
 import { toRecords, type RecordsWanted } from './to-records.ts';
 import { isTrue, type ViewQuery } from './view-query.ts';
@@ -16,8 +23,6 @@ import { isTrue, type ViewQuery } from './view-query.ts';
 export interface ViewRead extends RecordsWanted {
   readonly view: ViewQuery;
 }
-
-type Blocks = AsyncGenerator<readonly StoredRecord[]>;
 
 /** Their query stays within the 16 kB that proxies allow. */
 const IDS_AT_ONCE = 100;
@@ -28,7 +33,8 @@ export async function* readView(read: ViewRead, pageSize?: number): Blocks {
   const own = columns.filter(({ name }) => findColumn(table, name));
   const size = pageSize ?? (await firstPageSize({ ...read, columns: own }));
   const seen = new IdSet();
-  const unseen = (records: readonly StoredRecord[]) => records.filter(({ id }) => seen.add(id));
+  const unseen = (records: readonly StoredRecord[]): StoredRecord[] =>
+    records.filter(({ id }) => seen.add(id));
 
   const sorted = new ViewPages(read, true);
   let rowsLeft = view.top ?? Infinity;
@@ -171,7 +177,7 @@ class ViewPages {
       this.#read,
       related.length > 0 ? rows.map((row) => withRelated(row, related)) : rows,
     );
-    const valueOf = (row?: Json) => (this.#cut && row?.[this.#cut.attribute]) ?? undefined;
+    const valueOf = (row?: Json): unknown => (this.#cut && row?.[this.#cut.attribute]) ?? undefined;
     this.#hasSeenEmpty ||= rows.length > 0 && valueOf(rows[0]) === undefined;
     const last = valueOf(rows.at(-1)) as string | undefined;
     const hasMore = hasMoreRecords(reply);

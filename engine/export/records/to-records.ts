@@ -5,10 +5,11 @@ import type { Json } from '../../dataverse/gateway.ts';
 import { findColumn, type Column, type Table } from '../../dataverse/metadata/table.ts';
 import { encodeFilter } from '../../dataverse/records/filter.ts';
 import { isReference, nameIn, plainValue, toRecord } from '../../dataverse/records/record.ts';
-import type { StoredRecord } from '../../dataverse/records/record.ts';
+import type { Field, StoredRecord } from '../../dataverse/records/record.ts';
 import { visitAll } from '../../event-loop.ts';
 import { Refusal } from '../../refusal.ts';
 import { mayBeRounded } from '../../values/numbers/doubles.ts';
+import type { Value } from '../../values/value.ts';
 import { quote } from '../../wording.ts';
 
 export interface RecordsWanted {
@@ -38,7 +39,7 @@ export async function toRecords(
   return records;
 }
 
-function fieldOf({ fields, shown }: StoredRecord, { name }: Column) {
+function fieldOf({ fields, shown }: StoredRecord, { name }: Column): Field | undefined {
   return fields[name] ?? shown?.[name];
 }
 
@@ -64,7 +65,7 @@ async function refuseRounded(
   column: Column,
   records: readonly StoredRecord[],
 ): Promise<void> {
-  const valueOf = (record: StoredRecord) => plainValue(fieldOf(record, column));
+  const valueOf = (record: StoredRecord): Value => plainValue(fieldOf(record, column));
   const doubtful = records.filter((record) => mayBeRounded(column, valueOf(record)));
   if (doubtful.length > 0 && !findColumn(table, column.name)) {
     return warn?.(

@@ -40,7 +40,7 @@ export function filterOf(
     const subject = sourceOf(node, source, sources);
     const column = requireColumn(subject, node.required('attribute'));
     const operator = node.required('operator');
-    const valueIn = (joined: Joined) => joined[subject.position]?.[column.slot];
+    const valueIn = (joined: Joined): Value | undefined => joined[subject.position]?.[column.slot];
     if (operator === 'null') return (joined) => valueIn(joined) === undefined;
     if (operator === 'not-null') return (joined) => valueIn(joined) !== undefined;
     const opposite = opposites[operator];

@@ -2,7 +2,7 @@
 import { notImplemented } from '../refusal.ts';
 import type { Session } from '../store/session.ts';
 import { conditionValue, filterOf } from './conditions.ts';
-import { Sort } from './sort.ts';
+import { Sort, type SortKey } from './sort.ts';
 import { joinOf, readable, type Joined, type Source } from './sources.ts';
 import { badFetch, type XmlNode } from './xml.ts';
 
@@ -69,7 +69,7 @@ export function runFetch(
     if (rows.length < size) rows.push(joined);
     else if (top) break;
     else {
-      const keyAt = (at: number) => sort.keyOf(rows.at(at) ?? []);
+      const keyAt = (at: number): SortKey => sort.keyOf(rows.at(at) ?? []);
       const cookie = sort.hasCookie ? sort.cookie(page ?? 1, keyAt(0), keyAt(-1)) : undefined;
       return { rows, hasMore: true, cookie };
     }

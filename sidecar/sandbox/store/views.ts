@@ -37,7 +37,11 @@ const tables: readonly ViewedTable[] = [
   },
 ];
 
-function view({ table, cells, link = '' }: ViewedTable, name: string, conditions: string) {
+function view(
+  { table, cells, link = '' }: ViewedTable,
+  name: string,
+  conditions: string,
+): Record<string, unknown> {
   // As in Dataverse's own views, only the layout has the columns in their order.
   const attributes = [...cells.filter((cell) => !cell.includes('.')), `${table}id`]
     .sort()
