@@ -1,6 +1,7 @@
 // The files that bench/page.ts loads. Their headers are the display names of the sandbox's Item.
 import { writeFile } from 'node:fs/promises';
 import exceljs from 'exceljs';
+import { otherColumns } from './load/items.ts';
 
 export type Form = 'csv' | 'xlsx';
 export type Row = Record<string, string | number | boolean | Date>;
@@ -24,9 +25,13 @@ export function item(at: number): Row {
   };
 }
 
-/** No two rows share a fault, which makes the most to look up and to group. The first has only one. */
+/**
+ * Thirty columns, of which twenty are not mapped. No two rows share a fault, which makes the most to
+ * look up and to group. The first has only one.
+ */
 export function faultyItem(at: number): Row {
-  return { ...item(at), Category: `Unknown ${at}`, Number: at === 0 ? 0 : `about ${at}` };
+  const faults = { Category: `Unknown ${at}`, Number: at === 0 ? 0 : `about ${at}` };
+  return { ...item(at), ...faults, ...otherColumns(at) };
 }
 
 export async function writeRows(path: string, form: Form, rows: readonly Row[]): Promise<void> {

@@ -12,6 +12,8 @@ export interface BenchLoad {
   /** What the screen must say, so that a load that went wrong cannot pass for a quick one. */
   readonly confirm: string;
   readonly result: string;
+  /** The button that saves a workbook, and the step after which it is pressed. */
+  readonly save?: { readonly button: string; readonly after: 'review' | 'run' };
 }
 
 const FEW = 50;
@@ -29,6 +31,7 @@ export function benchLoads(total: number): BenchLoad[] {
       rows: rows(item),
       mode: 'Upsert',
       confirm: `Create ${all}`,
+      save: { button: 'Save as workbook', after: 'review' },
       result: `${all} created, 0 updated.`,
     },
     {
@@ -51,6 +54,7 @@ export function benchLoads(total: number): BenchLoad[] {
       mode: 'Upsert',
       blank: 'Unknown 0',
       confirm: 'Update 1',
+      save: { button: 'Failed rows', after: 'run' },
       result: `0 created, 1 updated, ${figure(total - 1)} failed.`,
     },
   ];
@@ -60,7 +64,7 @@ export function benchLoads(total: number): BenchLoad[] {
 export function phasesOf(
   page: Page,
   { mode, blank, confirm, result }: BenchLoad,
-  file: { readonly path: string; readonly rows: number },
+  file: { readonly path: string; readonly rows: number; readonly columns: number },
 ): Record<'read' | 'map' | 'review' | 'run', () => Promise<void>> {
   const button = (name: string): Locator => page.getByRole('button', { name, exact: true });
   const step = (name: string): Locator =>
@@ -72,7 +76,7 @@ export function phasesOf(
       await button('Add files').click();
       await (await chooser).setFiles(file.path);
       await page.getByText('Reading every row…').waitFor();
-      await page.getByText(`${figure(file.rows)} rows, 10 columns`).waitFor();
+      await page.getByText(`${figure(file.rows)} rows, ${file.columns} columns`).waitFor();
     },
     async map() {
       if (await step('Map').isDisabled()) {

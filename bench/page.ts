@@ -50,29 +50,38 @@ async function measure(page: Page, link: string, form: Form): Promise<void> {
   const { longestTask: seen } = await probe('planted', () => blockThread(page, PLANTED_TASK_MS));
   judge(seen >= PLANTED_TASK_MS - 1, `a planted task of ${PLANTED_TASK_MS} ms is seen: ${seen} ms`);
 
-  await loadFiles(page, probe, form);
-
-  judge(!(await fetched()).hasExceljs, 'the page has not fetched exceljs for any of that');
-  const saving = await probe(`${form}, saving`, async () => {
+  let hasSaved = false;
+  await loadFiles(page, probe, form, async (button) => {
+    if (!hasSaved) judge(!(await fetched()).hasExceljs, 'the page has not fetched exceljs so far');
+    hasSaved = true;
     const download = page.waitForEvent('download');
-    await page.getByRole('button', { name: 'Failed rows' }).click();
+    await page.getByRole('button', { name: button }).click();
     await download;
   });
-  judge((await fetched()).hasExceljs, 'it fetches exceljs to save the failed rows');
-  console.log(
-    `       saving them: longest task ${saving.longestTask} ms, in ${saving.seconds.toFixed(1)} s`,
-  );
+  judge((await fetched()).hasExceljs, 'it has fetched exceljs to save workbooks');
 }
 
-async function loadFiles(page: Page, probe: Probe, form: Form): Promise<void> {
+async function loadFiles(
+  page: Page,
+  probe: Probe,
+  form: Form,
+  save: (button: string) => Promise<void>,
+): Promise<void> {
   for (const load of benchLoads(rows)) {
-    const file = { path: path.join(folder, `${load.name}.${form}`), rows };
-    await writeRows(file.path, form, load.rows());
-    for (const [phase, work] of Object.entries(phasesOf(page, load, file))) {
+    const watch = async (phase: string, work: () => Promise<void>): Promise<void> => {
       const name = `${form}, ${load.name}, ${phase}`;
       const { longestTask, seconds } = await probe(name, work);
       const finding = `longest task ${longestTask || 'under 50'} ms, in ${seconds.toFixed(1)} s`;
       judge(longestTask <= AIM.taskMs, `${name}: ${finding}`);
+    };
+    const content = load.rows();
+    const columns = Object.keys(content[0] ?? {}).length;
+    const file = { path: path.join(folder, `${load.name}.${form}`), rows, columns };
+    await writeRows(file.path, form, content);
+    for (const [phase, work] of Object.entries(phasesOf(page, load, file))) {
+      await watch(phase, work);
+      const { button = '', after } = load.save ?? {};
+      if (after === phase) await watch(button, () => save(button));
     }
   }
 }

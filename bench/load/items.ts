@@ -1,4 +1,5 @@
 import { chunk } from '../../engine/collections.ts';
+import { noise } from '../read-files.ts';
 
 /** A row of the bench's files, by the column that each cell goes to. */
 export type Item = Readonly<Record<string, string | number | boolean>>;
@@ -40,6 +41,16 @@ export function item(at: number, edition = 0): Item {
     dv_when: when.toISOString().replace('.000', ''),
     dv_priority: 1 + (at % 3),
   };
+}
+
+/** Twenty columns of text that no table has. */
+export function otherColumns(at: number): Record<string, string> {
+  return Object.fromEntries(
+    Array.from({ length: 20 }, (_, column) => [
+      `Other ${column}`,
+      `Text ${noise(at, column).toString(36)}`,
+    ]),
+  );
 }
 
 export function items(total: number, itemAt: (at: number) => Item = item): Item[] {

@@ -4,9 +4,8 @@ import { mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { openSourceFile } from '../../engine/source/source-file.ts';
-import { noise } from '../read-files.ts';
 import { startFreeServer } from './free-server.ts';
-import { csvText, item, mappingText, type Item } from './items.ts';
+import { csvText, item, mappingText, otherColumns, type Item } from './items.ts';
 import { measureProgram, type RealRun } from './real.ts';
 
 interface Job {
@@ -21,11 +20,7 @@ interface Job {
 
 /** An item's ten columns, with text where a number belongs, and twenty more that are not mapped. */
 function faultyItem(at: number): Item {
-  const more = Array.from({ length: 20 }, (_, column): [string, string] => [
-    `Column ${column}`,
-    `Text ${noise(at, column).toString(36)}`,
-  ]);
-  return { ...item(at), dv_number: `About ${at}`, ...Object.fromEntries(more) };
+  return { ...item(at), dv_number: `About ${at}`, ...otherColumns(at) };
 }
 
 export async function failedRowsOf(total: number): Promise<Record<string, RealRun>> {
