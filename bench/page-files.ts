@@ -8,6 +8,8 @@ export type Row = Record<string, string | number | boolean | Date>;
 
 export const CATEGORIES = Array.from({ length: 200 }, (_, at) => `Category ${at}`);
 const PRIORITIES = ['Low', 'Normal', 'High'];
+/** Every file has the same headers, so that one mapping serves them all. */
+const EMPTY_COLUMNS = Object.fromEntries(Object.keys(otherColumns(0)).map((name) => [name, '']));
 
 export function item(at: number): Row {
   return {
@@ -22,11 +24,12 @@ export function item(at: number): Row {
     Day: new Date(Date.UTC(2020, 0, 1 + Math.floor(at / CATEGORIES.length))),
     Priority: PRIORITIES[at % PRIORITIES.length] ?? '',
     Category: CATEGORIES[at % CATEGORIES.length] ?? '',
+    ...EMPTY_COLUMNS,
   };
 }
 
 /**
- * Thirty columns, of which twenty are not mapped. No two rows share a fault, which makes the most to
+ * All thirty columns are filled. No two rows share a fault, which makes the most to
  * look up and to group. The first has only one.
  */
 export function faultyItem(at: number): Row {

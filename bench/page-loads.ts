@@ -64,7 +64,7 @@ export function benchLoads(total: number): BenchLoad[] {
 export function phasesOf(
   page: Page,
   { mode, blank, confirm, result }: BenchLoad,
-  file: { readonly path: string; readonly rows: number; readonly columns: number },
+  file: { readonly path: string; readonly rows: number },
 ): Record<'read' | 'map' | 'review' | 'run', () => Promise<void>> {
   const button = (name: string): Locator => page.getByRole('button', { name, exact: true });
   const step = (name: string): Locator =>
@@ -76,7 +76,7 @@ export function phasesOf(
       await button('Add files').click();
       await (await chooser).setFiles(file.path);
       await page.getByText('Reading every row…').waitFor();
-      await page.getByText(`${figure(file.rows)} rows, ${file.columns} columns`).waitFor();
+      await page.getByText(`${figure(file.rows)} rows, 30 columns`).waitFor();
     },
     async map() {
       if (await step('Map').isDisabled()) {

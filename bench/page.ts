@@ -74,10 +74,8 @@ async function loadFiles(
       const finding = `longest task ${longestTask || 'under 50'} ms, in ${seconds.toFixed(1)} s`;
       judge(longestTask <= AIM.taskMs, `${name}: ${finding}`);
     };
-    const content = load.rows();
-    const columns = Object.keys(content[0] ?? {}).length;
-    const file = { path: path.join(folder, `${load.name}.${form}`), rows, columns };
-    await writeRows(file.path, form, content);
+    const file = { path: path.join(folder, `${load.name}.${form}`), rows };
+    await writeRows(file.path, form, load.rows());
     for (const [phase, work] of Object.entries(phasesOf(page, load, file))) {
       await watch(phase, work);
       const { button = '', after } = load.save ?? {};

@@ -4,7 +4,6 @@ import type { ChangeSet } from '../../../engine/changes/change-set.ts';
 import type { JournalStore } from '../../../engine/journal/store.ts';
 import type { Mapping } from '../../../engine/mapping/mapping.ts';
 import { formatMapping, parseMapping } from '../../../engine/mapping/parse-mapping.ts';
-import { failedRowsWorkbook } from '../../../engine/report/failed-rows-workbook.ts';
 import { reportStem, stemOf } from '../../../engine/report/file-names.ts';
 import { lineOf } from '../../../engine/report/review-lines.ts';
 import { runLogLines } from '../../../engine/report/run-log.ts';
@@ -48,7 +47,8 @@ function stemOfRun({ state, result }: Reported): string {
   return reportStem(state.run.source.name, Date.parse(result.finishedAt));
 }
 
-export function failedRowsFile(ended: Reported): Promise<NamedBlob> {
+export async function failedRowsFile(ended: Reported): Promise<NamedBlob> {
+  const { failedRowsWorkbook } = await import('../../../engine/report/failed-rows-workbook.ts');
   return workbookFile(`failed_${stemOfRun(ended)}`, failedRowsWorkbook(ended.state));
 }
 

@@ -1,9 +1,7 @@
 import { addTo } from '../../../engine/collections.ts';
 import { openMappedSource } from '../../../engine/plan/open-source.ts';
-import { failedRowsOfRun } from '../../../engine/report/failed-rows-workbook.ts';
 import { rowOutcomes } from '../../../engine/report/row-outcomes.ts';
 import { FAILED_ROWS_SHEET } from '../../../engine/source/failed-rows-mark.ts';
-import { failedRowsSheet } from '../../../engine/source/failed-rows.ts';
 import { columnNames } from '../../../engine/source/headers.ts';
 import { evenBlocks } from '../../../engine/source/blocks.ts';
 import type { Source, SourceRow } from '../../../engine/source/source.ts';
@@ -92,6 +90,8 @@ export async function addFailedRowsSheet(
   workbook: OpenWorkbook,
   { state }: Ended,
 ): Promise<string> {
+  const { failedRowsOfRun } = await import('../../../engine/report/failed-rows-workbook.ts');
+  const { failedRowsSheet } = await import('../../../engine/source/failed-rows.ts');
   const name = await workbook.addSheet(FAILED_ROWS_SHEET, failedRowsSheet(failedRowsOfRun(state)));
   return `The failed rows are in the new sheet ${quote(name)}. Fix them there, and load that sheet.`;
 }
