@@ -1,6 +1,7 @@
 // Writes the files that a mapping or a plan would load.
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
+import type { Spool } from '../../engine/changes/spool.ts';
 import { checkExportStep, ofStep, openMappingExport } from '../../engine/jobs/export-mapping.ts';
 import type { ExportStep } from '../../engine/jobs/export-mapping.ts';
 import { Refusal } from '../../engine/refusal.ts';
@@ -78,7 +79,7 @@ async function exportSteps(
       environment: await environmentOf(step.mapping.environmentUrl, step.asUser),
     });
   }
-  const openSpool = () => fileSpool('The rows', 0);
+  const openSpool = (): Spool => fileSpool('The rows', 0);
   const opened = await openMappingExport({ ...settings, steps, severalEnvironments, openSpool });
   await writeExportFiles(opened.files, settings.force).finally(() => opened.close());
   return { total: opened.total, files };

@@ -95,7 +95,7 @@ test('more lines than memory holds come back sorted, each time', async () => {
   let runs = 0;
   const sorted = new SortedLines(() => (runs++, memorySpool()), 12_000);
   await sorted.add(lines);
-  for (const _ of [1, 2]) {
+  for (let pass = 0; pass < 2; pass++) {
     const read = [];
     for await (const block of sorted.blocks()) read.push(...block);
     assert.deepEqual(read, lines.toSorted());

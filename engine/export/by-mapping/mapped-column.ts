@@ -6,6 +6,7 @@ import type { Input } from '../../plan/column-survey.ts';
 import { surveySource } from '../../plan/survey.ts';
 import { inOneBlock } from '../../source/blocks.ts';
 import { isBlank, type Cell } from '../../source/cell.ts';
+import { cellText } from '../../values/cell-text.ts';
 import { parseGuid } from '../../values/guid.ts';
 import { naturalKind } from '../../values/kind.ts';
 import { blankWordIn } from '../../values/leftovers.ts';
@@ -86,7 +87,7 @@ export class MappedColumn {
 
   isPicking(cell: Cell): boolean {
     return (
-      this.#picked.size > 0 && this.#picked.has(String(this.input.cellOf([cell])).toLowerCase())
+      this.#picked.size > 0 && this.#picked.has(cellText(this.input.cellOf([cell])).toLowerCase())
     );
   }
 }
