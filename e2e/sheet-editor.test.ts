@@ -44,7 +44,7 @@ async function sheetOfAccounts(names) {
       snapshot: async () => ({ blob: await copy(), hasFormula: () => false, change }),
     },
   };
-  const sheet = exportedSheet({ sheet: 'Rows' }, opened.sheet.tag, opened.sheet.note);
+  const sheet = exportedSheet({ sheet: 'Rows' }, opened.sheet, opened.sheet.note);
   const { mapping } = sheet;
   async function load() {
     const file = await openSourceFile('Open.xlsx', await copy());

@@ -42,6 +42,7 @@ export async function paneOpener(t, w, profile = {}) {
       },
       async publish() {
         await s.press('Publish');
+        await s.sees('Review the changes');
         return s.counts();
       },
       async run() {

@@ -5,6 +5,7 @@ import { browserProfile, openScreen, startUi } from './browser.testing.ts';
 import { CENTRAL_EUROPE, editedAccounts, settableClock } from './dynamics-export.testing.ts';
 import { openPane } from './excel.testing.ts';
 import { FakeExcel } from './fake-excel.testing.ts';
+import { userOf } from './sheet-editor.testing.ts';
 import { openToolBox } from './toolbox.testing.ts';
 import { workspace } from './workspace.testing.ts';
 
@@ -40,7 +41,7 @@ const hosts = {
     ]);
     const s = await openPane(context, origin, w, excel);
     await s.sees('This is a Dynamics 365 export');
-    return chooseEnvironment(s);
+    return { ...(await chooseEnvironment(s)), user: userOf(excel.sheet('Active records')) };
   },
 };
 
@@ -65,6 +66,14 @@ for (const [host, open] of Object.entries(hosts)) {
     await s.press('Create 1, update 3');
     await s.sees('1 created');
     assert.deepEqual(held()[3], ['Northwind', '555 0111', 'Oslo']);
+    if (s.user) {
+      await s.press('Write results to the sheet');
+      await s.sees('The results are beside the rows');
+      s.user.type('Wingtip', { 'Account Name': 'Woodgrove', City: 'Vaasa' });
+      await s.step('Review');
+      await s.button('Update 1').waitFor();
+      await s.step('Run');
+    }
 
     await s.press('Undo…');
     await s.button('Undo: delete 1, restore 3').waitFor();

@@ -21,7 +21,14 @@ function seedAccounts(w, names) {
   };
 }
 
-const setsValues = (actions) => actions.some(({ Name }) => Name === 'Values');
+/** Does something once, just ahead of the next request that has an action of this name. */
+function aheadOf(excel, name, act) {
+  excel.beforeSync = (actions) => {
+    if (!actions.some(({ Name }) => Name === name)) return;
+    excel.beforeSync = undefined;
+    act();
+  };
+}
 
 test('records are got into a sheet, edited while they are published, and refreshed', async (t) => {
   const w = await workspace(t);
@@ -83,21 +90,20 @@ test('records are got into a sheet, edited while they are published, and refresh
   assert.match(await s.refresh(), /2 rows updated\..*edits in 4 rows.*cannot add or remove 3 rows/);
   assert.equal(user.sheet.cellsWritten, 4);
 
-  // A sort and an edit get in just ahead of a write.
+  // A sort and an edit get in just ahead of a write, and another sort ahead of a removal.
   Object.assign(user.sheet, { hasFilter: false, hiddenRows: [] });
   await change('Litware', { name: 'Litware Inc' });
-  excel.beforeSync = (actions) => {
-    if (!setsValues(actions)) return;
-    excel.beforeSync = undefined;
+  aheadOf(excel, 'Values', () => {
     user.reverse();
     user.type('Litware', { [PHONE]: 'Just typed' });
-  };
+    aheadOf(excel, 'Delete', user.reverse);
+  });
   assert.match(await s.refresh(), /1 row updated, 1 row added, 2 rows removed/);
   assert.deepEqual(user.under(NAME, PHONE, CITY, 'Mine'), [
-    ['Contoso', '001', 'Bergen', ''],
-    ['Fabrikam', '222', 'Mine', ''],
-    ['Litware Inc', 'Just typed', 'Oslo', 2],
     ['Litware North', '003', 'Oslo', ''],
+    ['Litware Inc', 'Just typed', 'Oslo', 2],
+    ['Fabrikam', '222', 'Mine', ''],
+    ['Contoso', '001', 'Bergen', ''],
     ['Northwind', '', '', ''],
     ['Woodgrove', '', '', ''],
     ['Unpublished', '', '', ''],
@@ -134,9 +140,9 @@ test('a workbook keeps several sheets when it is saved, and a lookup is searched
   await s.press('Export');
   await s.page.getByRole('radio', { name: /^Test/ }).check();
   await s.get('Contact');
-  first.beforeSync = (actions) => {
-    if (actions.some(({ Name }) => Name === 'FreezeRows')) throw new ExcelError('GeneralException');
-  };
+  aheadOf(first, 'FreezeRows', () => {
+    throw new ExcelError('GeneralException');
+  });
   await s.pick('Table to export', 'Item', /^Item /);
   await s.press('Get into a sheet');
   await s.sees('No sheet was added.');
@@ -144,7 +150,6 @@ test('a workbook keeps several sheets when it is saved, and a lookup is searched
     first.Worksheets.items.map(({ Name }) => Name),
     ['Sheet1', 'Contact', 'dvload export'],
   );
-  first.beforeSync = undefined;
   await s.press('Try again');
   await s.sees('"Item" has 1 record');
   const days =

@@ -90,7 +90,7 @@ export interface Snapshot {
 /** What it takes to keep exported records in the open workbook's sheets. */
 export interface SheetEditing {
   notes(): Promise<OwnNotes>;
-  /** Adds a last sheet, with its note. After a failure the workbook has neither. */
+  /** Adds a last sheet, and its note. A failure leaves no sheet. */
   addExport(
     sheet: ExportSheet,
     blocks: AsyncIterable<readonly (readonly Cell[])[]>,

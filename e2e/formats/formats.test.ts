@@ -2,9 +2,14 @@ import assert from 'node:assert/strict';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { test } from 'node:test';
 import { openChangeSet } from '../../engine/changes/change-set-file.ts';
-import { formatMapping, parseMappingText } from '../../engine/mapping/parse-mapping.ts';
-import { editable } from '../../engine/plan/load-back/round-trip.testing.ts';
+import {
+  formatMapping,
+  parseMapping,
+  parseMappingText,
+} from '../../engine/mapping/parse-mapping.ts';
+import { editable, roundTrip } from '../../engine/plan/load-back/round-trip.testing.ts';
 import { formatPlan, parsePlanText } from '../../engine/run-plan/plan-file.ts';
+import { openSourceFile } from '../../engine/source/source-file.ts';
 import { LastMapping } from '../../ui/state/map/last-mapping.ts';
 import { tenantWorkspace } from '../entra.testing.ts';
 import { PLAN } from '../plan.testing.ts';
@@ -208,4 +213,19 @@ test('an export of version 1 merges, with the mapping beside it and with its own
     JSON.parse(await w.read('accounts.dvmap.json')),
   );
   assert.deepEqual(w.held('accounts', 'name', 'telephone1').at(-1), ['Theirs', 'mine']);
+});
+
+test('each sheet of a workbook from the pane knows its records, and merges', async () => {
+  const rig = roundTrip({ organizationId: '9e3779b1-5a4d-ef11-8b0c-00d000000001' });
+  rig.sandbox.seed('accounts', JSON.parse(await sample('v3/export/records.json')).accounts);
+  const bytes = await readFile(new URL('v3/pane/sheets.xlsx', import.meta.url));
+  const file = await openSourceFile('sheets.xlsx', new Blob([bytes]));
+  const notes = [];
+  for (const sheet of ['Account', 'Account_2']) notes.push((await file.open({ sheet })).ownExport);
+  assert.deepEqual(
+    notes.map(({ records }) => Object.keys(records)),
+    [['view'], ['view', 'filter']],
+  );
+  const mapping = parseMapping({ ...notes[1].mapping, sourceSheet: 'Account_2' });
+  assertCounts(await rig.load({ bytes, mapping }), { updated: 1 });
 });

@@ -9,10 +9,10 @@ import { Names } from '../../engine/source/workbook/writing/names.ts';
 import type { Place, SheetEditing } from '../../ui/workbook.ts';
 import { BOUNDS } from './bounds.ts';
 import { setStyle, setValidation, setWidth } from './column-style.ts';
-import { ownNotes } from './note-sheets.ts';
+import { ownNotes, UNFINISHED_SHEET } from './note-sheets.ts';
 import { asText, toExcel } from './to-excel.ts';
 import { inExcel, usesDate1904 } from './workbook-context.ts';
-import { writeRows, type Written } from './write-rows.ts';
+import { setCells, writeRows, type Written } from './write-rows.ts';
 
 type Blocks = Parameters<SheetEditing['addExport']>[1];
 
@@ -30,8 +30,9 @@ export const addExport: SheetEditing['addExport'] = async (exported, blocks) => 
     const names = new Names(namesOf(sheets.items), namesOf([...tables.items, ...defined.items]));
     const wanted = { ...namesFor(exported), headers: exported.headers };
     const place = { sheet: names.ofSheet(wanted), table: names.ofTable(wanted) };
-    const sheet = sheets.add(place.sheet).load('id');
-    // Nobody can type in it, or take it for whole, before it is.
+    // The pane was closed while it was filling this.
+    sheets.items.find(({ name }) => name === UNFINISHED_SHEET)?.delete();
+    const sheet = sheets.add(UNFINISHED_SHEET).load('id');
     sheet.visibility = Excel.SheetVisibility.hidden;
     await context.sync();
     return { id: sheet.id, place };
@@ -91,7 +92,6 @@ async function fillSheet(
     true,
   );
   if (place.table) table.name = place.table;
-  sheet.freezePanes.freezeRows(1);
   const lists = await addLists(
     context,
     looks.map(({ validation }) => (validation?.kind === 'list' ? validation.list : [])),
@@ -108,11 +108,13 @@ async function fillSheet(
   await context.sync();
 
   const notes = noteRows({ ...(await notesToKeep(context)), [exported.tag]: exported.note });
-  // In one request with what shows the sheet, since half a note would be the loss of all of them.
-  (await hiddenSheet(context, NOTE_SHEET)).getRangeByIndexes(0, 0, notes.length, 1).values =
-    notes.map((text) => [asText(text)]);
+  const noteSheet = await hiddenSheet(context, NOTE_SHEET);
+  sheet.name = place.sheet;
   sheet.visibility = Excel.SheetVisibility.visible;
   sheet.activate();
+  sheet.freezePanes.freezeRows(1);
+  // Last, and in one piece: half a note would be the loss of every sheet's.
+  setCells(noteSheet.getRangeByIndexes(0, 0, notes.length, 1), inColumn(notes));
   await context.sync();
 }
 

@@ -3,7 +3,7 @@ import { LISTS_SHEET } from '../../engine/source/own-export.ts';
 import type { OpenWorkbook } from '../../ui/workbook.ts';
 import { extentOf } from './extent.ts';
 import { copyPlace } from './read-place.ts';
-import { noteSheets } from './note-sheets.ts';
+import { noteSheets, UNFINISHED_SHEET } from './note-sheets.ts';
 import { inExcel } from './workbook-context.ts';
 import { addSheet, writeResults } from './write-place.ts';
 
@@ -33,7 +33,12 @@ async function heightsOf(
 export const liveWorkbook: OpenWorkbook = {
   list: () =>
     inExcel(async (context) => {
-      const ownSheets = [MARK_SHEET, LISTS_SHEET, ...(await noteSheets(context)).keys()];
+      const ownSheets = [
+        MARK_SHEET,
+        LISTS_SHEET,
+        UNFINISHED_SHEET,
+        ...(await noteSheets(context)).keys(),
+      ];
       const workbook = context.workbook.load('name');
       const all = workbook.worksheets.load('items/name,items/visibility');
       await context.sync();

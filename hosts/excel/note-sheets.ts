@@ -1,6 +1,9 @@
-// The very hidden sheets in which exports describe themselves.
+// dvload's hidden sheets, and those in which exports describe themselves.
 import { NOTE_SHEET, parseNotes, type OwnNotes } from '../../engine/source/own-export.ts';
 import { EXPORT_SHEET, parseExportNote } from '../../engine/source/workbook/dynamics-export.ts';
+
+/** A sheet of records has this name, and is hidden, until it is whole. */
+export const UNFINISHED_SHEET = 'dvload unfinished';
 
 /** By name, the texts in the first column of each that the workbook has. */
 export async function noteSheets(context: Excel.RequestContext): Promise<Map<string, string[]>> {

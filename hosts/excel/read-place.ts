@@ -1,7 +1,8 @@
-import { findOriginalColumn } from '../../engine/source/own-export.ts';
+import { findOriginalColumn, NOTE_SHEET } from '../../engine/source/own-export.ts';
 import type { Place } from '../../ui/workbook.ts';
 import { BOUNDS, boundsOf, endOf, rowsBetween, toArea, type Bounds } from './bounds.ts';
-import { packageCopy } from './copy-package.ts';
+import { packageCopy, type Copy } from './copy-package.ts';
+import { allExports, exportsOn } from './exported-places.ts';
 import { extentOf, type Extent } from './extent.ts';
 import { mergedAreas, PossibleMerges, tellsOfMerges } from './merged-areas.ts';
 import { isEmptyRow, readBlock, readBlocks } from './read-blocks.ts';
@@ -49,6 +50,14 @@ async function* rowsBelow(
   }
 }
 
+/** With dvload's note and no export beside it, a sheet passes for one that has lost its hidden columns. */
+async function notesFor(context: Excel.RequestContext, place: Place): Promise<Copy['notes']> {
+  const notes = await noteSheets(context);
+  const isOrdinary = notes.has(NOTE_SHEET) && (await exportsOn(context, place.sheet)).length === 0;
+  if (isOrdinary && (await allExports(context)).length > 0) notes.delete(NOTE_SHEET);
+  return notes;
+}
+
 /** @param onBlock Sees the rows as Excel gave them, and with their formulas. */
 export function copyPlace(place: Place, onBlock?: (block: Block) => void): Promise<Blob> {
   return inExcel(async (context) => {
@@ -88,7 +97,7 @@ export function copyPlace(place: Place, onBlock?: (block: Block) => void): Promi
       date1904,
       xml,
       merges: merges.map(toArea),
-      notes: await noteSheets(context),
+      notes: await notesFor(context, place),
       table: table && { ...table, name: place.table ?? '', area: toArea(whole) },
     });
   });

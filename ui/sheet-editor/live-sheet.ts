@@ -6,7 +6,7 @@ import { openMappedSource } from '../../engine/plan/open-source.ts';
 import type { Cell } from '../../engine/source/cell.ts';
 import type { OwnNote } from '../../engine/source/own-export.ts';
 import { openSourceFile } from '../../engine/source/source-file.ts';
-import type { SourceFile, SourceRow } from '../../engine/source/source.ts';
+import type { OwnExport, Source, SourceFile, SourceRow } from '../../engine/source/source.ts';
 import { quote } from '../../engine/wording.ts';
 import type { Host } from '../host.ts';
 import { MESSAGE_HEADER, STATUS_HEADER } from '../workbook.ts';
@@ -16,6 +16,7 @@ import type { OpenWorkbook, Place, PlacedCells, SheetEditing, Snapshot } from '.
 export interface ExportedSheet {
   readonly place: Place;
   readonly tag: string;
+  readonly isTemplate: boolean;
   readonly note: OwnNote;
   /** The note's, with the sheet's present name. */
   readonly mapping: Mapping;
@@ -30,9 +31,13 @@ export interface Editing {
 const MOST_TRIES = 4;
 const LONGEST_MESSAGE = 32_000;
 
-export function exportedSheet(place: Place, tag: string, note: OwnNote): ExportedSheet {
+export function exportedSheet(
+  place: Place,
+  { tag, isTemplate }: Pick<OwnExport, 'tag' | 'isTemplate'>,
+  note: OwnNote,
+): ExportedSheet {
   const named = { sourceTable: place.table, sourceSheet: place.sheet };
-  return { place, tag, note, mapping: { ...parseMapping(note.mapping), ...named } };
+  return { place, tag, isTemplate, note, mapping: { ...parseMapping(note.mapping), ...named } };
 }
 
 /** The sheet at one moment, and the changes that are to be made to it. */
@@ -63,12 +68,7 @@ export class SheetDraft {
     return draft;
   }
 
-  private constructor(
-    snapshot: Snapshot,
-    file: SourceFile,
-    source: Awaited<ReturnType<typeof openMappedSource>>,
-    mapping: Mapping,
-  ) {
+  private constructor(snapshot: Snapshot, file: SourceFile, source: Source, mapping: Mapping) {
     this.#snapshot = snapshot;
     this.#columnNumbers = source.columnNumbers;
     this.file = file;

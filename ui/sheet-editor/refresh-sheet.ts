@@ -35,7 +35,9 @@ export async function refreshSheet(
   const remarks = await changeSheet(context, sheet, async (draft) => {
     const rows = await heldRows(context.host, sheet.mapping, draft, progress.signal);
     const records = isChosen ? chosen : await selection.byIds([...rows.ids]);
-    const refreshed = refreshRows(layout, rows.held, records);
+    const all = refreshRows(layout, rows.held, records);
+    // A template's rows may have been published to another environment.
+    const refreshed = isChosen ? all : { ...all, removed: [], orphaned: [] };
     const removed = new Set(refreshed.removed);
     const isNew = ({ id }: StoredRecord): boolean =>
       !rows.ids.has(id) && !(rows.mayHideAdded && id.endsWith(sheet.tag));
@@ -83,7 +85,7 @@ export async function renewRows(
 /** The sheet's own columns, whatever its view has become. */
 async function reopen(
   { host }: Editing,
-  { note, mapping, tag, place }: ExportedSheet,
+  { note, mapping, tag, place, isTemplate }: ExportedSheet,
   { signal, onWarning }: Progress,
 ): Promise<{ selection: Selection; layout: ExportSheet }> {
   const {
@@ -94,7 +96,7 @@ async function reopen(
   } = mapping;
   const client = connectClient(host.connect(environmentUrl), {}, { signal });
   const environment = { environmentUrl, organizationId: await client.organizationId() };
-  if (!isSameEnvironment(note, environment)) {
+  if (!isTemplate && !isSameEnvironment(note, environment)) {
     throw new Error(
       `${quote(place.sheet)} came from another environment than the one that is now at ${new URL(environmentUrl).host}. Get the records into a new sheet.`,
     );

@@ -55,9 +55,11 @@ export class SheetBar extends SessionElement {
   }
 
   #card(selected: Selected): Content {
-    const { place, mapping, note } = selected.sheet;
+    const { place, mapping } = selected.sheet;
     const { environments, target } = this.session;
-    const { origin, host } = new URL(note.environmentUrl);
+    const { origin, host } = new URL(
+      this.#editor.withEnvironment(selected.sheet).mapping.environmentUrl,
+    );
     const table = target.tables.value?.find((it) => it.entitySet === mapping.targetEntitySet);
     return html`<section class="card" aria-label="Sheet in view">
       <div class="row title">
@@ -65,7 +67,7 @@ export class SheetBar extends SessionElement {
         <div class="grow">
           <h2 class="clip">${place.sheet}</h2>
           <p class="muted small">
-            ${table?.displayName ?? mapping.targetEntitySet} in
+            ${table?.displayName ?? mapping.targetEntitySet} records in
             ${environments?.named(origin)?.name ?? host}
           </p>
         </div>
@@ -124,7 +126,7 @@ export class SheetBar extends SessionElement {
     }
     if (!showsOutcome) return nothing;
     const { text, warnings = [] } = outcome.value ?? {};
-    return html`${failure(outcome.error, work.again)} ${text ? message('success', text) : nothing}
+    return html`${failure(outcome.error, work.again)} ${text ? message('info', text) : nothing}
     ${warningList(warnings)}`;
   }
 }

@@ -1,7 +1,8 @@
 import { isSameAddress } from '../../engine/dataverse/environment-id.ts';
 import { explainFault } from '../../engine/dataverse/explain-fault.ts';
 import type { TableRequest } from '../../engine/export/selection.ts';
-import { findOriginalColumn, type OwnNotes } from '../../engine/source/own-export.ts';
+import { findOriginalColumn } from '../../engine/source/own-export.ts';
+import type { OriginalColumn, OwnNote, OwnNotes } from '../../engine/source/own-export.ts';
 import { Tracker } from '../../engine/report/tracker.ts';
 import { count, quote } from '../../engine/wording.ts';
 import { Attempt } from '../state/attempt.ts';
@@ -36,6 +37,8 @@ export class SheetEditor {
   readonly #context: Promise<Editing>;
   #notes: OwnNotes = {};
   #latestRun: Ended | undefined;
+  #lastLook: Promise<void> = Promise.resolve();
+  #nextLook: Promise<void> | undefined;
   #queue: Promise<void> = Promise.resolve();
 
   constructor(session: WindowSession) {
@@ -52,15 +55,27 @@ export class SheetEditor {
     void this.look();
   }
 
-  /** Finds out which sheet and cell the user is on. */
-  async look(): Promise<void> {
-    await this.selected.run(() => this.#selection(), { keep: true });
+  /** Finds out which sheet and cell the user is on. Holding an arrow key down starts one at a time. */
+  look(): Promise<void> {
+    return (this.#nextLook ??= this.#lastLook.then(() => {
+      this.#nextLook = undefined;
+      return (this.#lastLook = this.selected.run(() => this.#selection(), { keep: true }).then());
+    }));
+  }
+
+  /** A template is for whichever environment is chosen. */
+  withEnvironment(
+    sheet: ExportedSheet,
+    url = this.#session.target.environment?.url,
+  ): ExportedSheet {
+    if (!sheet.isTemplate || !url) return sheet;
+    return { ...sheet, mapping: { ...sheet.mapping, environmentUrl: url } };
   }
 
   /** The sheet's environment, where that is not the chosen one. */
-  elsewhere({ note }: ExportedSheet): string | undefined {
+  elsewhere(sheet: ExportedSheet): string | undefined {
     const here = this.#session.target.environment?.url;
-    const url = new URL(note.environmentUrl).origin;
+    const url = new URL(this.withEnvironment(sheet).mapping.environmentUrl).origin;
     return here && isSameAddress(url, here) ? undefined : url;
   }
 
@@ -113,32 +128,32 @@ export class SheetEditor {
     const ended = this.#session.run.attempt.value;
     if (!ended || ended === this.#latestRun) return;
     this.#latestRun = ended;
-    const tag = ended.journal && findOriginalColumn(ended.state.run.source.headers)?.tag;
+    const own = ended.journal && findOriginalColumn(ended.state.run.source.headers);
     // Drifted rows that are run again have no document, and may be those of a sheet.
-    if (tag && (isPublished(ended) || !ended.document)) void this.#showResults(ended, tag);
+    if (own && (isPublished(ended) || !ended.document)) void this.#showResults(ended, own);
   }
 
-  #showResults(ended: Ended, tag: string): Promise<void> {
-    const { mapping } = ended;
+  #showResults(ended: Ended, own: OriginalColumn): Promise<void> {
+    const { mapping, document } = ended;
+    const { environmentUrl } = mapping;
     return this.#do('Writing the results', false, async (context) => {
-      const from = ended.document?.place;
-      const places = await context.editing.placesOf(tag);
-      // A copy of the sheet has its tag too.
-      const named =
+      const from = document?.place;
+      const places = await context.editing.placesOf(own.tag);
+      // The sheet may have been renamed, and a copy of it has its tag too.
+      const place =
         places.find((it) => it.sheet === from?.sheet) ??
-        places.find((it) => it.table && it.table === from?.table);
-      const place = named ?? (places.length === 1 ? places[0] : undefined);
+        places.find((it) => it.table && it.table === from?.table) ??
+        (places.length === 1 ? places[0] : undefined);
+      if (!place && !from) return undefined;
+      if (!place) {
+        throw new Error(
+          `The results were not written: this workbook does not have their sheet, ${quote(from?.sheet ?? '')}.`,
+        );
+      }
       // A CSV file that is open in Excel has no note.
-      const { environmentUrl } = mapping;
-      const sheet =
-        place &&
-        ((await this.#sheetAt(place, tag)) ??
-          exportedSheet(place, tag, { environmentUrl, mapping }));
-      if (sheet) return (await import('./publish-sheet.ts')).showResults(context, sheet, ended);
-      if (!from) return undefined;
-      throw new Error(
-        `The results were not written: this workbook does not have the sheet ${quote(from.sheet)} that they are of.`,
-      );
+      const note = (await this.#noteOf(own)) ?? { environmentUrl, mapping };
+      const sheet = this.withEnvironment(exportedSheet(place, own, note), environmentUrl);
+      return (await import('./publish-sheet.ts')).showResults(context, sheet, ended);
     });
   }
 
@@ -152,23 +167,23 @@ export class SheetEditor {
 
   async #selection(): Promise<Selected | undefined> {
     const cell = await (await this.#context).editing.activeCell();
-    const sheet = cell && (await this.#sheetAt(cell.place, findOriginalColumn(cell.headers)?.tag));
-    return sheet && { sheet, cell };
+    const own = cell && findOriginalColumn(cell.headers);
+    const note = own && (await this.#noteOf(own));
+    return note && { sheet: exportedSheet(cell.place, own, note), cell };
   }
 
   /** Renaming a sheet changes no selection, so the last look may be out of date. */
   async #sheetInView(): Promise<ExportedSheet> {
     const sheet = (await this.#selection())?.sheet;
-    if (sheet && !this.elsewhere(sheet)) return sheet;
+    if (sheet && !this.elsewhere(sheet)) return this.withEnvironment(sheet);
     throw new Error(
       'Another sheet is in view now. Go back to the sheet of records, and try again.',
     );
   }
 
-  async #sheetAt(place: Place, tag = ''): Promise<ExportedSheet | undefined> {
+  async #noteOf({ tag }: OriginalColumn): Promise<OwnNote | undefined> {
     if (!this.#notes[tag]) this.#notes = await (await this.#context).editing.notes();
-    const note = this.#notes[tag];
-    return note && exportedSheet(place, tag, note);
+    return this.#notes[tag];
   }
 
   #do(

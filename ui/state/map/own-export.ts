@@ -84,7 +84,9 @@ export class OwnExportFollower {
       void this.#organizationId.run(async () => client?.organizationId());
     }
     this.#isOnItsWay &&= this.#import.tab === 'import' && (step === 'source' || step === 'target');
-    if (this.#isOnItsWay && !this.#organizationId.pending && !this.elsewhere) this.#goOn();
+    // Publish names the environment beside its button.
+    const isThere = sources.areLive || (!this.#organizationId.pending && !this.elsewhere);
+    if (this.#isOnItsWay && isThere) this.#goOn();
   }
 
   #goOn(): void {
