@@ -24,13 +24,19 @@ export interface RunningSidecar {
   close(): Promise<void>;
 }
 
-const LARGEST_BODY = { json: 64 * 1024, download: 512 * 1024 * 1024 };
+const BODY_LIMITS = {
+  json: { maxSize: 64 * 1024, message: 'The body is too large.' },
+  download: {
+    maxSize: 512 * 1024 * 1024,
+    message: 'The file is over the 512 MB that the pane can save. Use the app or the command line.',
+  },
+};
 
-const limitBody: MiddlewareHandler = (c, next) =>
-  bodyLimit({
-    maxSize: c.req.path.startsWith('/api/downloads/') ? LARGEST_BODY.download : LARGEST_BODY.json,
-    onError: () => refuse(c, 413, 'USAGE', 'The body is too large.'),
-  })(c, next);
+const limitBody: MiddlewareHandler = (c, next) => {
+  const { maxSize, message } =
+    BODY_LIMITS[c.req.path.startsWith('/api/downloads/') ? 'download' : 'json'];
+  return bodyLimit({ maxSize, onError: () => refuse(c, 413, 'USAGE', message) })(c, next);
+};
 
 /** Serves the UI, and gives access tokens to whoever has this user's secret. */
 export async function startSidecar(options: SidecarOptions): Promise<RunningSidecar> {

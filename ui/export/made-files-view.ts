@@ -30,6 +30,10 @@ export class MadeFilesView extends StepElement {
       li.row {
         flex-wrap: nowrap;
       }
+      li strong {
+        flex: 0 1 320px;
+        overflow-wrap: anywhere;
+      }
       li button {
         flex: none;
       }
@@ -88,7 +92,7 @@ export class MadeFilesView extends StepElement {
     const label = maker.savesAtOnce ? 'Save again' : 'Save';
     return html`<li class="row">
       ${icon('file')}
-      <strong class="clip" title=${file.name}>${file.name}</strong>
+      <strong>${file.name}</strong>
       <button
         aria-label="${label}: ${file.name}"
         ?disabled=${this.session.action.pending}

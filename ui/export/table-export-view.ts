@@ -21,7 +21,7 @@ import { tableFiles } from './table-files.ts';
 
 const KINDS: Readonly<Record<FileKind, readonly [string, string]>> = {
   xlsx: ['Workbook', 'To edit in Excel and load back.'],
-  csv: ['CSV file', 'For any number of rows. Its mapping is saved beside it.'],
+  csv: ['CSV file', 'Also for more rows than a sheet holds. Its mapping is saved beside it.'],
   template: ['Blank template', 'For someone to fill with new records.'],
 };
 

@@ -4,7 +4,6 @@ import { SessionElement, sharedStyles, type Content } from '../controls/element.
 import { icon } from '../look/icons.ts';
 import { applyTheme } from '../look/theme.ts';
 import '../map/map-step.ts';
-import '../review/review-step.ts';
 import '../run/run-step.ts';
 import '../source/source-step.ts';
 import '../target/target-step.ts';
@@ -182,7 +181,7 @@ export class App extends SessionElement {
       case 'map':
         return html`<dv-map-step .session=${session}></dv-map-step>`;
       case 'review':
-        return html`<dv-review-step .session=${session}></dv-review-step>`;
+        return tabPage('review', session);
       case 'run':
         return html`<dv-run-step .session=${session}></dv-run-step>`;
     }

@@ -11,10 +11,12 @@ export class TabBar extends SessionElement {
     css`
       nav {
         display: flex;
+        max-width: 420px;
         height: 100%;
         overflow-x: auto;
       }
       button.quiet {
+        flex: 1 0 auto;
         padding-inline: clamp(4px, 2.5vw - 4px, 12px);
         border-width: 0 0 2px;
         border-radius: 0;

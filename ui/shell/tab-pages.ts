@@ -13,8 +13,12 @@ interface Page {
   draw(session: WindowSession): Content;
 }
 
-/** Most visits only import, so the other pages' code is fetched when it is first wanted. */
-const PAGES: Readonly<Record<Exclude<Tab, 'import'> | 'newTable' | 'sheetBar', Page>> = {
+/** The code of these pages is fetched when it is first wanted, which keeps the first load small. */
+const PAGES: Readonly<Record<Exclude<Tab, 'import'> | 'newTable' | 'sheetBar' | 'review', Page>> = {
+  review: {
+    fetch: () => import('../review/review-step.ts'),
+    draw: (session) => html`<dv-review-step .session=${session}></dv-review-step>`,
+  },
   sheetBar: {
     fetch: () => import('../sheet-editor/sheet-bar.ts'),
     draw: (session) => html`<dv-sheet-bar .session=${session}></dv-sheet-bar>`,
