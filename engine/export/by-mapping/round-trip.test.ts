@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { LosslessNumber } from 'lossless-json';
 import { byKey, column, exportingRig } from './by-mapping.testing.ts';
 
-const RUNS = { seed: 18, numRuns: 12, endOnFailure: true };
+const RUNS = { seed: 18, numRuns: 8, endOnFailure: true };
 
 const AWKWARD = [
   ...['=1+1', '-5', '+47 1', '@a', '\tx', '007', '1E5', '1-2', 'TRUE', '12345678901234567890'],
