@@ -1,3 +1,4 @@
+import { inMemory, overflowInto } from '../engine/changes/overflow.ts';
 import { shareThread } from '../engine/event-loop.ts';
 import type { Host } from './host.ts';
 import './shell/app.ts';
@@ -6,6 +7,7 @@ import { WindowSession } from './state/session.ts';
 /** Fills the page with dvload. Each host's entry point calls this once. */
 export async function startApp(host: Host): Promise<void> {
   shareThread();
+  overflowInto(() => inMemory);
   const app = document.createElement('dv-app');
   app.session = new WindowSession(host);
   document.body.style.margin = '0';

@@ -10,7 +10,7 @@ const LARGE = 4000;
 
 let openStore: (() => TextStore) | undefined;
 
-/** For a host that has a disk. Without one, everything stays in memory. */
+/** Without a store, everything stays in memory as it is. */
 export function overflowInto(open: (() => TextStore) | undefined): void {
   openStore = open;
 }
@@ -65,7 +65,8 @@ export class Overflow {
   }
 }
 
-const inMemory: TextStore = (text) => () => text;
+/** For a page. One text for each row leaves its garbage collector far less to visit. */
+export const inMemory: TextStore = (text) => () => text;
 
 /** By the name of a field. */
 type Reads = Record<string, () => string>;

@@ -1,7 +1,7 @@
 import type { Change } from '../changes/change.ts';
 import { DRIFT } from '../changes/drift.ts';
 import type { FailedRow, RunState } from '../journal/run-state.ts';
-import { originOf } from '../report/failed-rows-workbook.ts';
+import { originOf } from '../report/origin.ts';
 import { failedRowsOf } from '../report/result.ts';
 import { inOneBlock } from '../source/blocks.ts';
 import type { Source } from '../source/source.ts';

@@ -9,7 +9,7 @@ import { describeProblem } from '../changes/problem.ts';
 import { chunk } from '../collections.ts';
 import type { Cell } from '../source/cell.ts';
 import { SHEET_LIMITS } from '../source/workbook/writing/sheet-to-write.ts';
-import type { FailedRowsOrigin } from '../source/source.ts';
+import { originOf } from './origin.ts';
 import { failedRowsOf } from './result.ts';
 
 /** With all the text that a source can have, this many stay below a workbook's 4 GB. */
@@ -30,12 +30,6 @@ export function failedRowsWorkbook(
   part?: readonly FailedRow[],
 ): AsyncIterable<Uint8Array> {
   return writeFailedRows(failedRowsOfRun(state, part));
-}
-
-/** Where a run's rows were to go, and in which mode. */
-export function originOf({ run: { environmentUrl, mapping } }: RunState): FailedRowsOrigin {
-  const [table, mode] = [String(mapping.targetEntitySet), String(mapping.conflictMode)];
-  return { environmentUrl, table, mode };
 }
 
 export function failedRowsOfRun(
