@@ -19,6 +19,8 @@ export interface AddedRecord {
   /** The load that created it, if its journal is at hand. */
   readonly load?: EarlierLoad;
   readonly copyOf?: string;
+  /** Its row said that it is new, and goes on saying so until someone clears that hidden cell. */
+  readonly saidNew?: boolean;
   /** Someone has deleted it, or the user cannot see it. */
   readonly isGone?: boolean;
 }
@@ -59,11 +61,11 @@ export async function addedRecords(
   const ids = created.map(({ id }) => id);
   const existing = await readByIds({ client, table, columns: [] }, ids);
   const journalled = created.flatMap(({ id, all, create }): AddedRecord[] => {
-    const { load, copyOf, isSure } = create;
+    const { load, copyOf, saidNew, isSure } = create;
     if (!isSure && !existing.has(id)) return [];
     const latest = all.find((write) => write.isSure && write.version === '') ?? create;
     const texts = new Map([...latest.cells].map(([target, cell]) => [target, comparable(cell)]));
-    return [{ id, texts, load, copyOf, isGone: !existing.has(id) }];
+    return [{ id, texts, load, copyOf, saidNew, isGone: !existing.has(id) }];
   });
   const tagged = tag === undefined ? [] : await taggedIds(reader, tag);
   const others = await readByIds(

@@ -26,6 +26,13 @@ interface Context {
   readonly inFile: ReadonlySet<string>;
 }
 
+/** A row that has no record yet. */
+export interface NewRow {
+  readonly texts: Texts;
+  /** Its id cell says that it is a new record. */
+  readonly saysNew: boolean;
+}
+
 /** Hands the records that were added earlier out to the rows that stand for them, each once. */
 export class AddedRows {
   readonly #context: Context;
@@ -49,10 +56,11 @@ export class AddedRows {
     return this.#claimFirst(this.#byContent.get(this.#contentOf(texts)));
   }
 
-  claimByKey(texts: Texts): AddedRecord | undefined {
+  claimByKey(row: NewRow): AddedRecord | undefined {
     for (const [at, key] of this.#context.keys.entries()) {
-      const value = keyIn(texts, key);
-      const record = value && this.#claimFirst(this.#byKey[at]?.get(value));
+      const value = keyIn(row.texts, key);
+      const found = value ? this.#byKey[at]?.get(value) : [];
+      const record = this.#claimFirst(found?.filter((it) => mayStandFor(row, it)));
       if (record) return record;
     }
     return undefined;
@@ -76,18 +84,19 @@ export class AddedRows {
   }
 
   /** For each of the rows that are left, a record of which it might be an edit. */
-  doubts(rows: readonly Texts[]): (AddedRecord | undefined)[] {
+  doubts(rows: readonly NewRow[]): (AddedRecord | undefined)[] {
     const missing = [...this.#unclaimed.values()].filter(({ isGone }) => !isGone);
     const byValue = new Map<string, AddedRecord[]>();
     for (const record of missing) {
       for (const value of this.#tellingValues(record.texts)) addTo(byValue, value, record);
     }
     const accountedFor = new Set<AddedRecord>();
-    const likeliest = rows.map((texts) => {
+    const likeliest = rows.map((row) => {
+      const { texts } = row;
       let best: { record?: AddedRecord; likeness: number } = { likeness: UNLIKE };
       for (const value of this.#tellingValues(texts)) {
         for (const record of byValue.get(value)?.slice(0, MOST_WITH_ONE_VALUE) ?? []) {
-          const likeness = this.#likeness(texts, record.texts);
+          const likeness = mayStandFor(row, record) ? this.#likeness(texts, record.texts) : UNLIKE;
           if (likeness > best.likeness) best = { record, likeness };
         }
       }
@@ -99,15 +108,19 @@ export class AddedRows {
     const rewritten = [...groupBy(missing, ({ load }) => load)]
       .flatMap(([load, records]) => (this.#isOtherFilling(load, records) ? [] : records))
       .find((record) => !accountedFor.has(record));
-    return likeliest.map((record) => record ?? rewritten);
+    return likeliest.map((record, at) => record ?? (rows[at]?.saysNew ? undefined : rewritten));
   }
 
   /** Whether the file was filled in afresh, as each colleague's copy of a template is. */
   #isOtherFilling(load: AddedRecord['load'], records: readonly AddedRecord[]): boolean {
-    const { name, isTemplate, rounds } = this.#context;
+    const { name, tag, isTemplate, rounds } = this.#context;
     if (this.#present.has(load) || (load && rounds.keepsAnyOf(load))) return false;
-    if (records.some(({ texts }) => filledIn(texts) < 2)) return false;
-    return records.length >= REPLACED_ROWS || (load ? load.sourceName !== name : isTemplate);
+    if (records.some(({ texts }) => this.#tellingValues(texts).length < 2)) return false;
+    const [areMany, hasOtherName] = [records.length >= REPLACED_ROWS, load?.sourceName !== name];
+    // A template is there to be copied, and nothing tells one Dynamics 365 export from the next.
+    if (isTemplate || !tag) return areMany || hasOtherName;
+    // Another name alone may be that of the same file, saved as its next version.
+    return (areMany && hasOtherName) || (load !== undefined && rounds.relationOf(load) === 'copy');
   }
 
   #likeness(row: Texts, record: Texts): number {
@@ -139,6 +152,10 @@ export class AddedRows {
   #contentOf(texts: Texts): string {
     return JSON.stringify([...this.#context.columns.keys()].map((to) => texts.get(to) ?? ''));
   }
+}
+
+function mayStandFor({ saysNew }: NewRow, { saidNew = false }: AddedRecord): boolean {
+  return !saysNew || saidNew;
 }
 
 function keyIn(texts: Texts, key: readonly string[]): string | undefined {

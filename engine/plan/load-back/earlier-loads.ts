@@ -10,6 +10,7 @@ import type { JournalStore } from '../../journal/store.ts';
 import { isLoadBack, type Mapping } from '../../mapping/mapping.ts';
 import { parseMapping } from '../../mapping/parse-mapping.ts';
 import type { Cell } from '../../source/cell.ts';
+import { NEW_RECORD } from '../../source/own-export.ts';
 import type { SourceRow } from '../../source/source.ts';
 import { ExportLayout } from './export-layout.ts';
 
@@ -17,6 +18,7 @@ import { ExportLayout } from './export-layout.ts';
 export interface EarlierLoad {
   readonly sourceName: string;
   readonly isOfFailedRows: boolean;
+  isUndone: boolean;
   /** Whether it may have been of this export, for one that has no tag to go by. */
   isOfThisExport: boolean;
   /** What its new records got in the columns that they were not given. */
@@ -31,6 +33,8 @@ export interface EarlierWrite {
   /** For a create from a copied row: the version of the row that was copied. */
   readonly copyOf?: string;
   readonly isCreate: boolean;
+  /** The row's id cell said that it is a new record. */
+  readonly saidNew: boolean;
   /** The row's cells at the time, by target. Only the written ones, if the row has its original. */
   readonly cells: ReadonlyMap<string, Cell>;
   readonly values: Fields;
@@ -76,6 +80,7 @@ async function writesOfRun(
   const load: EarlierLoad = {
     sourceName: source.name,
     isOfFailedRows: source.partial === true,
+    isUndone: false,
     isOfThisExport: false,
     defaults: {},
   };
@@ -103,7 +108,8 @@ async function writesOfRun(
     }
   }
   for (const change of last?.inDoubt.values() ?? []) add(change, false);
-  if (last?.undo) for (const [, write] of writes) write.isSure = false;
+  load.isUndone = last?.undo !== undefined;
+  if (load.isUndone) for (const [, write] of writes) write.isSure = false;
   load.isOfThisExport ||= !hasExported;
   return writes;
 }
@@ -125,5 +131,6 @@ function writeOf(
   }
   const isCreate = action === 'create';
   const copyOf = (isCreate && layout.version(row)) || undefined;
-  return { version: layout.versionOf(row, id), copyOf, isCreate, cells, values, old };
+  const saidNew = layout.idText(row) === NEW_RECORD;
+  return { version: layout.versionOf(row, id), copyOf, isCreate, saidNew, cells, values, old };
 }

@@ -58,12 +58,18 @@ export class EarlierRounds {
     for (const write of isExported ? (this.writes.get(id) ?? []) : []) {
       if (!writes.includes(write)) write.load.isOfThisExport = false;
     }
+    // An edit that a later load has taken back is lacking from no file.
+    const takenBack = new Set<string>();
     for (const write of writes) {
       for (const [target, then] of write.isCreate ? [] : write.cells) {
         const now = this.#context.layout.cell(row, target);
-        if (now === undefined || this.isAsHandedOut(then, target, row, write) !== false) continue;
+        const wasExported = this.isAsHandedOut(then, target, row, write);
+        if (wasExported && write.isSure) takenBack.add(target);
+        if (now === undefined || wasExported !== false) continue;
         if (comparable(now) === comparable(then)) this.#of(write.load).kept++;
-        else if (this.isAsHandedOut(now, target, row, write)) this.#of(write.load).lacking++;
+        else if (!takenBack.has(target) && this.isAsHandedOut(now, target, row, write)) {
+          this.#of(write.load).lacking++;
+        }
       }
     }
   }
@@ -100,11 +106,15 @@ export class EarlierRounds {
   }
 
   warnings(): string[] {
-    return [...this.#evidence].flatMap(([load, { lacking }]) =>
-      this.relationOf(load) === 'copy' && !load.isOfFailedRows
-        ? `${load.sourceName} has been loaded from the same export, with ${count(lacking, 'edit')} that this file lacks. It is taken for another copy, and those edits stay. To take them back, undo its run.`
-        : [],
-    );
+    return [...this.#evidence].flatMap(([load, { kept, lacking }]) => {
+      if (kept > 0 || lacking === 0 || load.isOfFailedRows || load.isUndone) return [];
+      const edits = count(lacking, 'edit');
+      return {
+        copy: `${load.sourceName} has been loaded from the same export, with ${edits} that this file lacks. It is taken for another copy, and those edits stay. To take them back, undo its run.`,
+        round: `This file takes back ${edits} that an earlier load of ${load.sourceName} wrote. If it is another copy of the export, give it another name, and they stay.`,
+        unclear: [],
+      }[this.relationOf(load)];
+    });
   }
 
   #of(load: EarlierLoad): Evidence {

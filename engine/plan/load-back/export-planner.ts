@@ -73,6 +73,11 @@ export class ExportPlanner {
           row,
           'the row has been cleared, which neither changes nor deletes its record.',
         );
+      case 'empty':
+        return this.#skip(
+          row,
+          'the row has nothing in any column that is loaded, so it is left out.',
+        );
       case 'gone':
         return this.#skip(
           row,
@@ -101,6 +106,8 @@ export class ExportPlanner {
 
   #create(row: SourceRow): PlannedRow {
     const { exported, survey } = this.#options;
+    const nameless = exported.check?.namelessProblem(row);
+    if (nameless) return failed(row, nameless);
     // In a sheet that lists every column, a blank does not refuse the column's default.
     const isGiven = ({ cellOf }: Input): boolean => !isBlank(cellOf(row.cells));
     return this.#planOnly(exported.layout.tag ? survey.inputs.filter(isGiven) : survey.inputs, row);
@@ -125,7 +132,7 @@ export class ExportPlanner {
     const conflict = clashing.length > 0 ? this.#conflict(row, record, clashing) : undefined;
     if (conflict && !(this.#chosen?.has(conflict.version) ?? overwriteConflicts)) {
       const [cause, detail] = [
-        this.#conflictCause(row, unsure),
+        this.#conflictCause(row, clashing),
         conflictInWords(conflict).join(' '),
       ];
       return failed(row, { code: 'CONFLICT', cause, detail, conflict });
@@ -190,10 +197,13 @@ export class ExportPlanner {
     return { code: 'COERCE', column: bound.mapping.exportModifiedOn, cause };
   }
 
-  #conflictCause({ index }: SourceRow, unsure: readonly CellEdit[]): string {
+  #conflictCause({ index }: SourceRow, clashing: readonly CellEdit[]): string {
     const { exported } = this.#options;
     const result = 'so the row is a conflict and is not written.';
-    if (unsure.length === 0)
+    if (clashing.every(({ base }) => base?.isUnclear)) {
+      return `An earlier load wrote the value in Dataverse. This file lacks most of that load's edits and may be another copy of the export, ${result}`;
+    }
+    if (clashing.every(({ base }) => base))
       return `A cell has changed both in the file and in Dataverse, ${result}`;
     if (exported.kindOf(index).kind === 'added') {
       return `An earlier load created the record, and without its journal nothing tells which side has changed since, ${result}`;
@@ -219,7 +229,7 @@ export class ExportPlanner {
       modifiedBy: shown(MODIFIED_BY) || undefined,
       cells: edits.map(({ input, base }) => ({
         column: input.label,
-        ...(base && { exported: base.text }),
+        ...(base && !base.isUnclear && { exported: base.text }),
         file: readableText(input.cellOf(row.cells)),
         dataverse: shown(input.column.name),
       })),

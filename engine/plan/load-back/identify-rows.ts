@@ -4,7 +4,7 @@ import { groupBy } from '../../collections.ts';
 import { NEW_RECORD } from '../../source/own-export.ts';
 import { quote } from '../../wording.ts';
 import type { AddedRecord } from './added-records.ts';
-import type { AddedRows } from './added-rows.ts';
+import type { AddedRows, NewRow } from './added-rows.ts';
 import type { Texts } from './export-layout.ts';
 
 /** In the id column of failed rows, which no longer stand beside the rows that told what they are. */
@@ -64,6 +64,7 @@ export async function identifyRows(
     );
     return true;
   };
+  const asNew = ({ texts, word }: OpenRow): NewRow => ({ texts, saysNew: word === NEW_RECORD });
   const byContent = (row: OpenRow): boolean => claim(row, added.claimByContent(row.texts), true);
 
   const fresh = rows.filter((row) => !row.exported && !byContent(row));
@@ -86,7 +87,7 @@ export async function identifyRows(
     if (!claim(row, record, true)) ids.set(row, id);
   }
   for (const row of ids.keys()) {
-    if (row.word !== NEW_RECORD && claim(row, added.claimByKey(row.texts), false)) ids.delete(row);
+    if (claim(row, added.claimByKey(asNew(row)), false)) ids.delete(row);
   }
   for (const row of alone) {
     const copy = added.copiesOf(row.exported?.version ?? '').find((it) => keepsEditOf(it, row));
@@ -94,17 +95,19 @@ export async function identifyRows(
   }
 
   const left = [...ids.keys()];
-  const doubts = areFailedRows ? [] : added.doubts(left.map(({ texts }) => texts));
+  const doubts = areFailedRows ? [] : added.doubts(left.map(asNew));
   const idless = left.filter((row) => !row.exported && !row.word && !isSettled(row));
   const lost = await context.findLost(areFailedRows ? [] : idless.map(({ texts }) => texts));
   const lostBy = new Map(idless.map((row, at) => [row, lost[at]]));
   left.forEach((row, at) => {
     const [doubt, lostId] = [doubts[at], lostBy.get(row)];
-    const isUnsure = !isSettled(row) && (doubt ?? lostId ?? row.word === UNSURE);
+    const isUnsure = !createsAll && (doubt ?? lostId ?? row.word === UNSURE);
     const id = ids.get(row) as string;
     identities.set(
       row.index,
-      isUnsure ? maybeRepeated(doubt, lostId, context) : { kind: 'added', id, isUnchanged: true },
+      isUnsure
+        ? maybeRepeated(row, doubt, lostId, context)
+        : { kind: 'added', id, isUnchanged: true },
     );
   });
   return identities;
@@ -118,6 +121,7 @@ function keepsEditOf(copy: AddedRecord, { texts, exported }: OpenRow): boolean {
 }
 
 function maybeRepeated(
+  { word }: OpenRow,
   added: AddedRecord | undefined,
   lostId: string | undefined,
   context: Identifying,
@@ -126,7 +130,11 @@ function maybeRepeated(
     lostId && !added
       ? 'The row has no id, but is like a record that no other row stands for, so it may have lost its hidden cells.'
       : 'The row might be an edit of one that an earlier load added, and would then make a second record.';
-  const cause = `${fault} If it is that record, put the record's id in the hidden column ${quote(context.idHeader)}, or export again and edit it there. If it is a new record, type ${NEW_RECORD} in that column. To create all such rows, load again with --repeated-rows create.`;
+  const ifNew =
+    word === NEW_RECORD
+      ? `That row said ${NEW_RECORD} too, so the word does not settle it.`
+      : `If it is a new record, type ${NEW_RECORD} in that column.`;
+  const cause = `${fault} If it is that record, put the record's id in the hidden column ${quote(context.idHeader)}, or export again and edit it there. ${ifNew} To create all such rows, load again with --repeated-rows create.`;
   const detail = added ? describe(added, context) : lostId && `The record is ${lostId}.`;
   return { kind: 'unsure', problem: { code: REPEATED_ROW, cause, detail } };
 }

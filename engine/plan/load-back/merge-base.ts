@@ -2,6 +2,7 @@
 import type { Flaws } from '../../dataverse/gateway.ts';
 import type { Column } from '../../dataverse/metadata/table.ts';
 import { holds, type Field, type StoredRecord } from '../../dataverse/records/record.ts';
+import { looksMasked } from '../../dataverse/records/secured.ts';
 import { shownField } from '../../export/export-cell.ts';
 import {
   comparable,
@@ -29,6 +30,8 @@ export interface MergeBase {
   isKept(cell: Cell): boolean;
   /** Whether everyone else has left the record's value alone. */
   readonly isHeld: boolean;
+  /** An earlier load wrote it, which may have been of another copy of the export. */
+  readonly isUnclear?: boolean;
 }
 
 export interface BaseQuery {
@@ -59,7 +62,7 @@ export function mergeBase(query: BaseQuery): MergeBase | undefined {
       (write.load.isOfFailedRows && rounds.isAsHandedOut(cell, target, row, write));
     const base = writtenBase(then, write.values[column.name] ?? null, query);
     if (!isElsewhere && (write.isSure || (base.isHeld && !column.secured))) {
-      return relation === 'unclear' ? { ...base, isHeld: false } : base;
+      return relation === 'unclear' ? { ...base, isHeld: false, isUnclear: base.isHeld } : base;
     }
     beforeWrites = valueBase(write.old?.[column.name] ?? null, query);
   }
@@ -106,7 +109,7 @@ function unwrittenBase(write: EarlierWrite, query: BaseQuery): MergeBase {
   const mayBeDefault = isBlank(then) && write.version === '';
   const byDefault = mayBeDefault ? created?.load.defaults[column.name] : undefined;
   const isHeld =
-    column.secured === true ||
+    isUnseen(query) ||
     isAsExported(then, column, shownField(record, column), zone) ||
     (byDefault !== undefined && isValue(byDefault, query));
   return { ...cellBase(then), isHeld };
@@ -116,10 +119,16 @@ function cellBase(then: Cell): Pick<MergeBase, 'text' | 'isKept'> {
   return { text: readableText(then), isKept: (cell) => comparable(cell) === comparable(then) };
 }
 
-/** Nothing shows whether a secured column still has a value. */
-function isValue(field: Field, { record, column, flaws }: BaseQuery): boolean {
+/** Nothing shows whether such a secured column still has a value. */
+function isUnseen({ record, column }: BaseQuery): boolean {
+  const shown = shownField(record, column);
+  return column.secured === true && (shown === null || looksMasked(column, shown));
+}
+
+function isValue(field: Field, query: BaseQuery): boolean {
+  const { record, column, flaws } = query;
   return (
-    column.secured === true ||
+    isUnseen(query) ||
     holds(record, column, field) ||
     (flaws?.roundsNumbers === true && isRoundingOf(column, record.fields[column.name], field))
   );

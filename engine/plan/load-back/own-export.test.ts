@@ -96,6 +96,42 @@ test('a copy that has been added is not taken for the original once that row is 
   assert.deepEqual(held().slice(0, 2), [before[0], ['Copy', '100', 'Turku']]);
 });
 
+test('a copy whose id has been cleared is new, once', async () => {
+  const { rig, file } = await accounts();
+  file.rows.unshift({ ...file.row('Contoso'), 'Account Name': 'Copy', [ID]: null });
+  assertCounts(await rig.load(file), { created: 1, unchanged: 3 });
+  file.row('Contoso')[CITY] = 'Lund';
+  assertCounts(await rig.load(file), { updated: 1, unchanged: 3 });
+});
+
+test('a new row makes no record that is empty, or that lacks the name that was typed', async () => {
+  const rig = roundTrip();
+  const file = await rig.export('contacts', ['fullname', 'lastname', 'telephone1']);
+  file.headers.push('My notes');
+  file.rows.push(
+    { 'My notes': 'Ask the owners' },
+    { 'Full Name': 'Ann Lee', 'Business Phone': '1' },
+    { 'Full Name': 'Bo Berg', 'Last Name': 'Berg' },
+  );
+  const result = await rig.load(file);
+  assert.deepEqual(rig.held('contacts', 'fullname'), [['Berg']]);
+  assert.deepEqual(codesOf(result), [[3, 'COERCE']]);
+  assert.match(result.errors[0].message, /no name.*"Last Name"/);
+  assert.match(result.warnings.join(), /Row 2.*nothing in any column that is loaded/);
+  assert.match(result.warnings.join(), /Full Name: the column cannot be written/);
+});
+
+test('an export that is on two sheets is refused, until one is hidden', async () => {
+  const { rig, file } = await accounts();
+  const backup = file.book.addWorksheet('Backup');
+  backup.addRows([file.headers, ...file.rows.map(Object.values)]);
+  backup.orderNo = 0;
+  file.row('Contoso')[CITY] = 'Lund';
+  await assert.rejects(rig.load(file), { code: 'SOURCE', message: /"Backup".*Hide or delete/ });
+  backup.state = 'hidden';
+  assertCounts(await rig.load(file), { updated: 1, unchanged: 2 });
+});
+
 test('a copy that fails is still a new record in the failed rows', async () => {
   const { rig, file, held } = await accounts();
   file.rows.push({ ...file.row('Contoso'), 'Account Name': 'x'.repeat(500) });
@@ -201,6 +237,14 @@ test('a sheet whose hidden parts are lost, damaged or out of line is refused', a
       ({ rows }) => {
         const hidden = rows.map((row) => ({ [ID]: row[ID], [original]: row[original] }));
         rows.forEach((row, at) => Object.assign(row, hidden.at(at - 1)));
+      },
+      /moved without their hidden cells/,
+    ],
+    [
+      ({ rows: [, over, cut] }) => {
+        for (const header of exported.headers.slice(0, -2)) {
+          [over[header], cut[header]] = [cut[header], null];
+        }
       },
       /moved without their hidden cells/,
     ],

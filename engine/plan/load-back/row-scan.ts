@@ -19,12 +19,15 @@ export type RowKind =
   | { readonly kind: 'exported' }
   /** It is as it was handed out, or has been cleared, so its record is not even read. */
   | { readonly kind: 'untouched' | 'cleared' }
+  /** It has no id, and nothing that a record could be made of: a remark, say. */
+  | { readonly kind: 'empty' }
   | { readonly kind: 'damaged'; readonly problem: Problem }
   | Identity;
 
 export const EXPORTED: RowKind = { kind: 'exported' };
 const UNTOUCHED: RowKind = { kind: 'untouched' };
 const CLEARED: RowKind = { kind: 'cleared' };
+const EMPTY: RowKind = { kind: 'empty' };
 const NO_ID = ['', NEW_RECORD, COPY, UNSURE];
 /** Fewer cells than this may have been cleared one by one, unless the name is among them. */
 const CELLS_OF_A_CLEARED_ROW = 3;
@@ -54,7 +57,7 @@ export class RowScan {
   readonly sharedIds = new Set<string>();
 
   constructor(bound: SurveyedMapping, source: MappedSource) {
-    const { mapping, columns } = bound;
+    const { mapping, table, columns } = bound;
     const layout = (this.layout = new ExportLayout(mapping, source.headers));
     this.bound = bound;
     this.source = source;
@@ -70,7 +73,9 @@ export class RowScan {
         it.column.updatable && !it.mapping.createOnly ? it.mapping.target : [],
       ),
     );
-    this.check = layout.tag ? new SheetCheck({ mapping, source, layout, updatable }) : undefined;
+    this.check = layout.tag
+      ? new SheetCheck({ mapping, table, source, layout, updatable })
+      : undefined;
   }
 
   /** Takes every row once, in order. */
@@ -81,13 +86,15 @@ export class RowScan {
       if (!layout.tag) this.modifiedOn.push(asModifiedOn(version));
       if (row.recordId) this.inFile.add(row.recordId);
       const isNew = NO_ID.includes(given) && (given !== '' || isBlank(version));
-      if (isNew) this.contents.set(row.index, await this.contentOf(row));
+      const isEmpty = isNew && !row.malformed && areBlank(row, layout.positions);
+      if (isNew) this.check?.seeNew(row);
+      if (isNew && !isEmpty) this.contents.set(row.index, await this.contentOf(row));
       const original = isNew || row.malformed ? undefined : layout.original(row);
       // The id of a record that was added from a copy of the row may have been put in since.
       const isOwn = original && (original.id === given || !given.endsWith(layout.tag ?? ''));
       const id = isOwn ? original.id : isNew ? '' : given;
       if (!original && !isNew && !row.malformed && !isBlank(version)) this.check?.seeDamaged();
-      const kind = isOwn ? this.#compare(row, original, given) : EXPORTED;
+      const kind = isOwn ? this.#compare(row, original, given) : isEmpty ? EMPTY : EXPORTED;
       if (id && kind !== CLEARED) (this.inFile.has(id) ? this.sharedIds : this.inFile).add(id);
       this.ids.push(id);
       this.kinds.push(kind);
@@ -108,12 +115,12 @@ export class RowScan {
 
   #compare(row: SourceRow, original: Original, givenId: string): RowKind {
     const { exported } = this.layout;
-    if ([...exported.values()].every((at) => isBlank(row.cells[at] ?? null))) {
+    this.check?.see(row, original);
+    if (areBlank(row, exported)) {
       const had = [...exported.keys()].filter((name) => original.cells[name]?.text);
       const hadName = exported.size > 1 && had.includes(this.bound.table?.primaryName ?? '');
       if (hadName || had.length >= CELLS_OF_A_CLEARED_ROW) return CLEARED;
     }
-    this.check?.see(row, original);
     if (this.edits.edited(row, original) === NOTHING_TO_READ) {
       for (const [name, { field, long }] of Object.entries(original.cells)) {
         if (field !== null || long) this.filled.set(name, (this.filled.get(name) ?? 0) + 1);
@@ -128,4 +135,8 @@ export class RowScan {
       problem: { code: 'KEY', column, cause, detail: `It was ${original.id}.` },
     };
   }
+}
+
+function areBlank({ cells }: SourceRow, positions: ReadonlyMap<string, number>): boolean {
+  return [...positions.values()].every((at) => isBlank(cells[at] ?? null));
 }

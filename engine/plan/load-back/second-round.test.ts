@@ -3,6 +3,7 @@ import { test } from 'node:test';
 import { editedAccounts } from '../../../e2e/dynamics-export.testing.ts';
 import { assertCounts, codesOf } from '../../../e2e/workspace.testing.ts';
 import { memoryJournals } from '../../../hosts/pptb/bridge-rig.testing.ts';
+import { AWKWARD_TABLES } from '../../../sidecar/sandbox/metadata/dumps.testing.ts';
 import { exportRig } from './export.testing.ts';
 import { accounts, ACCOUNT_COLUMNS, CITY, ID, roundTrip } from './round-trip.testing.ts';
 
@@ -31,6 +32,82 @@ test('an added row that is edited fails until its id or "new" says what it is', 
   assertCounts(await rig.load(file), { created: 1, unchanged: 4 });
   assertCounts(await rig.load(file), { unchanged: 5 });
   assert.deepEqual(held().at(-1), ['Wingtip', '201', 'Turku']);
+});
+
+test('a "new" that is left in its cell does not add the row again when that is edited', async () => {
+  const { rig, file, held } = await accounts([]);
+  file.rows.push({ ...WINGTIP });
+  await rig.load(file);
+  Object.assign(file.rows[0], { 'Main Phone': '201', [ID]: 'new' });
+  assertCounts(await rig.load(file), { created: 1 });
+  file.rows[0]['Main Phone'] = '202';
+  file.rows.push({ 'Account Name': 'Adatum', [ID]: 'new' });
+  const third = await rig.load(file);
+  assertCounts(third, { created: 1, failed: 1 });
+  assert.doesNotMatch(third.errors[0].message, /type new/);
+  file.rows[0][ID] = recordIn(third.errors[0]);
+  assertCounts(await rig.load(file), { updated: 1, unchanged: 1 });
+  assert.deepEqual(
+    held().map(([, phone]) => phone),
+    [null, '200', '202'],
+  );
+});
+
+test('added rows that are rewritten fail, also under another file name', async () => {
+  const { rig, file } = await accounts([]);
+  file.rows.push({ ...WINGTIP });
+  await rig.load(file);
+  const saved = await file.copy('v2.xlsx');
+  Object.assign(saved.rows[0], { 'Account Name': 'Wingtip Toys', 'Main Phone': '+47 200' });
+  assertCounts(await rig.load(saved), { failed: 1 });
+
+  const many = await rig.export('accounts', ACCOUNT_COLUMNS);
+  for (const end of ['', '0']) {
+    many.rows = [1, 2, 3].map((at) => ({ 'Account Name': `A${at}${end}`, [CITY]: `B${at}${end}` }));
+    assertCounts(await rig.load(many), end ? { failed: 3 } : { created: 3 });
+  }
+  const template = await rig.export('dv_items', ['dv_name', 'dv_priority'], { template: true });
+  for (const end of ['', ' Ltd']) {
+    template.rows = [1, 2, 3].map((at) => ({ Name: `A${at}${end}`, Priority: 'Low' }));
+    assertCounts(await rig.load(template), end ? { failed: 3 } : { created: 3 });
+  }
+});
+
+test('edits are taken back one by one, and many at once are asked about', async () => {
+  const { rig, file, held } = await accounts();
+  const setAll = (city) => file.rows.forEach((row) => (row[CITY] = city));
+  setAll('Lund');
+  await rig.load(file);
+  const pristine = await file.copy('export.xlsx');
+  for (const row of pristine.rows) row[CITY] = 'Oslo';
+  const asked = await rig.load(pristine);
+  assertCounts(asked, { failed: 3 });
+  assert.match(asked.errors[0].message, /may be another copy of the export/);
+
+  const warnings = [];
+  for (const row of file.rows) {
+    row[CITY] = 'Oslo';
+    const result = await rig.load(file);
+    assertCounts(result, { updated: 1, unchanged: 2 });
+    warnings.push(/takes back 1 edit/.test(result.warnings.join()));
+  }
+  assert.deepEqual(warnings, [false, false, true]);
+  assert.deepEqual(new Set(held().map(([, , city]) => city)), new Set(['Oslo']));
+  assert.deepEqual((await rig.load(file)).warnings, []);
+});
+
+test("a colleague's change to a secured value that can be read is a conflict in a second round", async () => {
+  const rig = roundTrip({ metadata: AWKWARD_TABLES });
+  const [id] = rig.sandbox.seed('aw_patients', [{ aw_name: 'A', aw_diagnosis: 'flu' }]);
+  const file = await rig.export('aw_patients', ['aw_name', 'aw_diagnosis']);
+  const load = (diagnosis) => {
+    file.rows[0][file.headers[1]] = diagnosis;
+    return rig.load(file);
+  };
+  assertCounts(await load('cold'), { updated: 1 });
+  assertCounts(await load('cough'), { updated: 1 });
+  await rig.api('PATCH', `aw_patients(${id})`, { aw_diagnosis: 'theirs' });
+  assert.deepEqual(codesOf(await load('fever')), [[2, 'CONFLICT']]);
 });
 
 test('a row in doubt stays so in the failed rows, until all such rows are to be created', async () => {

@@ -89,7 +89,14 @@ async function openRows(
         open.push({ index, content, texts: layout.texts(row), word: layout.idText(row) });
         continue;
       }
-      if (row.malformed || (kind !== 'exported' && kind !== 'untouched')) continue;
+      if (row.malformed) continue;
+      // Whoever copies a row and clears the copy's id means a new record.
+      if (sharedIds.has(id) && kind !== 'cleared' && layout.tag && layout.idText(row) === '') {
+        open.push(await withId(row, false, scan, rounds));
+        readAgain({ ...row, cells: edits.all(row, false).cells });
+        continue;
+      }
+      if (kind !== 'exported' && kind !== 'untouched') continue;
       const hasWrites = rounds.writesOf(row, id).length > 0;
       if (hasWrites) kinds[index] = EXPORTED;
       rounds.see(row, id);

@@ -1,3 +1,5 @@
+import type { Problem } from '../../changes/problem.ts';
+import type { Table } from '../../dataverse/metadata/table.ts';
 import { isAsOriginal, comparable, type Original } from '../../export/original.ts';
 import { shortHash } from '../../journal/run-index.ts';
 import type { Mapping } from '../../mapping/mapping.ts';
@@ -11,11 +13,15 @@ import type { ExportLayout } from './export-layout.ts';
 /** One row that has its neighbour's name may be an edit. This many are not. */
 const MOVED_BY_ONE_CELL = 3;
 const ROWS_SAMPLED = 200;
+/** What Dataverse makes a person's full name of. */
+const NAME_PARTS = ['firstname', 'lastname'];
 const NO_HEADER = /^(col_\d+|dvload .*)$/;
 const NOT_LOADED = 'the column cannot be written to a record that exists, so the edit is left out.';
+const READ_ONLY = 'the column cannot be written, so what a new row has in it is left out.';
 
 interface Context {
   readonly mapping: Mapping;
+  readonly table: Table | undefined;
   readonly source: Pick<Source, 'name' | 'headers'>;
   readonly layout: ExportLayout;
   /** The targets that an update can write. */
@@ -50,6 +56,31 @@ export class SheetCheck {
     this.#rows.damaged++;
   }
 
+  seeNew(row: SourceRow): void {
+    const { layout, source } = this.#context;
+    const copied = layout.original(row)?.cells;
+    for (const [name, at] of layout.exported) {
+      const [cell = null, kept] = [row.cells[at], copied?.[name]];
+      if (layout.positions.has(name) || isBlank(cell)) continue;
+      if (kept && isAsOriginal(cell, kept)) continue;
+      this.#notices.add({ column: source.headers[at] ?? '', text: READ_ONLY }, row.number);
+    }
+  }
+
+  /** For a new row that gives a name which Dataverse works out, as a contact's, and not its parts. */
+  namelessProblem(row: SourceRow): Problem | undefined {
+    const { layout, source, table } = this.#context;
+    const name = table?.primaryName ?? '';
+    const at = layout.positions.has(name) ? undefined : layout.exported.get(name);
+    if (!table || at === undefined || isBlank(row.cells[at] ?? null)) return undefined;
+    const parts = table.columns.filter((it) => NAME_PARTS.includes(it.name));
+    const isGiven = parts.some((it) => !isBlank(layout.cell(row, it.name) ?? null));
+    if (parts.length === 0 || isGiven) return undefined;
+    const headers = parts.map(({ displayName }) => quote(displayName)).join(' or ');
+    const cause = `Dataverse works this column out, so the new record would have no name. Fill in ${headers}, in an export that has that column.`;
+    return { code: 'COERCE', column: source.headers[at], cause };
+  }
+
   see({ cells, number }: SourceRow, original: Original): void {
     const { layout, source, updatable } = this.#context;
     for (const rename of this.#rows.whole++ < ROWS_SAMPLED ? this.#renames : []) {
@@ -70,8 +101,9 @@ export class SheetCheck {
     const short = [...layout.exported].filter(([name]) => !original.cells[name]?.long);
     const before = shortHash(short.map(([name]) => original.cells[name]?.text ?? ''));
     this.#asExported.set(before, this.#asExported.has(before) ? 0 : number);
-    const hash = shortHash(short.map(([, at]) => comparable(cells[at] ?? null)));
-    if (hash !== before) this.#asEdited.push({ hash, number, edits });
+    const texts = short.map(([, at]) => comparable(cells[at] ?? null));
+    const hash = shortHash(texts);
+    if (hash !== before && texts.some(Boolean)) this.#asEdited.push({ hash, number, edits });
   }
 
   /** Refuses a sheet that cannot be merged, and gives the warnings of any other. */

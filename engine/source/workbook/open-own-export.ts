@@ -1,3 +1,4 @@
+import { listSome, quote } from '../../wording.ts';
 import { sampleRows, type GridRow } from '../grid.ts';
 import { countHeld } from '../header-row.ts';
 import { findHeader, headerText } from '../headers.ts';
@@ -25,7 +26,7 @@ export async function openOwnExport(
   const sample = isTable ? await sampleRows(sheetRows(workbook, sheet)) : found.sample;
   const notes = noteSheet && (await readNotes(workbook, noteSheet));
   const header = sample.find((row) => findOriginalColumn(headersIn(row)));
-  const isLost = !header && notes && !(await exportedSheet(workbook, {}));
+  const isLost = !header && notes && (await exportedSheets(workbook, {})).length === 0;
   const lost = isLost ? lostColumns(sample, notes) : undefined;
   const headerRow = header?.number ?? lost?.headerRow;
   if (headerRow === undefined || (isTable && found.area.top > headerRow)) return undefined;
@@ -39,16 +40,31 @@ export async function openOwnExport(
 /** Of the visible sheets that dvload exported, the first that has most of the expected headers. */
 export async function exportedSheet(
   workbook: Workbook,
-  { expectedHeaders }: SourceRequest,
+  request: SourceRequest,
 ): Promise<Sheet | undefined> {
-  let best: { sheet?: Sheet; held: number } = { held: -1 };
+  const all = await exportedSheets(workbook, request);
+  const [best] = all.toSorted((a, b) => b.held - a.held);
+  // One may be a backup, whose old values would hide the edits or take them back.
+  const copies = all.filter(({ tag }) => tag === best?.tag).map(({ sheet }) => quote(sheet.name));
+  if (copies.length < 2) return best?.sheet;
+  throw workbook.parts.file.refusal(
+    `has the same export on the sheets ${listSome(copies)}, and nothing tells which has the edits. Hide or delete all but the one to load.`,
+  );
+}
+
+async function exportedSheets(
+  workbook: Workbook,
+  { expectedHeaders }: SourceRequest,
+): Promise<{ sheet: Sheet; tag: string; held: number }[]> {
+  const found = [];
   for (const sheet of workbook.sheets.filter(({ hidden }) => !hidden)) {
     const sample = await sampleRows(sheetRows(workbook, sheet));
-    const index = sample.findIndex((row) => findOriginalColumn(headersIn(row)));
-    const held = index < 0 ? -1 : countHeld(sample, index, expectedHeaders);
-    if (held > best.held) best = { sheet, held };
+    const columns = sample.map((row) => findOriginalColumn(headersIn(row)));
+    const index = columns.findIndex(Boolean);
+    const tag = columns[index]?.tag;
+    if (tag) found.push({ sheet, tag, held: countHeld(sample, index, expectedHeaders) });
   }
-  return best.sheet;
+  return found;
 }
 
 function headersIn({ cells }: GridRow): string[] {
