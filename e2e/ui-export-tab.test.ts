@@ -40,7 +40,10 @@ for (const [host, open] of Object.entries(hosts)) {
     const tabs = s.page.getByRole('navigation', { name: 'Pages' });
     assert.equal(await tabs.evaluate((nav) => nav.scrollWidth - nav.clientWidth), 0);
 
-    const book = await new exceljs.Workbook().xlsx.readFile(w.path(file));
+    // exceljs would make an object for each of the million cells that a validation covers.
+    const book = await new exceljs.Workbook().xlsx.readFile(w.path(file), {
+      ignoreNodes: ['dataValidations'],
+    });
     const edits = { B2: '101', B3: '102', A4: 'Cedar' };
     for (const [cell, text] of Object.entries(edits)) book.worksheets[0].getCell(cell).value = text;
     await book.xlsx.writeFile(w.path(file));
