@@ -133,7 +133,10 @@ test('a workbook keeps several sheets when it is saved, and a lookup is searched
     { firstname: 'Ann', lastname: 'Lee', emailaddress1: 'ann' },
     { firstname: 'Bo', lastname: 'Ek', emailaddress1: 'bo' },
   ]);
-  w.sandbox.seed('dv_items', [{ dv_name: 'Bolt', dv_code: 'B' }]);
+  w.sandbox.seed('dv_items', [
+    { dv_name: 'Bolt', dv_code: 'B', overriddencreatedon: '1902-01-02T03:04:05Z' },
+    { dv_name: 'Nut', dv_code: 'N', overriddencreatedon: '1904-01-03T12:00:00Z' },
+  ]);
   const open = await paneOpener(t, w);
   const first = emptyWorkbook(true);
   const s = await open(first);
@@ -151,10 +154,10 @@ test('a workbook keeps several sheets when it is saved, and a lookup is searched
     ['Sheet1', 'Contact', 'dvload export'],
   );
   await s.press('Try again');
-  await s.sees('"Item" has 1 record');
-  const days =
-    (Date.parse(w.held('dv_items', 'createdon')[0][0]) - Date.UTC(1904, 0, 1)) / 86_400_000;
-  assert.ok(Math.abs(userOf(first.sheet('Item')).cell('Bolt', 'Created On').value - days) < 1);
+  await s.sees('"Item" has 2 records');
+  const created = userOf(first.sheet('Item')).under('Created On');
+  assert.deepEqual(created.flat(), ['1902-01-02T03:04:05', 2.5]);
+  assert.match(await s.refresh(), /No row has changed\.$/);
   await s.page.close();
 
   const excel = await FakeExcel.open(await first.save());

@@ -10,7 +10,7 @@ import type { Place, SheetEditing } from '../../ui/workbook.ts';
 import { BOUNDS } from './bounds.ts';
 import { setStyle, setValidation, setWidth } from './column-style.ts';
 import { ownNotes, UNFINISHED_SHEET } from './note-sheets.ts';
-import { asText, toExcel } from './to-excel.ts';
+import { asText, exportedToExcel } from './to-excel.ts';
 import { inExcel, usesDate1904 } from './workbook-context.ts';
 import { setCells, writeRows, type Written } from './write-rows.ts';
 
@@ -81,7 +81,7 @@ async function fillSheet(
   for await (const rows of blocks) {
     first ??= rows;
     const written = rows.map((row) =>
-      row.map((cell) => ({ value: toExcel(cell, date1904).value })),
+      row.map((cell) => ({ value: exportedToExcel(cell, date1904).value })),
     );
     await writeRows(sheet, height + 1, 0, written);
     height += rows.length;

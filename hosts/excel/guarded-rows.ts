@@ -6,7 +6,7 @@ import type { Cell } from '../../engine/source/cell.ts';
 import { customDisplay } from '../../engine/source/workbook/date-cells.ts';
 import type { Place } from '../../ui/workbook.ts';
 import type { ExcelValue } from './rows-xml.ts';
-import { asText, toExcel } from './to-excel.ts';
+import { asText, exportedToExcel } from './to-excel.ts';
 import { inExcel } from './workbook-context.ts';
 import { fitsOneRequest, isTooLarge, safeRuns, setCells, type Written } from './write-rows.ts';
 
@@ -155,7 +155,7 @@ function neighbours(rows: readonly GuardedRow[]): Omit<Run, 'range'>[] {
 
 /** The cell keeps its format, unless that would make a date of a number, or a number of a date. */
 function toWrite(cell: Cell, present: string, date1904: boolean): Written {
-  const { value, format } = toExcel(cell, date1904);
+  const { value, format } = exportedToExcel(cell, date1904);
   const suits = customDisplay(present) === customDisplay(format);
   return typeof value === 'number' && !suits ? { value, format } : { value };
 }

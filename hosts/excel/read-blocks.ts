@@ -83,7 +83,7 @@ export async function* readBlocks(
   sheet: Excel.Worksheet,
   within: Bounds,
   withFormulas = false,
-): AsyncGenerator<Block> {
+): AsyncGenerator<Block, void> {
   let strips = await filledStrips(sheet, within);
   let [next, mostRows] = [within.top, Infinity];
   while (strips.length > 0) {

@@ -1,6 +1,7 @@
 // From dvload's cells to Office.js's values.
 import { isErrorCell, isFormatted, type Cell } from '../../engine/source/cell.ts';
 import { toSerial } from '../../engine/source/workbook/date-cells.ts';
+import { cellText } from '../../engine/values/cell-text.ts';
 import type { ExcelValue } from './rows-xml.ts';
 
 const DAYS_FROM_1900_TO_1904 = 1462;
@@ -24,4 +25,10 @@ export function toExcel(cell: Cell, date1904: boolean): { value: ExcelValue; for
   if (isErrorCell(cell))
     return { value: cell.error.startsWith('#') ? cell.error : '#VALUE!', format };
   return { value: typeof cell === 'string' ? asText(cell) : (cell ?? ''), format };
+}
+
+/** For an exported cell. A day before the workbook's first would show as another, so it is text. */
+export function exportedToExcel(cell: Cell, date1904: boolean): ReturnType<typeof toExcel> {
+  const isEarly = date1904 && cell instanceof Date && cell.getUTCFullYear() < 1904;
+  return toExcel(isEarly ? cellText(cell) : cell, date1904);
 }
