@@ -127,6 +127,11 @@ test('a template marks what is required, holds its limits, and explains each col
   assert.match(ruleOf('A'), /type="textLength".*"stop".*<formula2>40</);
   assert.match(ruleOf('B'), /type="whole".*"stop".*<formula1>-5<.*<formula2>1000</);
   assert.match(ruleOf('C'), /type="date"/);
+  const heights = first.workbook
+    .getWorksheet('About')
+    .getRows(2, 4)
+    .map(({ height }) => height);
+  assert.deepEqual(heights, [undefined, undefined, undefined, 30]);
   assert.deepEqual(lines('Columns').slice(1, 5), [
     'Name | Yes | Text of up to 40 characters. | dv_name',
     'Number |  | A whole number from -5 to 1,000. | dv_number',

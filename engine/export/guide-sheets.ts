@@ -42,7 +42,7 @@ export function aboutSheet(sheet: ExportSheet, rows: number, now: number): Sheet
   return {
     name: 'About',
     headers: ['About this file', isTemplate ? 'A template from dvload' : 'An export from dvload'],
-    columns: prose(20, 90),
+    columns: prose(20, 100),
     blocks: [Object.entries(lines).filter(([, text]) => text !== false)],
   };
 }

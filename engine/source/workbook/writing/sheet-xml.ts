@@ -5,7 +5,12 @@ import type { Cell } from '../../cell.ts';
 import type { Bytes } from '../../package/zip-writer.ts';
 import { CellWriter } from './cell-xml.ts';
 import { fittingWidth } from './column-width.ts';
-import { type RowBlock, SHEET_LIMITS, type SheetToWrite } from './sheet-to-write.ts';
+import {
+  type ColumnToWrite,
+  type RowBlock,
+  SHEET_LIMITS,
+  type SheetToWrite,
+} from './sheet-to-write.ts';
 import type { WrittenSheet } from './skeleton.ts';
 import type { Styles } from './styles.ts';
 import { validationsXml } from './validation-xml.ts';
@@ -13,6 +18,7 @@ import { validationsXml } from './validation-xml.ts';
 /** Small enough for the garbage collector's young generation, and for one turn of a page. */
 const PIECE_CHARACTERS = 48_000;
 const ROWS_FOR_WIDTHS = 1000;
+const POINTS = { line: 15, tallestRow: 409 };
 const ROOT =
   '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n' +
   '<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main" xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships">';
@@ -27,6 +33,7 @@ export async function* sheetXml(
   const writers: CellWriter[] = [];
   const writerAt = (at: number): CellWriter =>
     (writers[at] ??= new CellWriter(at + 1, columns[at]?.style ?? {}, styles));
+  const heightOf = rowHeights(columns);
   const encoder = new TextEncoder();
   checkFits(written, headers);
 
@@ -36,7 +43,7 @@ export async function* sheetXml(
       xml ??= opening(sheet, block.slice(0, ROWS_FOR_WIDTHS), styles);
       written.rows++;
       checkFits(written, cells);
-      xml += rowXml(cells, written.rows + written.headerRow, writerAt);
+      xml += rowXml(cells, written.rows + written.headerRow, writerAt, heightOf(cells));
       if (xml.length < PIECE_CHARACTERS) continue;
       yield encoder.encode(xml);
       xml = '';
@@ -57,6 +64,21 @@ function checkFits({ name, rows, headerRow }: WrittenSheet, cells: readonly Cell
     'USAGE',
     `Sheet ${quote(name)} would have more than ${most}, which is all that Excel holds. A CSV file has no such limit.`,
   );
+}
+
+/** Gives a row's attributes. LibreOffice does not make room for text that wraps. */
+function rowHeights(columns: readonly ColumnToWrite[]): (cells: readonly Cell[]) => string {
+  const wrapping = [...columns.entries()].filter(([, { style }]) => style?.overflow === 'wrap');
+  return (cells) => {
+    let lines = 1;
+    for (const [at, { width = Infinity }] of wrapping) {
+      const cell = cells[at];
+      if (typeof cell === 'string') lines = Math.max(lines, Math.ceil(cell.length / width));
+    }
+    return lines > 1
+      ? ` ht="${Math.min(lines * POINTS.line, POINTS.tallestRow)}" customHeight="1"`
+      : '';
+  };
 }
 
 function frozenBelow(row: number): string {
@@ -85,9 +107,10 @@ function rowXml(
   cells: readonly Cell[],
   number: number,
   writerAt: (at: number) => CellWriter,
+  height = '',
 ): string {
   const row = String(number);
-  let xml = `<row r="${row}">`;
+  let xml = `<row r="${row}"${height}>`;
   for (let at = 0; at < cells.length; at++) {
     const cell = cells[at] ?? '';
     if (cell !== '') xml += writerAt(at).xml(cell, row);
