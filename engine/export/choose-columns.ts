@@ -141,7 +141,10 @@ function forNewRecords({ table, names, warn }: ColumnChoice, chosen: readonly Co
 }
 
 /** An amount says little without its currency, unless the environment has only one. */
-async function withCurrency({ client, table }: ColumnChoice, columns: Column[]): Promise<Column[]> {
+async function withCurrency(
+  { client, table, names }: ColumnChoice,
+  columns: Column[],
+): Promise<Column[]> {
   const currency = findColumn(table, CURRENCY_COLUMN);
   const lastAmount = columns.findLastIndex(
     (it) => it.type === 'money' && table.columns.includes(it),
@@ -151,5 +154,7 @@ async function withCurrency({ client, table }: ColumnChoice, columns: Column[]):
     `transactioncurrencies?$select=${CURRENCY_COLUMN}&$top=2`,
   );
   const hasOnlyOne = (answer?.value as Json[] | undefined)?.length === 1;
-  return hasOnlyOne ? columns : columns.toSpliced(lastAmount + 1, 0, currency);
+  // Columns that were named keep their places.
+  const place = names?.length ? columns.length : lastAmount + 1;
+  return hasOnlyOne ? columns : columns.toSpliced(place, 0, currency);
 }

@@ -33,7 +33,7 @@ async function workbookOf(columns, { records = [], isTemplate = false, ...altere
     ruleOf: (letter) =>
       xml
         .split('<dataValidation ')
-        .find((it) => it.includes(`sqref="${letter}2:${letter}1048576"`)),
+        .find((it) => new RegExp(`sqref="${letter}2:${letter}2\\d{3}"`).test(it)),
   };
 }
 

@@ -36,6 +36,9 @@ export function aboutSheet(sheet: ExportSheet, rows: number, now: number): Sheet
       'The column is secured, and its value is hidden from you or empty. Such a cell is not loaded back.',
     'Hidden columns':
       'The last two tell dvload which record each row is. Keep them, and sort or move whole rows only.',
+    'Before you share it':
+      !isTemplate &&
+      'The last hidden column keeps every exported value, also those of a column that you delete.',
     'To load it':
       "Save the file, and open it on dvload's Import tab. You see every change before it is written.",
   };

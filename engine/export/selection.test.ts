@@ -184,8 +184,8 @@ test('the default columns start with the name and hold no plumbing, and an amoun
   );
   assert.deepEqual(await columns({ columns: ['revenue', 'name'] }), [
     'revenue',
-    'transactioncurrencyid',
     'name',
+    'transactioncurrencyid',
   ]);
 });
 

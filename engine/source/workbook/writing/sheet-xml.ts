@@ -53,7 +53,9 @@ export async function* sheetXml(
   xml ??= opening(sheet, [], styles);
   // The table is the only part that the skeleton relates to a sheet.
   const table = written.table ? '<tableParts count="1"><tablePart r:id="rId1"/></tableParts>' : '';
-  yield encoder.encode(`${xml}</sheetData>${validationsXml(sheet)}${table}</worksheet>`);
+  yield encoder.encode(
+    `${xml}</sheetData>${validationsXml(sheet, written.rows)}${table}</worksheet>`,
+  );
 }
 
 function checkFits({ name, rows, headerRow }: WrittenSheet, cells: readonly Cell[]): void {

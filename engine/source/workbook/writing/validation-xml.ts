@@ -11,8 +11,16 @@ import {
 /** Excel takes a workbook with longer ones for damaged. */
 const LONGEST = { title: 32, message: 255 };
 
-/** Each reaches from below the header to the sheet's last row. */
-export function validationsXml({ headers, headerRow = 1, columns = [] }: SheetToWrite): string {
+/**
+ * Excel extends a table's validations as the table grows. Libraries expand them cell by cell, and
+ * take minutes over a whole column.
+ */
+const SPARE_ROWS = 2000;
+
+/** Each reaches from below the header to well below the last of the sheet's `rows`. */
+export function validationsXml(sheet: SheetToWrite, rows: number): string {
+  const { headers, headerRow = 1, columns = [] } = sheet;
+  const lastRow = Math.min(headerRow + rows + SPARE_ROWS, SHEET_LIMITS.rows);
   const elements = columns.flatMap(({ validation, hint }, at) => {
     if (!validation && hint === undefined) return [];
     const letter = columnName(at + 1);
@@ -20,7 +28,7 @@ export function validationsXml({ headers, headerRow = 1, columns = [] }: SheetTo
       hint === undefined
         ? ''
         : ` showInputMessage="1" promptTitle="${messageOf(headers[at] ?? '', LONGEST.title)}" prompt="${messageOf(hint)}"`;
-    const cells = `${prompt} sqref="${letter}${headerRow + 1}:${letter}${SHEET_LIMITS.rows}"`;
+    const cells = `${prompt} sqref="${letter}${headerRow + 1}:${letter}${lastRow}"`;
     return validation
       ? `<dataValidation${checkOf(validation)}${cells}>${formulasOf(validation)}</dataValidation>`
       : `<dataValidation${cells}/>`;
