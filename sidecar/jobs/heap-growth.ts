@@ -12,7 +12,7 @@ let curbed = false;
  * collects. With a million keys alive, that is hundreds of megabytes of garbage.
  */
 function curb(): void {
-  if (!curbed) setFlagsFromString('--heap-growing-percent=60');
+  if (!curbed) setFlagsFromString('--heap-growing-percent=35');
   curbed = true;
 }
 
