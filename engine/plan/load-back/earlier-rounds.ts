@@ -58,16 +58,17 @@ export class EarlierRounds {
     for (const write of isExported ? (this.writes.get(id) ?? []) : []) {
       if (!writes.includes(write)) write.load.isOfThisExport = false;
     }
-    // An edit that a later load has taken back is lacking from no file.
-    const takenBack = new Set<string>();
+    // A cell that is as a later load wrote it lacks nothing of the loads before that one.
+    const upToDate = new Set<string>();
     for (const write of writes) {
       for (const [target, then] of write.isCreate ? [] : write.cells) {
         const now = this.#context.layout.cell(row, target);
-        const wasExported = this.isAsHandedOut(then, target, row, write);
-        if (wasExported && write.isSure) takenBack.add(target);
-        if (now === undefined || wasExported !== false) continue;
-        if (comparable(now) === comparable(then)) this.#of(write.load).kept++;
-        else if (!takenBack.has(target) && this.isAsHandedOut(now, target, row, write)) {
+        if (now === undefined) continue;
+        const isKept = comparable(now) === comparable(then);
+        if (isKept && write.isSure && target in write.values) upToDate.add(target);
+        if (this.isAsHandedOut(then, target, row, write) !== false) continue;
+        if (isKept) this.#of(write.load).kept++;
+        else if (!upToDate.has(target) && this.isAsHandedOut(now, target, row, write)) {
           this.#of(write.load).lacking++;
         }
       }

@@ -232,4 +232,10 @@ test('a Dynamics 365 export has a second round too, and its edited new row is no
     ['Tailspin', '555 0104', 'Oslo'],
     ['Wingtip', null, 'Lund'],
   ]);
+
+  for (const city of ['Lund', 'Turku', 'Oslo']) {
+    file.rows[4].City = city;
+    assertCounts(await rig.load(file), { updated: 1, unchanged: 4, failed: 1 });
+  }
+  assert.doesNotMatch((await rig.load(file)).warnings.join(), /takes back/);
 });
