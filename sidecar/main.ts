@@ -1,6 +1,7 @@
 import { CommanderError, type Command } from 'commander';
 import { setMaxListeners } from 'node:events';
 import { overflowInto } from '../engine/changes/overflow.ts';
+import { gzipWith } from '../engine/source/package/gzip.ts';
 import { fetchThrough } from '../engine/dataverse/web-api/web-api-gateway.ts';
 import accounts from '../examples/accounts.dvmap.json?bytes';
 import contacts from '../examples/contacts.dvmap.json?bytes';
@@ -12,6 +13,7 @@ import { fileTextStore } from './files/file-text-store.ts';
 import { watchHeapGrowth } from './jobs/heap-growth.ts';
 import { restoreTaskProxy } from './schedule/task-variables.ts';
 import { networkFetch } from './system/network.ts';
+import { quickGzip } from './system/quick-gzip.ts';
 import { noteMessage, sayJson } from './terminal/output.ts';
 
 const program = dvloadCommand({
@@ -40,6 +42,7 @@ function throwOnExit(command: Command): void {
 throwOnExit(program);
 
 overflowInto(fileTextStore);
+gzipWith(quickGzip);
 fetchThrough(networkFetch);
 program.hook('preAction', restoreTaskProxy);
 watchHeapGrowth();

@@ -1,5 +1,6 @@
 import { Zip, type ZipInputFile } from 'fflate';
 import { Refusal } from '../../refusal.ts';
+import { openGzip } from './gzip.ts';
 import { passThrough } from './pass-through.ts';
 
 export type Bytes = Uint8Array<ArrayBuffer>;
@@ -62,7 +63,7 @@ async function* deflate(
   }
   let toSkip = GZIP.header;
   let last = new Uint8Array(0);
-  for await (const piece of passThrough(new CompressionStream('gzip'), counted())) {
+  for await (const piece of passThrough(openGzip(), counted())) {
     const bytes = new Uint8Array(last.length + piece.length);
     bytes.set(last);
     bytes.set(piece, last.length);
