@@ -7,7 +7,7 @@ export async function* passThrough(
   input: AsyncIterable<Uint8Array<ArrayBuffer>>,
 ): AsyncGenerator<Uint8Array<ArrayBuffer>> {
   const writer = stream.writable.getWriter();
-  const reader = (stream.readable as ReadableStream<Uint8Array<ArrayBuffer>>).getReader();
+  const reader = stream.readable.getReader();
   // A fault reaches both ends of the stream. It is taken from the reading end, when its turn comes.
   const ignore = (): undefined => undefined;
   const read = (): ReturnType<typeof reader.read> => {
