@@ -10,9 +10,8 @@ import { previewLoad } from './jobs/load.ts';
 import { parseMapping } from './mapping/parse-mapping.ts';
 import { openSourceFile } from './source/source-file.ts';
 
-/** The engine's parts on a sandbox in this process, with no socket and no file. */
-export function engineRig() {
-  const sandbox = new Sandbox({ recordRequests: true });
+/** The ways to a sandbox in this process, with no socket. */
+export function reaching(sandbox) {
   const url = 'https://test.invalid';
   const fetch = (address, init) => sandbox.fetch(new Request(address, init));
   const token = async () => sandbox.token;
@@ -21,6 +20,25 @@ export function engineRig() {
     pacer: new Pacer({ now: Date.now, sleep: () => new Promise(setImmediate) }),
     connect: (options) => new WebApiGateway({ ...options, url, token, fetch }),
   };
+  return {
+    environment,
+    /** Another user's request. */
+    async api(method, address, body = undefined) {
+      const reply = await fetch(`${url}/api/data/v9.2/${address}`, {
+        method,
+        headers: { Authorization: `Bearer ${sandbox.token}`, 'Content-Type': 'application/json' },
+        body: body && JSON.stringify(body),
+      });
+      if (!reply.ok) throw new Error(await reply.text());
+    },
+  };
+}
+
+/** The engine's parts on a sandbox in this process, with no socket and no file. */
+export function engineRig() {
+  const sandbox = new Sandbox({ recordRequests: true });
+  const { environment, api } = reaching(sandbox);
+  const { url } = environment;
   const client = connectClient(environment, {}, {});
   const catalog = new LiveCatalog(client);
 
@@ -28,6 +46,7 @@ export function engineRig() {
     sandbox,
     client,
     catalog,
+    api,
 
     /** A load's change set as its blocks, and as one list of items. */
     async plan(fields, rows, job = {}) {
@@ -47,16 +66,6 @@ export function engineRig() {
       const attempts = [{ change, maybeWritten, wasRejected }];
       const context = { client, catalog, table, isReviewed };
       return (await OPERATIONS[change.action].check(attempts, context))[0];
-    },
-
-    /** Another user's request. */
-    async api(method, address, body = undefined) {
-      const reply = await fetch(`${url}/api/data/v9.2/${address}`, {
-        method,
-        headers: { Authorization: `Bearer ${sandbox.token}`, 'Content-Type': 'application/json' },
-        body: body && JSON.stringify(body),
-      });
-      if (!reply.ok) throw new Error(await reply.text());
     },
   };
 }

@@ -157,7 +157,8 @@ export class RetryingWriter {
     const { id, old = {}, readFrom: etag } = write.change;
     // A host with flaws can lose the means to send an ETag at any moment.
     const isGuarded = this.#withEtags && !this.#options.client.gateway.flaws;
-    if (!etag || !isGuarded || write.mustCheck) return false;
+    // An elastic table's check finds the record's partition too.
+    if (!etag || !isGuarded || write.mustCheck || this.#table.elastic) return false;
     write.record = { id, fields: old, etag };
     return true;
   }

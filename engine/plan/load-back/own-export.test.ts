@@ -308,3 +308,16 @@ test('a CSV export that Excel has saved, with no seconds and fewer digits, has n
   assert.match(saved, /^007,1\/15\/2026 9:00,1234567.891,/m);
   assertCounts(await rig.load({ bytes: saved, mapping, name: 'export.csv' }), { unchanged: 1 });
 });
+
+test('a typed total fails, and a record of that name loads, be it exported or said to be new', async () => {
+  const rig = roundTrip();
+  rig.sandbox.seed('accounts', [{ name: 'Total', numberofemployees: 7 }]);
+  const file = await rig.export('accounts', ['name', 'numberofemployees']);
+  const [name, employees] = file.headers;
+  file.rows.push({ [name]: 'Sum', [employees]: 7 }, { [name]: 'Total Care', [employees]: 3 });
+  const result = await rig.load(file);
+  assertCounts(result, { unchanged: 1, created: 1, failed: 1 });
+  assert.match(result.errors[0].message, /labelled "Sum"/);
+  file.row('Sum')[ID] = 'new';
+  assertCounts(await rig.load(file), { unchanged: 2, created: 1 });
+});

@@ -2,8 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import exceljs from 'exceljs';
 import { memoryJournals } from '../../../hosts/pptb/bridge-rig.testing.ts';
 import { Sandbox } from '../../../sidecar/sandbox/sandbox.ts';
-import { Pacer } from '../../dataverse/pacer.ts';
-import { WebApiGateway } from '../../dataverse/web-api/web-api-gateway.ts';
+import { reaching } from '../../engine.testing.ts';
 import { openTableExport } from '../../jobs/export-table.ts';
 import { runLoad } from '../../jobs/load.ts';
 import { runUndo } from '../../jobs/undo.ts';
@@ -20,29 +19,14 @@ export const CITY = 'Address 1: City';
  */
 export function roundTrip({ resave = async (bytes) => bytes, ...sandboxOptions } = {}) {
   const sandbox = new Sandbox({ recordRequests: true, ...sandboxOptions });
-  const url = 'https://test.invalid';
-  const fetch = (address, init) => sandbox.fetch(new Request(address, init));
-  const token = async () => sandbox.token;
-  const environment = {
-    url,
-    pacer: new Pacer({ now: Date.now, sleep: () => new Promise(setImmediate) }),
-    connect: (options) => new WebApiGateway({ ...options, url, token, fetch }),
-  };
+  const { environment, api } = reaching(sandbox);
 
   const rig = {
     sandbox,
     environment,
     journals: memoryJournals(),
 
-    /** Someone else's request. */
-    async api(method, address, body = undefined) {
-      const reply = await fetch(`${url}/api/data/v9.2/${address}`, {
-        method,
-        headers: { Authorization: `Bearer ${sandbox.token}`, 'Content-Type': 'application/json' },
-        body: body && JSON.stringify(body),
-      });
-      if (!reply.ok) throw new Error(await reply.text());
-    },
+    api,
 
     /** The named values of each record, in the order of the first. */
     held: (set, ...names) =>

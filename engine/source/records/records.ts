@@ -2,14 +2,14 @@ import { ownCells, type ReadRow, type ReadSource } from '../read-source.ts';
 import type { LeftOutRow, Source, SourceRow } from '../source.ts';
 import { withoutAlignment } from './alignment.ts';
 import { type DataEnd, EXPORT_END, foundEnd, givenEnd, STATED_END } from './data-end.ts';
-import { withSummaryRowsFailed } from './summary-rows.ts';
+import { withSummaryRowsFailed, withTypedTotalsFailed } from './summary-rows.ts';
 
 /** Tells a source's records from its headings and its footer. */
 export function recordsOf(read: ReadSource, lastRow: number | undefined): Source {
-  // An export has neither padding nor subtotals, whatever its records are called.
+  // An exported row is neither padded nor a subtotal, whatever its record is called.
   const marked = read.ownExport ? read : withoutAlignment(read);
   const kept = withoutLeftOut(marked, endOf(marked, lastRow));
-  const records = read.ownExport ? kept : withSummaryRowsFailed(kept);
+  const records = read.ownExport ? withTypedTotalsFailed(kept) : withSummaryRowsFailed(kept);
   return {
     ...records,
     async *rows(onLeftOut) {

@@ -1,6 +1,8 @@
 import { isExactText } from '../../values/leftovers.ts';
 import { quote } from '../../wording.ts';
-import { bareText } from '../cell-kind.ts';
+import { bareText, kindOf } from '../cell-kind.ts';
+import { isBlank } from '../cell.ts';
+import { ID_HEADER, NEW_RECORD } from '../own-export.ts';
 import type { ReadRow, ReadSource } from '../read-source.ts';
 import type { LeftOutRow } from '../source.ts';
 import { ColumnSums, sumLabel } from './column-sums.ts';
@@ -50,6 +52,24 @@ export function withSummaryRowsFailed(source: ReadSource): ReadSource {
     }
   }
   return { ...source, rows };
+}
+
+/** In dvload's own export, where an exported row has its id beside whatever else it holds. */
+export function withTypedTotalsFailed(source: ReadSource): ReadSource {
+  function checked(row: ReadRow): ReadRow {
+    const label = sumLabel(row);
+    if (label === undefined || labelStrength(label) === 'weak') return row;
+    const [, ...others] = row.cells.filter((cell) => !isBlank(cell));
+    if (others.length === 0 || others.some((cell) => kindOf(cell) !== 'amount')) return row;
+    const malformed = `The row is labelled ${quote(label)} and has only figures, so it looks like a total. Delete it, or if it is a record, type ${NEW_RECORD} in the hidden column ${quote(ID_HEADER)}.`;
+    return { ...row, malformed };
+  }
+  return {
+    ...source,
+    async *rows(onLeftOut) {
+      for await (const block of source.rows(onLeftOut)) yield block.map(checked);
+    },
+  };
 }
 
 async function sumsRowsBelow(first: ReadRow, source: ReadSource): Promise<boolean> {
