@@ -27,6 +27,8 @@ const PLUMBING = new Set([
   ...['timezoneruleversionnumber', 'utcconversiontimezonecode', 'versionnumber', 'exchangerate'],
   ...['owningbusinessunit', 'processid', 'stageid', 'traversedpath', 'participatesinworkflow'],
   ...['slaid', 'lastonholdtime', 'lastusedincampaign', 'partitionid', 'ttlinseconds'],
+  // A note's file, as megabytes of base64.
+  'documentbody',
 ]);
 
 /** Phonetic names, and what Power Pages keeps of its users' sign-ins, a password's hash included. */

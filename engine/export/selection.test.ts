@@ -189,10 +189,11 @@ test('the default columns start with the name and hold no plumbing, and an amoun
   ]);
 });
 
-test("the default columns leave out a portal user's password hash", async () => {
+test("the default columns leave out a portal user's password hash and a note's file", async () => {
   const table = await selecting().catalog.table('contacts');
   const title = table.columns.find(({ name }) => name === 'jobtitle');
-  const columns = [title, { ...title, name: 'adx_identity_passwordhash' }];
+  const others = ['adx_identity_passwordhash', 'documentbody'];
+  const columns = [title, ...others.map((name) => ({ ...title, name }))];
 
   assert.deepEqual(defaultColumns({ ...table, columns }), [title]);
 });
@@ -225,6 +226,80 @@ test('a table that fits a page is read in one request', async () => {
 
   assert.equal((await recordsOf(selection)).length, 4);
   assert.equal(sandbox.requests.length, 1);
+});
+
+const unsupported = (status) =>
+  Response.json({ error: { code: '', message: 'Not supported.' } }, { status });
+
+/** Answers the requests whose address matches with what `reply` makes of the sandbox's answer. */
+function answering(sandbox, pattern, reply) {
+  sandbox.hooks.intercept = async (request, proceed) =>
+    pattern.test(decodeURIComponent(request.url)) ? reply(proceed, request) : proceed();
+}
+
+test('records are counted where the server will not count them', async () => {
+  const { select, sandbox } = customers();
+  for (const reply of [() => unsupported(501), () => Response.json({ value: [] })]) {
+    answering(sandbox, /\$count/, reply);
+    assert.deepEqual(await (await select({})).count(), { count: 4, is: 'exact' });
+  }
+});
+
+test('the first records all come when the server gives them in smaller pages', async () => {
+  const { select, sandbox } = customers();
+  const selection = await select({});
+  answering(sandbox, /\$top=3/, (_, { url, headers }) => {
+    headers.set('Prefer', 'odata.maxpagesize=2');
+    return sandbox.fetch(new Request(url.replace('&$top=3', ''), { headers }));
+  });
+
+  assert.equal((await selection.first(3)).length, 3);
+});
+
+test('a system view needs no table of personal views', async () => {
+  const { read, sandbox } = customers();
+  answering(sandbox, /userqueries/, () => unsupported(404));
+
+  assert.equal((await read({ view: 'Active Accounts' })).length, 3);
+});
+
+test('a view that cannot be sent as FetchXML is run by its id, and never in part', async () => {
+  const { read, refused, sandbox, addView } = customers();
+  addView('Mine', `${BY_NAME}<link-entity ${CONTACTS}/>`);
+  const requests = [{ view: 'Active Accounts' }, { view: 'Mine', columns: ['address1_city'] }];
+  const expected = await Promise.all(requests.map(read));
+
+  for (const status of [414, 501]) {
+    answering(sandbox, /fetchXml=/, () => unsupported(status));
+    assert.deepEqual(await Promise.all(requests.map(read)), expected);
+  }
+  answering(sandbox, /fetchXml=|savedQuery=/, async (proceed, { url }) =>
+    url.includes('fetchXml')
+      ? unsupported(501)
+      : Response.json({
+          ...(await (await proceed()).json()),
+          '@Microsoft.Dynamics.CRM.morerecords': true,
+        }),
+  );
+  await refused(requests[0], /cannot run the view "Active Accounts": Not supported/);
+});
+
+test('a lookup that comes without its name gets it from its record', async () => {
+  const { select, sandbox, a } = customers();
+  const selection = await select({
+    entitySet: 'contacts',
+    columns: ['parentcustomerid', 'ownerid'],
+  });
+  const [all, first] = [await recordsOf(selection), await selection.first(2)];
+  answering(sandbox, /contacts\?/, async (proceed) => {
+    const text = await (await proceed()).text();
+    return Response.json(
+      JSON.parse(text, (key, it) => (key.endsWith('.FormattedValue') ? undefined : it)),
+    );
+  });
+
+  assert.deepEqual([await recordsOf(selection), await selection.first(2)], [all, first]);
+  assert.deepEqual(all[1].fields.parentcustomerid, { table: 'account', id: a, name: 'A' });
 });
 
 test('many pages', async (t) => {

@@ -15,9 +15,11 @@ import { chooseColumns } from './choose-columns.ts';
 import { checkFilter, explainFilterFault } from './records/check-filter.ts';
 import { countRecords, type RecordCount } from './records/count.ts';
 import { IdSet } from './records/id-set.ts';
-import type { Blocks } from './records/ordered-read.ts';
+import { LookupNames } from './records/lookup-names.ts';
+import { firstOf, type Blocks } from './records/ordered-read.ts';
 import { firstOfTable, readTable } from './records/read-table.ts';
-import { readView, readViewAmong } from './records/read-view.ts';
+import { readViewAmong } from './records/read-view.ts';
+import { readViewEitherWay } from './records/read-view-by-id.ts';
 import { ViewQuery } from './records/view-query.ts';
 import { findView, listViews, type View } from './views.ts';
 
@@ -108,6 +110,7 @@ export async function openSelection(
   }
 
   const read = { client, table, columns, filter, warn };
+  const lookupNames = new LookupNames(client, catalog);
   const explain = (error: unknown): never => {
     throw explainFilterFault(error, table, filter);
   };
@@ -121,7 +124,10 @@ export async function openSelection(
       }
       if (matching.size === 0) return;
     }
-    const blocks = readView({ ...read, view, columns: wanted }, matching ? undefined : pageSize);
+    const blocks = readViewEitherWay(
+      { ...read, view, columns: wanted },
+      matching ? undefined : pageSize,
+    );
     for await (const records of explained(blocks, (error) => refuseView(error, view))) {
       yield matching ? records.filter(({ id }) => matching.has(id)) : records;
     }
@@ -132,7 +138,9 @@ export async function openSelection(
     const blocks = view
       ? ofView(view, wanted, pageSize)
       : explained(readTable({ ...read, columns: wanted }), explain);
-    for await (const records of blocks) if (records.length > 0) yield records;
+    for await (const records of blocks) {
+      if (records.length > 0) yield await lookupNames.fill(records, wanted);
+    }
   }
 
   const isWholeTable = !view && !filter && !isTemplate;
@@ -143,10 +151,12 @@ export async function openSelection(
     async byIds(ids) {
       const own = columns.filter(({ name }) => !name.includes('.'));
       const found = await readByIds({ client, table, columns: own }, ids);
-      if (!view || own.length === columns.length) return found;
-      for await (const records of readViewAmong({ ...read, view }, [...found.keys()]))
-        for (const record of records) found.set(record.id, record);
-      return found;
+      if (view && own.length < columns.length) {
+        for await (const records of readViewAmong({ ...read, view }, [...found.keys()]))
+          for (const record of records) found.set(record.id, record);
+      }
+      const named = await lookupNames.fill([...found.values()], columns);
+      return new Map(named.map((record) => [record.id, record]));
     },
     count: (most = PAGE_SIZE) =>
       countRecords({
@@ -157,12 +167,10 @@ export async function openSelection(
       }).catch(explain),
     async first(most) {
       if (most < 1) return [];
-      if (!view && !isTemplate && most <= PAGE_SIZE) return firstOfTable(read, most).catch(explain);
-      const found: StoredRecord[] = [];
-      for await (const records of blocksOf(columns, Math.min(most, PAGE_SIZE))) {
-        if (found.push(...records) >= most) break;
+      if (!view && !isTemplate && most <= PAGE_SIZE) {
+        return lookupNames.fill(await firstOfTable(read, most).catch(explain), columns);
       }
-      return found.slice(0, most);
+      return firstOf(blocksOf(columns, Math.min(most, PAGE_SIZE)), most);
     },
   };
 }

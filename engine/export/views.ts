@@ -40,8 +40,9 @@ async function viewsIn(
       rows.push(...page);
     }
   } catch (error) {
-    // Many roles give no personal views.
-    const isBarred = error instanceof DataverseError && error.kind === 'forbidden';
+    // Many roles give no personal views, and the system's are of use without them.
+    const isBarred =
+      error instanceof DataverseError && ['forbidden', 'missing', 'refused'].includes(error.kind);
     if (!isBarred || kind === 'system') throw error;
   }
   // Other types serve quick find, lookups and related lists. Any other state is inactive.

@@ -26,13 +26,13 @@ interface CountRequest {
 }
 
 export async function countRecords(request: CountRequest): Promise<RecordCount> {
-  const { client, table, filter, most, isPlainQuery, isAllRecords, ids } = request;
+  const { table, filter, most, isPlainQuery, isAllRecords, ids } = request;
   let counted = 0;
   // Dataverse stops counting at one page, and in an elastic table sooner.
-  if (isPlainQuery && most <= PAGE_SIZE && hasRanges(table)) {
-    const where = filter ? `&$filter=${encodeFilter(filter)}` : '';
-    const path = `${table.entitySet}?$select=${table.primaryId}&$top=1&$count=true${where}`;
-    counted = Number((await client.read(path))['@odata.count']);
+  const canAsk = isPlainQuery && most <= PAGE_SIZE && hasRanges(table);
+  const told = canAsk ? await askForCount(request) : undefined;
+  if (typeof told === 'number') {
+    counted = told;
     if (counted < PAGE_SIZE) return { count: counted, is: 'exact' };
   } else if (isPlainQuery && !filter && hasRanges(table) && (await reaches(request, most))) {
     counted = most;
@@ -44,6 +44,12 @@ export async function countRecords(request: CountRequest): Promise<RecordCount> 
   return daily && daily >= counted
     ? { count: daily, is: 'about' }
     : { count: counted, is: 'at-least' };
+}
+
+async function askForCount({ client, table, filter }: CountRequest): Promise<unknown> {
+  const where = filter ? `&$filter=${encodeFilter(filter)}` : '';
+  const path = `${table.entitySet}?$select=${table.primaryId}&$top=1&$count=true${where}`;
+  return (await client.readIfAllowed(path))?.['@odata.count'];
 }
 
 /** Whether the table is sure to have so many records. Skipping them is far quicker than reading. */

@@ -103,6 +103,19 @@ test('a server that refuses boundaries or ranges is read with a cursor', async (
   assert.deepEqual(await idsOf({ ...query, read: withoutRanges }), upTo(40));
 });
 
+test('a server that does not sort as it compares is read with a cursor', async () => {
+  const { query } = server(upTo(40));
+  const shuffled = upTo(40).map((at) => (at * 17) % 40);
+  const cursor = async (at) => {
+    const records = shuffled.slice(at, at + PAGE).map((id) => ({ id: `${id}`, fields: { TEXT } }));
+    const next = at + PAGE < shuffled.length ? () => cursor(at + PAGE) : undefined;
+    return { records, last: records.at(-1).id, next };
+  };
+  const read = (range, size) => (range.from ? query.read(range, size) : cursor(0));
+
+  assert.deepEqual(await idsOf({ ...query, read }, 5000), shuffled);
+});
+
 test('a range that fails later fails the whole read', async () => {
   const { query } = server(upTo(100));
   const failure = new DataverseError('unanswered', 'No reply.');

@@ -51,13 +51,28 @@ export async function* readInOrder(query: OrderedQuery, pageSize: number): Block
   let next: Page['next'] = () => query.read({}, pageSize);
   let last: string | undefined;
   let size = pageSize;
+  const given: string[] = [];
   while (next && last === undefined) {
     let records: Page['records'];
     ({ records, last, next } = await next());
     size = pageSizeFor(records) ?? size;
+    if (last !== undefined) given.push(...records.map(({ id }) => id));
     yield records;
   }
-  if (next && !(yield* inRanges(query, last, size))) yield* follow(next);
+  if (next && !(yield* inRanges(query, last, size, given))) yield* follow(next);
+}
+
+/** Only rows that tie with the last can come again. Any other shows that sorting and comparing differ. */
+function carriesOn(given: readonly string[], { records }: Page): boolean {
+  const ids = new Set(records.map(({ id }) => id));
+  const firstRepeated = given.findIndex((id) => ids.has(id));
+  return firstRepeated < 0 || given.slice(firstRepeated).every((id) => ids.has(id));
+}
+
+export async function firstOf(blocks: Blocks, most: number): Promise<StoredRecord[]> {
+  const found: StoredRecord[] = [];
+  for await (const records of blocks) if (found.push(...records) >= most) break;
+  return found.slice(0, most);
 }
 
 export async function* follow(next: Page['next']): Blocks {
@@ -68,11 +83,16 @@ export async function* follow(next: Page['next']): Blocks {
   }
 }
 
-/** The records after `start`. False, with none given, where a cursor has to read them. */
+/**
+ * The records after `start`. False, with none given, where a cursor has to read them.
+ *
+ * @param given The ids of the page that ended at `start`.
+ */
 async function* inRanges(
   query: OrderedQuery,
   start: string | undefined,
   firstSize: number,
+  given: readonly string[] = [],
 ): Blocks<boolean> {
   const { client, boundary } = query;
   if (!boundary || client.parallelism < 2) return false;
@@ -119,6 +139,7 @@ async function* inRanges(
       }
       const page = await (isFirst ? ahead.shift()?.catch(unlessRefused) : ahead.shift());
       if (!page) return !isFirst;
+      if (isFirst && !carriesOn(given, page)) return false;
       yield page.records;
       yield* follow(page.next);
     }

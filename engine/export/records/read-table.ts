@@ -4,7 +4,7 @@ import type { Json } from '../../dataverse/gateway.ts';
 import { propertyName } from '../../dataverse/metadata/table.ts';
 import { encodeFilter } from '../../dataverse/records/filter.ts';
 import { CURRENCY, type StoredRecord } from '../../dataverse/records/record.ts';
-import { hasRanges, readInOrder, type Page, type Range } from './ordered-read.ts';
+import { firstOf, follow, hasRanges, readInOrder, type Page, type Range } from './ordered-read.ts';
 import { firstPageSize } from './page-size.ts';
 import { toRecords, type RecordsWanted } from './to-records.ts';
 
@@ -26,12 +26,15 @@ export async function* readTable(read: TableRead): AsyncGenerator<readonly Store
   );
 }
 
-/** The first of those records, in one request. */
+/** The first of those records, in one request unless the server's pages are smaller. */
 export async function firstOfTable(
   read: TableRead,
   most: number,
 ): Promise<readonly StoredRecord[]> {
-  return (await readPage(read, `${pathOfRange(read, {})}&$top=${most}`)).records;
+  return firstOf(
+    follow(() => readPage(read, `${pathOfRange(read, {})}&$top=${most}`)),
+    most,
+  );
 }
 
 /** The id that is `rows` records after `from`. OData cannot skip records, but FetchXML's pages can. */

@@ -203,7 +203,7 @@ function among(attribute: string, ids: readonly string[]): XmlElement {
 }
 
 /** Puts the values of related tables under the names that `toRecord` looks for. */
-function withRelated(row: Json, related: readonly Column[]): Json {
+export function withRelated(row: Json, related: readonly Column[]): Json {
   const renamed: Record<string, unknown> = { ...row };
   for (const key in row) {
     // Some servers spell the dot as XML does in a name.

@@ -11,6 +11,8 @@ const LINK = 'link-entity';
 
 export class ViewQuery {
   readonly name: string;
+  /** The query option that has Dataverse run the view as it is stored. */
+  readonly byId: string;
   /** The view shows no more rows than this. */
   readonly top?: number;
   /** In the layout's order. One of a related table is `alias.attribute`. Empty if it names none. */
@@ -24,12 +26,13 @@ export class ViewQuery {
   readonly #filters: readonly XmlElement[];
   readonly #links: readonly XmlElement[];
 
-  constructor({ name, fetchXml, layoutXml }: View, table: Table) {
+  constructor({ id, kind, name, fetchXml, layoutXml }: View, table: Table) {
     const fetch = parsePart(name, fetchXml);
     const [entity] = childrenNamed(fetch, 'entity');
     if (!entity) throw unusable(name, 'names no table');
     if (isTrue(fetch.attributes.aggregate)) throw unusable(name, 'shows totals, and not records');
     this.name = name;
+    this.byId = `${kind === 'system' ? 'savedQuery' : 'userQuery'}=${id}`;
     this.top = Number(fetch.attributes.top) || undefined;
     this.#table = table;
     this.#distinct = fetch.attributes.distinct;
