@@ -63,6 +63,18 @@ test('neither file is replaced without force', async (t) => {
   await assert.rejects(w.export('p.xls'), /must end in .xlsx or .csv/);
 });
 
+test("the refusal tells first of a mapping that is not an export's", async (t) => {
+  const w = await exporting(t);
+  await w.export('p.csv');
+  await assert.rejects(w.export('p.csv'), /p.csv exists already/);
+  const { exportedColumns: _, ...own } = JSON.parse(await w.read('p.dvmap.json'));
+  await w.write('p.dvmap.json', JSON.stringify(own));
+
+  await assert.rejects(w.export('p.csv'), /p.dvmap.json .* a mapping of your own/);
+
+  assert.deepEqual(JSON.parse(await w.read('p.dvmap.json')), own);
+});
+
 test('a failure or a cancel halfway leaves the old files, and no new file or folder', async (t) => {
   const w = await exporting(t);
   await w.write('p.xlsx', 'old');

@@ -59,6 +59,12 @@ function filled(text: string): string {
 
 /** A table's name has no dot and no slash. */
 function exportAny(what: string, options: ExportOptions, command: Command): Promise<void> {
+  if (/\.(xls[xm]|csv|tsv|txt)$/i.test(what)) {
+    throw new Refusal(
+      'USAGE',
+      `Name a table, a mapping or a plan first, and the file to write with -o: dvload export <what> -o "${what}"`,
+    );
+  }
   return /[./\\]/.test(what) ? exportFiles(what, options, command) : exportRecords(what, options);
 }
 

@@ -4,10 +4,12 @@ import type { Environment } from '../../engine/dataverse/client.ts';
 import type { TableRequest } from '../../engine/export/selection.ts';
 import { openTableExport, type ExportForm } from '../../engine/jobs/export-table.ts';
 import type { Job } from '../../engine/jobs/job.ts';
+import { isLoadBack } from '../../engine/mapping/mapping.ts';
 import { formatMapping } from '../../engine/mapping/parse-mapping.ts';
 import { Refusal } from '../../engine/refusal.ts';
 import { checkExportFiles, writeExportFiles } from '../files/export-files.ts';
 import { mappingBeside } from '../files/file-names.ts';
+import { readMappingFile } from '../files/input-files.ts';
 
 export interface ExportSettings extends Omit<Job, 'environment' | 'journals'> {
   /** A `.xlsx` or `.csv` file. */
@@ -39,6 +41,7 @@ export async function exportTable(
   if (!form) throw new Refusal('USAGE', `The name ${output} must end in .xlsx or .csv.`);
   const mappingFile = mappingBeside(output);
   const files = [output, mappingFile];
+  if (!force) await keepOwnMapping(mappingFile);
   await checkExportFiles(files, force);
 
   const environment = await openEnvironment();
@@ -51,4 +54,14 @@ export async function exportTable(
     force,
   );
   return { total: opened.total, files };
+}
+
+/** Told only that accounts.xlsx exists, someone would force it, and lose their own accounts.dvmap.json. */
+async function keepOwnMapping(file: string): Promise<void> {
+  const mapping = await readMappingFile(file).catch(() => undefined);
+  if (!mapping || isLoadBack(mapping)) return;
+  throw new Refusal(
+    'USAGE',
+    `${file} exists already, and is a mapping of your own, which this export's would replace. For the file that it loads, export it in place of the table. Give another name, or replace it with --force.`,
+  );
 }
