@@ -67,7 +67,8 @@ test("the refusal tells first of a mapping that is not an export's", async (t) =
   const w = await exporting(t);
   await w.export('p.csv');
   await assert.rejects(w.export('p.csv'), /p.csv exists already/);
-  const { exportedColumns: _, ...own } = JSON.parse(await w.read('p.dvmap.json'));
+  const own = JSON.parse(await w.read('p.dvmap.json'));
+  delete own.exportedColumns;
   await w.write('p.dvmap.json', JSON.stringify(own));
 
   await assert.rejects(w.export('p.csv'), /p.dvmap.json .* a mapping of your own/);

@@ -256,6 +256,17 @@ test('the first records all come when the server gives them in smaller pages', a
   assert.equal((await selection.first(3)).length, 3);
 });
 
+test('a view is whole where only a next link tells that a short page is not the last', async () => {
+  const { read, sandbox } = customers();
+  answering(sandbox, /fetchXml=/, async (proceed, { url }) => {
+    const { value } = await (await proceed()).json();
+    const link = value.length > 2 ? `${url}&$skiptoken=2` : undefined;
+    return Response.json({ value: value.slice(0, 2), '@odata.nextLink': link });
+  });
+
+  assert.deepEqual(names(await read({ view: 'Active Accounts' })).sort(), ['A', 'B', 'C']);
+});
+
 test('a system view needs no table of personal views', async () => {
   const { read, sandbox } = customers();
   answering(sandbox, /userqueries/, () => unsupported(404));

@@ -180,7 +180,7 @@ class ViewPages {
     const valueOf = (row?: Json): unknown => (this.#cut && row?.[this.#cut.attribute]) ?? undefined;
     this.#hasSeenEmpty ||= rows.length > 0 && valueOf(rows[0]) === undefined;
     const last = valueOf(rows.at(-1)) as string | undefined;
-    const hasMore = hasMoreRecords(reply);
+    const hasMore = Boolean(reply['@odata.nextLink']) || hasMoreRecords(reply);
     if (!(hasMore ?? rows.length >= size)) return { records, last };
 
     const nextCookie = pagingCookie(reply);
