@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdir, stat } from 'node:fs/promises';
 import { test } from 'node:test';
+import { roundTrip } from '../engine/plan/load-back/round-trip.testing.ts';
 import { loadWorkspace } from './in-process.testing.ts';
 import {
   asRecords,
@@ -189,4 +190,14 @@ test('history lists runs and their files; undo takes one by id, in its own envir
 
   assert.deepEqual((await history(w, '--delete', 'all')).runs, []);
   assert.deepEqual(await readdir(journalFolder), []);
+});
+
+test('a default is no edit, though the first new record was given another value', async () => {
+  const rig = roundTrip();
+  const file = await rig.export('accounts', ['name', 'creditonhold']);
+  file.rows.push({ 'Account Name': 'A', 'Credit Hold': 'Yes' }, { 'Account Name': 'B' });
+  await rig.load(file);
+  assert.equal(rig.held('accounts').length, 2);
+  await rig.undo();
+  assert.deepEqual(rig.held('accounts', 'name'), []);
 });

@@ -91,12 +91,7 @@ export class EditFinder {
   /** For records that nobody has changed since the run read them back. */
   #editsDuringRun(records: readonly NewRecord[]): Map<string, string> {
     const [first] = records.toSorted((a, b) => versionOf(a) - versionOf(b));
-    this.#defaults ??=
-      first &&
-      fieldsIn(
-        this.#columns.filter((it) => it.hasDefault),
-        first.record.fields,
-      );
+    this.#defaults ??= first && this.#defaultsIn(first);
     const deviations = new Map(
       records.map((one) => {
         const born = initialState(this.#table, one.record);
@@ -133,6 +128,18 @@ export class EditFinder {
         reasons.set(one.record.id, `${EDITED}.`);
     }
     return reasons;
+  }
+
+  /** A value that the run gave this record says nothing of what the others were born with. */
+  #defaultsIn({ effect, record }: NewRecord): Fields {
+    const columns = this.#columns.filter((it) => it.hasDefault);
+    const given = columns
+      .filter(({ name }) => name in effect.wrote)
+      .map(
+        ({ name, defaultValue }) =>
+          [name, defaultValue ?? this.#untouched?.[name] ?? null] as const,
+      );
+    return { ...fieldsIn(columns, record.fields), ...Object.fromEntries(given) };
   }
 }
 
