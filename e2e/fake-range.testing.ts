@@ -130,6 +130,13 @@ export class Range {
   GetEntireColumn() {
     return new Range(this.sheet, 0, this.ColumnIndex, SHEET_ROWS, this.ColumnCount);
   }
+  /** With this and the next, Office.js assigns more than 1,500 cells in parts. */
+  GetRow(down) {
+    return new Range(this.sheet, this.RowIndex + down, this.ColumnIndex, 1, this.ColumnCount);
+  }
+  GetBoundingRect(other) {
+    return this.#around([this, other]);
+  }
   Insert(shift) {
     if (shift !== 'Down') throw new Error(`The stand-in cannot shift cells ${shift}.`);
     this.sheet.shift(this, this.RowCount);
@@ -165,9 +172,11 @@ export class Range {
     const used = [...filled, ...(valuesOnly ? [] : this.sheet.merges)].filter((it) =>
       this.meets(it),
     );
-    if (used.length === 0) return null;
-    const [top, bottom] = span(used.map((it) => [it.RowIndex, it.RowCount]));
-    const [left, right] = span(used.map((it) => [it.ColumnIndex, it.ColumnCount]));
+    return used.length === 0 ? null : this.#around(used);
+  }
+  #around(ranges) {
+    const [top, bottom] = span(ranges.map((it) => [it.RowIndex, it.RowCount]));
+    const [left, right] = span(ranges.map((it) => [it.ColumnIndex, it.ColumnCount]));
     return new Range(this.sheet, top, left, bottom - top, right - left);
   }
   GetMergedAreasOrNullObject() {
