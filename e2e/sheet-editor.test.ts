@@ -9,20 +9,22 @@ import { roundTrip } from '../engine/plan/load-back/round-trip.testing.ts';
 import { openSourceFile } from '../engine/source/source-file.ts';
 import { writeWorkbook } from '../engine/source/workbook/workbook-writer.ts';
 import { exportedSheet } from '../ui/sheet-editor/live-sheet.ts';
-import { labelNewRows, showResults } from '../ui/sheet-editor/publish-sheet.ts';
+import { prepareSheet } from '../ui/sheet-editor/prepare-sheet.ts';
+import { showResults } from '../ui/sheet-editor/publish-sheet.ts';
 import { refreshSheet } from '../ui/sheet-editor/refresh-sheet.ts';
+import { showUndo } from '../ui/sheet-editor/unpublish-rows.ts';
 import { endedOf } from '../ui/state/run/ended.ts';
 
 const COLUMNS = ['name', 'telephone1', 'address1_city'];
 
-async function sheetOfAccounts(names) {
+async function sheetOfAccounts(names, more = {}) {
   const rig = roundTrip();
   const { sandbox, environment, journals } = rig;
   sandbox.seed(
     'accounts',
     names.map((name) => ({ name })),
   );
-  const request = { entitySet: 'accounts', columns: COLUMNS };
+  const request = { entitySet: 'accounts', columns: COLUMNS, ...more };
   const opened = await openTableExport({ environment, request, form: 'xlsx' });
   const [headers, rows] = [[...opened.sheet.headers], []];
   for await (const block of opened.rows()) rows.push(...block);
@@ -35,7 +37,8 @@ async function sheetOfAccounts(names) {
     for (const cells of added) put(rows[rows.push([]) - 1], cells);
     return true;
   }
-  const host = { lacks: {}, connect: () => environment, journals: () => journals };
+  let here = environment;
+  const host = { lacks: {}, connect: () => here, journals: () => journals };
   const context = {
     host,
     workbook: { list: () => ({ name: 'Open.xlsx' }) },
@@ -44,18 +47,25 @@ async function sheetOfAccounts(names) {
       snapshot: async () => ({ blob: await copy(), hasFormula: () => false, change }),
     },
   };
-  const sheet = exportedSheet({ sheet: 'Rows' }, opened.sheet, opened.sheet.note);
-  const { mapping } = sheet;
+  let sheet = exportedSheet({ sheet: 'Rows' }, opened.sheet, opened.sheet.note);
   async function load() {
+    const { mapping } = sheet;
     const file = await openSourceFile('Open.xlsx', await copy());
-    const outcome = await runLoad({ mapping, file, environment, journals });
+    const outcome = await runLoad({ mapping, file, environment: here, journals });
     return endedOf(host, { mapping, document: { file } }, outcome);
   }
   return {
     ...{ rig, rows, load },
+    under: (header) => rows.map((row) => row[headers.indexOf(header)] ?? null),
+    goTo(other) {
+      here = other;
+      sheet = { ...sheet, mapping: { ...sheet.mapping, environmentUrl: other.url } };
+    },
+    prepare: () => prepareSheet(context, sheet),
+    undo: async () => showUndo(context, sheet, (await rig.undo()).run.name),
     refresh: () => refreshSheet(context, sheet, {}),
     async publish(meanwhile = async () => {}) {
-      await labelNewRows(context, sheet);
+      await prepareSheet(context, sheet);
       const ended = await load();
       await meanwhile(ended);
       if (ended.journal) await showResults(context, sheet, ended);
@@ -174,4 +184,76 @@ test('a row that was loaded some other way, and edited since, is not doubled', a
   await load();
   rows[1][1] = '2';
   assert.match(await refresh(), /No row has changed\. Your unpublished edits in 1 row/);
+});
+
+test('after an undo, the edits and the new rows are unpublished again', async () => {
+  const { rig, rows, under, undo, refresh, publish } = await sheetOfAccounts(['A', 'B']);
+  const held = () => rig.held('accounts', ...COLUMNS);
+  const [first, second] = rows;
+  rows.push(['New', '007'], second.with(0, 'Copy'));
+  first[1] = '1';
+  await publish();
+  await rig.api('PATCH', `accounts(${first[3]})`, { address1_city: 'Theirs' });
+  await refresh();
+  const published = held();
+  assert.equal(published.length, 4);
+
+  assert.match(await undo(), /3 rows/);
+  assert.deepEqual(under('dvload status'), ['Undone', null, 'Undone', 'Undone']);
+  assert.match(await refresh(), /No row has changed\. Your unpublished edits in 3 rows/);
+  await publish();
+  assert.deepEqual(held(), published);
+});
+
+test('a workbook that was closed unsaved does not take back what it has published', async () => {
+  const { rig, rows, refresh, publish } = await sheetOfAccounts(['A']);
+  const saved = structuredClone(rows);
+  rows[0][1] = '1';
+  await publish();
+  rows.splice(0, 1, ...saved);
+  await publish();
+  assert.deepEqual(rig.held('accounts', 'telephone1'), [['1']]);
+  assert.match(await refresh(), /1 row updated\.$/);
+});
+
+test('a new row gets its result although Publish was pressed again before that came', async () => {
+  const { rig, rows, under, prepare, publish } = await sheetOfAccounts([]);
+  rows.push(['New']);
+  await publish(async () => {
+    rows[0][0] = 'Newer';
+    await prepare();
+  });
+  assert.deepEqual(under('dvload status'), ['Created']);
+  await publish();
+  assert.deepEqual(rig.held('accounts', 'name'), [['Newer']]);
+});
+
+test('a row that was added outside the view stays, and holds no later row back', async () => {
+  const filter = "address1_city eq 'Oslo'";
+  const { rig, rows, under, refresh, publish } = await sheetOfAccounts([], { filter });
+  rows.push(['First', null, 'Bergen']);
+  await publish();
+  assert.match(await refresh(), /No row has changed\.$/);
+  rows.push(['Second']);
+  await publish();
+  assert.deepEqual(rig.held('accounts', 'name').flat(), ['First', 'Second']);
+
+  rows.splice(1, 1, ['Second', '2']);
+  await publish();
+  assert.match(under('dvload message')[1], /type new in that column\. The record is/);
+});
+
+test('a template that has been published is new to the next environment, once', async () => {
+  const { rig, rows, goTo, publish } = await sheetOfAccounts([], { template: true });
+  const other = roundTrip();
+  rows.splice(0, Infinity, ['New', '1']);
+  await publish();
+  rows[0][1] = '2';
+  await publish();
+  for (const it of [{ ...other.environment, url: 'https://other.invalid' }, rig.environment]) {
+    goTo(it);
+    await publish();
+    for (const { held } of [rig, other])
+      assert.deepEqual(held('accounts', 'name', 'telephone1'), [['New', '2']]);
+  }
 });

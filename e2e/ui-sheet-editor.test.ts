@@ -124,6 +124,13 @@ test('records are got into a sheet, edited while they are published, and refresh
     ['Unpublished', null, null],
     ['Woodgrove', null, null],
   ]);
+
+  await s.press('Undo…');
+  await s.press(/^Undo: /);
+  await s.press('Back to History');
+  await s.press('Import');
+  await s.sees('are unpublished again');
+  assert.deepEqual(user.under(NAME, STATUS, ID).at(-1), ['Unpublished', 'Undone', '']);
 });
 
 test('a workbook keeps several sheets when it is saved, and a lookup is searched for', async (t) => {

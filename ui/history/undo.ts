@@ -62,6 +62,10 @@ export class Undo {
           this.#undo(run, (job) => applyUndo({ ...job, signal }, preview)),
         );
         if (undone) await session.attend(() => session.runUndone(run));
+        if (undone && session.host.workbook) {
+          const { SheetEditor } = await import('../sheet-editor/sheet-editor.ts');
+          await session.attend(() => session.part(SheetEditor).followUndo(undone.run));
+        }
         await session.part(History).refresh();
       },
     );

@@ -5,15 +5,14 @@ import { isChange, type Item } from '../../engine/changes/change.ts';
 import { conflictIn } from '../../engine/changes/conflict.ts';
 import type { HeldRow } from '../../engine/export/refresh.ts';
 import { previewLoad } from '../../engine/jobs/load.ts';
-import { knownRuns } from '../../engine/journal/known-runs.ts';
 import type { Mapping } from '../../engine/mapping/mapping.ts';
-import { earlierWrites } from '../../engine/plan/load-back/earlier-loads.ts';
 import { isBlank } from '../../engine/source/cell.ts';
 import type { SourceRow } from '../../engine/source/source.ts';
 import { isGuid } from '../../engine/values/guid.ts';
 import type { Host } from '../host.ts';
 import { jobOf } from '../state/run/load.ts';
 import type { SheetDraft } from './live-sheet.ts';
+import { pastWrites } from './past-writes.ts';
 
 export interface SheetRows {
   readonly held: readonly HeldRow[];
@@ -113,14 +112,12 @@ async function overtakenAmong(
   rows: readonly SourceRow[],
   host: Host,
   mapping: Mapping,
-  { layout }: SheetDraft,
+  draft: SheetDraft,
 ): Promise<(row: SourceRow, id: string) => boolean> {
-  const { journals } = jobOf(host, mapping);
-  const runs =
-    rows.length > 0 ? await knownRuns(journals, mapping.targetEntitySet, () => undefined) : [];
-  const writes = await earlierWrites(runs, { mapping, layout }, new Set());
+  if (rows.length === 0) return () => false;
+  const writes = await pastWrites(host, mapping, draft);
   return (row, id) =>
-    writes.get(id)?.some((it) => it.version === layout.versionOf(row, id)) ?? false;
+    writes.get(id)?.some((it) => it.version === draft.layout.versionOf(row, id)) ?? false;
 }
 
 function heldRow(

@@ -4,7 +4,7 @@ import type { Mapping } from '../../engine/mapping/mapping.ts';
 import { ExportLayout } from '../../engine/plan/load-back/export-layout.ts';
 import { openMappedSource } from '../../engine/plan/open-source.ts';
 import type { Cell } from '../../engine/source/cell.ts';
-import type { OwnNote } from '../../engine/source/own-export.ts';
+import { findOriginalColumn, type OwnNote } from '../../engine/source/own-export.ts';
 import { openSourceFile } from '../../engine/source/source-file.ts';
 import type { OwnExport, Source, SourceFile, SourceRow } from '../../engine/source/source.ts';
 import { quote } from '../../engine/wording.ts';
@@ -79,6 +79,11 @@ export class SheetDraft {
 
   get isFiltered(): boolean {
     return this.#snapshot.isFiltered;
+  }
+
+  /** Where the hidden original is. */
+  get originalAt(): number {
+    return findOriginalColumn(this.headers)?.position ?? -1;
   }
 
   /** `at` counts among the headers, here and below. */

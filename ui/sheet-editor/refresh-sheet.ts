@@ -1,5 +1,5 @@
 import { connectClient } from '../../engine/dataverse/client.ts';
-import { isSameEnvironment } from '../../engine/dataverse/environment-id.ts';
+import { isSameEnvironment, type EnvironmentId } from '../../engine/dataverse/environment-id.ts';
 import { LiveCatalog } from '../../engine/dataverse/metadata/catalog.ts';
 import type { StoredRecord } from '../../engine/dataverse/records/record.ts';
 import { openExportSheet, type ExportSheet } from '../../engine/export/export-sheet.ts';
@@ -7,7 +7,6 @@ import { refreshRows, type HeldRow, type Refreshed } from '../../engine/export/r
 import { openSelection, type Selection } from '../../engine/export/selection.ts';
 import type { Job } from '../../engine/jobs/job.ts';
 import { COPY } from '../../engine/plan/load-back/identify-rows.ts';
-import { findOriginalColumn } from '../../engine/source/own-export.ts';
 import type { SourceRow } from '../../engine/source/source.ts';
 import { cellText } from '../../engine/values/cell-text.ts';
 import { count, listSome, quote } from '../../engine/wording.ts';
@@ -34,7 +33,12 @@ export async function refreshSheet(
   const done = { updated: new Set<string>(), added: new Set<string>(), removed: new Set<string>() };
   const remarks = await changeSheet(context, sheet, async (draft) => {
     const rows = await heldRows(context.host, sheet.mapping, draft, progress.signal);
-    const records = isChosen ? chosen : await selection.byIds([...rows.ids]);
+    // A row that was added here stays outside the view too. Without it, the next new row might be
+    // an edit of it, and would fail.
+    const others = [...rows.ids].filter(
+      (id) => !chosen.has(id) && (!isChosen || id.endsWith(sheet.tag)),
+    );
+    const records = new Map([...chosen, ...(await selection.byIds(others))]);
     const all = refreshRows(layout, rows.held, records);
     // A template's rows may have been published to another environment.
     const refreshed = isChosen ? all : { ...all, removed: [], orphaned: [] };
@@ -83,11 +87,11 @@ export async function renewRows(
 }
 
 /** The sheet's own columns, whatever its view has become. */
-async function reopen(
+export async function reopen(
   { host }: Editing,
   { note, mapping, tag, place, isTemplate }: ExportedSheet,
   { signal, onWarning }: Progress,
-): Promise<{ selection: Selection; layout: ExportSheet }> {
+): Promise<{ selection: Selection; layout: ExportSheet; environment: EnvironmentId }> {
   const {
     environmentUrl,
     targetEntitySet: entitySet,
@@ -115,15 +119,11 @@ async function reopen(
     tag,
     isTemplate: false,
   });
-  return { selection, layout };
-}
-
-function originalAt({ headers }: SheetDraft): number {
-  return findOriginalColumn(headers)?.position ?? -1;
+  return { selection, layout, environment };
 }
 
 /** Gives each held row with the sheet's row. */
-function writeRenewed(
+export function writeRenewed(
   draft: SheetDraft,
   { format }: ExportSheet,
   { held, copies }: SheetRows,
@@ -139,7 +139,7 @@ function writeRenewed(
     if (!change) continue;
     for (const [name, cell] of Object.entries(change.cells))
       draft.set(row, layout.exported.get(name) ?? -1, cell);
-    if (change.original) draft.set(row, originalAt(draft), format.encode(change.original));
+    if (change.original) draft.set(row, draft.originalAt, format.encode(change.original));
     if (unpublished) draft.set(row, layout.idAt, id);
   }
   // Without the row that it was copied from, a copy would pass for an edit of that record.
@@ -152,7 +152,7 @@ function addRecord(draft: SheetDraft, sheet: ExportSheet, record: StoredRecord):
   const positions = [
     ...sheet.columns.map(({ column }) => exported.get(column.name) ?? -1),
     idAt,
-    originalAt(draft),
+    draft.originalAt,
   ];
   const cells = sheet.rowOf(record);
   draft.add(positions.flatMap((at, step) => (at < 0 ? [] : [[at, cells[step] ?? null] as const])));

@@ -1,6 +1,7 @@
 import { isSameAddress } from '../../engine/dataverse/environment-id.ts';
 import { explainFault } from '../../engine/dataverse/explain-fault.ts';
 import type { TableRequest } from '../../engine/export/selection.ts';
+import type { StoredRun } from '../../engine/journal/earlier-run.ts';
 import { findOriginalColumn } from '../../engine/source/own-export.ts';
 import type { OriginalColumn, OwnNote, OwnNotes } from '../../engine/source/own-export.ts';
 import { Tracker } from '../../engine/report/tracker.ts';
@@ -112,9 +113,9 @@ export class SheetEditor {
     return this.#do('Reading the sheet', false, async (context) => {
       const [session, sheet] = [this.#session, await this.#sheetInView()];
       const { sources, target } = session;
-      const { labelNewRows } = await import('./publish-sheet.ts');
+      const { prepareSheet } = await import('./prepare-sheet.ts');
       // A sheet that takes no labels can still be published, and one that cannot be read says so.
-      await labelNewRows(context, sheet).catch(() => undefined);
+      await prepareSheet(context, sheet).catch(() => undefined);
       session.open('source');
       await sources.listWorkbook();
       const entry = sources.entries.find((it) => !it.holder.document && isAt(it, sheet.place));
@@ -154,6 +155,24 @@ export class SheetEditor {
       const note = (await this.#noteOf(own)) ?? { environmentUrl, mapping };
       const sheet = this.withEnvironment(exportedSheet(place, own, note), environmentUrl);
       return (await import('./publish-sheet.ts')).showResults(context, sheet, ended);
+    });
+  }
+
+  /** Gives the rows that an undone run was published from their edits back. */
+  async followUndo({ name, state }: StoredRun): Promise<void> {
+    const own = findOriginalColumn(state.run.source.headers);
+    const note = own && (await this.#noteOf(own));
+    if (!note) return;
+    await this.#do('Writing the results', false, async (context) => {
+      const { showUndo } = await import('./unpublish-rows.ts');
+      const texts: (string | undefined)[] = [];
+      for (const place of await context.editing.placesOf(own.tag)) {
+        const sheet = exportedSheet(place, own, note);
+        texts.push(
+          await showUndo(context, this.withEnvironment(sheet, state.run.environmentUrl), name),
+        );
+      }
+      return texts.filter(Boolean).join(' ');
     });
   }
 
