@@ -164,9 +164,10 @@ export class Range {
     );
   }
   GetUsedRangeOrNullObject(valuesOnly) {
-    const filled = this.sheet.rows.flatMap((row, down) =>
+    // A sheet with a cell in its last row has a million holes, which `entries` passes over.
+    const filled = Object.entries(this.sheet.rows).flatMap(([down, row]) =>
       row.flatMap(({ value }, across) =>
-        value === '' ? [] : new Range(this.sheet, down, across, 1, 1),
+        value === '' ? [] : new Range(this.sheet, Number(down), across, 1, 1),
       ),
     );
     const used = [...filled, ...(valuesOnly ? [] : this.sheet.merges)].filter((it) =>

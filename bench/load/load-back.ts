@@ -16,7 +16,8 @@ export async function runLoadBack(
   total: number,
   edited: number,
 ): Promise<RealRun & { readonly written: number; readonly requests: number }> {
-  const { sandbox, url, token, close } = await startSandbox({ recordRequests: true });
+  const server = await startSandbox({ recordRequests: true });
+  const { sandbox, url, token } = server;
   const folder = await mkdtemp(path.join(tmpdir(), 'dvload-bench-'));
   try {
     seed(sandbox, total);
@@ -43,7 +44,7 @@ export async function runLoadBack(
     const { result, ...usage } = await runProgram<{ succeeded: number }>(folder, token, args);
     return { ...usage, written: result.succeeded, requests: sandbox.requests.length };
   } finally {
-    await close();
+    await server.close();
     await rm(folder, { recursive: true });
   }
 }

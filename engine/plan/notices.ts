@@ -2,7 +2,8 @@ import { count, quote } from '../wording.ts';
 
 /** Something worth knowing about a row that loads all the same. */
 export interface Notice {
-  readonly column: string;
+  /** Absent for one about the whole row. */
+  readonly column?: string;
   /** Completes a sentence that starts with the quoted `value`, when there is one. */
   readonly text: string;
   readonly value?: string;
@@ -37,7 +38,8 @@ export class NoticeTally {
     return [...this.#tallies.values()].map(({ first, rowNumber, rows }) => {
       const others = rows > 1 ? ` and ${count(rows - 1, 'other')}` : '';
       const value = first.value === undefined ? '' : `${quote(first.value)} `;
-      return `Row ${rowNumber}${others}, ${first.column}: ${value}${first.text}`;
+      const column = first.column === undefined ? '' : `, ${first.column}`;
+      return `Row ${rowNumber}${others}${column}: ${value}${first.text}`;
     });
   }
 }

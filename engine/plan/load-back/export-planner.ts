@@ -19,7 +19,6 @@ import { listSome, quote } from '../../wording.ts';
 import type { Input } from '../column-survey.ts';
 import type { ConvertedRow } from '../convert.ts';
 import type { RepeatedKeys } from '../matching/repeated-keys.ts';
-import type { Notice } from '../notices.ts';
 import type { PlannedRow, RowPlanner } from '../row-planner.ts';
 import type { Survey } from '../survey.ts';
 import { exportedText, readableText } from './as-exported.ts';
@@ -81,7 +80,7 @@ export class ExportPlanner {
       case 'gone':
         return this.#skip(
           row,
-          `an earlier load created this row, and its record has been deleted or is hidden from you. It is not created again. ${FOR_A_NEW_RECORD}`,
+          `an earlier load created this row, and its record has been deleted or is hidden from you. It is not created again, unless you type ${NEW_RECORD} in the hidden column ${quote(this.#idLabel)}.`,
         );
       case 'damaged':
       case 'unsure':
@@ -144,9 +143,7 @@ export class ExportPlanner {
     if (!isChange(item)) return planned;
     // Where no cell's own past is known, an edit of any column is a conflict.
     const etag = unsure.length > 0 || this.#merge.isCurrent(row, record) ? record.etag : undefined;
-    const overwritten = this.#notice(
-      'the record has changed since the export, and is overwritten.',
-    );
+    const overwritten = { text: 'the record has changed since the export, and is overwritten.' };
     return {
       ...planned,
       item: { ...item, etag, readFrom: record.etag, overwrites: conflict },
@@ -241,20 +238,16 @@ export class ExportPlanner {
     const isAdded = this.#options.exported.kindOf(row.index).kind === 'added';
     return {
       item: { action: 'unchanged', row, id },
-      notices: isAdded ? [this.#notice(again)] : [],
+      notices: isAdded ? [{ text: again }] : [],
     };
   }
 
   #skip(row: SourceRow, why: string): PlannedRow {
-    return { item: { action: 'skipped', row, id: '' }, notices: [this.#notice(why)] };
+    return { item: { action: 'skipped', row, id: '' }, notices: [{ text: why }] };
   }
 
   #failAtId(row: SourceRow, code: string, cause: string, detail?: string): PlannedRow {
     return failed(row, { code, column: this.#idLabel, cause, detail });
-  }
-
-  #notice(text: string): Notice {
-    return { column: this.#idLabel, text };
   }
 }
 
