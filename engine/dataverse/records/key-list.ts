@@ -14,6 +14,15 @@ export class KeyList {
     return this.#length;
   }
 
+  /** How many keys there are, without the gaps. */
+  countPresent(): number {
+    let present = 0;
+    for (let at = 0; at < this.#parts.length; at += this.#width) {
+      if (this.#parts[at] !== undefined) present++;
+    }
+    return present;
+  }
+
   /** `undefined` keeps the place of a row that has no key. */
   push(key: Key | undefined): void {
     for (let part = 0; part < this.#width; part++) this.#parts.push(key?.[part]);

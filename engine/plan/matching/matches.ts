@@ -44,13 +44,15 @@ export class Matches {
   #recordSize = 0;
 
   static async resolve(query: RecordQuery, keys: KeyList, options: MatchOptions): Promise<Matches> {
-    const size = await typicalSize(query, keys.length);
-    const values = query.columns.length > 0 ? keys.length * (query.columns.length + 1) : 0;
+    // An export has keys only in its edited rows, and a resumed run in its open ones.
+    const wanted = keys.countPresent();
+    const size = await typicalSize(query, wanted);
+    const values = query.columns.length > 0 ? wanted * (query.columns.length + 1) : 0;
     const holdsValues =
       values === 0 ||
       (!query.whole &&
         values <= MOST_VALUES_HELD &&
-        keys.length <= MOST_RECORDS_HELD &&
+        wanted <= MOST_RECORDS_HELD &&
         size <= LARGEST_RECORD_HELD);
     const idsOnly = values === 0 || !holdsValues;
     const columns = [...(holdsValues ? query.columns : []), ...(options.alsoRead ?? [])];
