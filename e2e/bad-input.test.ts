@@ -79,6 +79,7 @@ test('a file that is missing or is not what it should be exits 2', async (t) => 
   const cases = [
     [['none.dvmap.json', '-w', 'rows.xlsx'], /none\.dvmap\.json does not exist/],
     [['broken.dvmap.json', '-w', 'rows.xlsx'], /not valid JSON at line 3/],
+    [['rows.xlsx', '-w', 'rows.xlsx'], /rows.xlsx holds rows, and a .dvmap.json file/],
     [[MAPPING, '-w', 'none.csv'], /none\.csv does not exist/],
     [[MAPPING, '-w', '.'], /is a folder/],
     [[MAPPING, '-w', 'cut.xlsx'], /cut\.xlsx.* is damaged or cut off/],

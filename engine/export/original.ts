@@ -5,8 +5,9 @@ import type { Column } from '../dataverse/metadata/table.ts';
 import { isReference, plainValue, type Field } from '../dataverse/records/record.ts';
 import { hashValues } from '../journal/row-hash.ts';
 import { isBlank, storedCell, type Cell } from '../source/cell.ts';
+import { fromSerial, toSerial } from '../source/workbook/date-cells.ts';
 import { cellText } from '../values/cell-text.ts';
-import { SECOND } from '../values/dates/written-date.ts';
+import { DAY, SECOND } from '../values/dates/written-date.ts';
 import { sameValue } from '../values/stored.ts';
 import { LONGEST_CELL, withPlainBreaks } from './export-cell.ts';
 
@@ -66,7 +67,15 @@ export function originalOf(field: Field, cell: Cell): OriginalCell {
 
 /** Whether nobody has edited the cell. */
 export function isAsOriginal(cell: Cell, { text, long }: OriginalCell): boolean {
-  return long ? hash(comparable(cell)) === long.text : comparable(cell) === text;
+  if (long) return hash(comparable(cell)) === long.text;
+  return comparable(cell) === text || isReformatted(storedCell(cell), text);
+}
+
+/** A date is a number with a format, which clearing formats or pasting values can take or give. */
+function isReformatted(cell: Cell, text: string): boolean {
+  if (typeof cell === 'number') return comparable(fromSerial(cell, 'date', false)) === text;
+  if (!(cell instanceof Date) || text === '') return false;
+  return Math.abs(toSerial(cell).serial - Number(text)) * DAY < 1;
 }
 
 /** Whether a record's value is still the one that was handed out. */

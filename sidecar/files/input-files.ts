@@ -40,6 +40,12 @@ function refuseOtherKinds(file: string): void {
       `${file} holds saved runs. List them with "dvload history", or take one back with "dvload undo".`,
     );
   }
+  if (/\.(xlsx|xlsm|csv)$/i.test(file)) {
+    throw new Refusal(
+      'USAGE',
+      `${file} holds rows, and a .dvmap.json file says how they are loaded. An export has one beside it, and "dvload init -w" writes one. Name that first, and the rows with -w.`,
+    );
+  }
   if (!file.toLowerCase().endsWith(CHANGE_SET_EXTENSION)) return;
   throw new Refusal('USAGE', `${file} is a change set. Write it with "dvload apply".`);
 }

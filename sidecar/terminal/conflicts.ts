@@ -21,7 +21,7 @@ export function sayConflicts(failedRows: readonly FailedRow[]): void {
   const others = conflicts.length - MOST_CONFLICTS;
   if (others > 0) say(`  And ${count(others, 'more conflict')}; --changes and --json list all.`);
   say(
-    'Export again to keep those changes, or give "dvload run" --overwrite-conflicts to replace them with the file\'s values.',
+    'To keep those changes, put them in the file or export again. To replace them with the file\'s values, give "dvload run" --overwrite-conflicts.',
     'yellow',
   );
 }

@@ -321,3 +321,17 @@ test('a typed total fails, and a record of that name loads, be it exported or sa
   file.row('Sum')[ID] = 'new';
   assertCounts(await rig.load(file), { unchanged: 2, created: 1 });
 });
+
+test('a date that has lost its format, or a number that has got one, is no edit', async () => {
+  const rig = roundTrip();
+  const values = { dv_name: 'A', dv_when: '2026-01-15T08:00:07Z', dv_quantity: 1234.56 };
+  rig.sandbox.seed('dv_items', [values]);
+  const file = await rig.export('dv_items', Object.keys(values));
+  const [row] = file.rows;
+  const [DAY, DAY_ZERO] = [86_400_000, Date.UTC(1899, 11, 30)];
+  row.When = (row.When - DAY_ZERO) / DAY;
+  row.Quantity = new Date(DAY_ZERO + row.Quantity * DAY);
+  row.Name = 'B';
+  assertCounts(await rig.load(file), { updated: 1 });
+  assert.deepEqual(rig.held('dv_items', ...Object.keys(values)), [['B', values.dv_when, 1234.56]]);
+});

@@ -84,6 +84,8 @@ export async function editable(bytes, mapping) {
     copy: async (name) => Object.assign(await editable(await self.save(), mapping), { name }),
     async save() {
       sheet.eachRow((row) => row.eachCell((cell) => (cell.value = null)));
+      // A cell with no format of its own would show in its column's, which has not moved with it.
+      for (const column of sheet.columns) column.style = {};
       const lines = [self.headers, ...self.rows.map((row) => self.headers.map((it) => row[it]))];
       lines.forEach((line, top) =>
         line.forEach((value, left) => {
