@@ -162,7 +162,9 @@ export function losesNoEdit({ resave, ...runs }) {
       Object.assign(file, { rows: shuffled(file.rows), headers: shuffled(file.headers) });
 
       const result = await rig.load(file);
-      const conflicts = result.errors.map(({ code, conflict, message }) => conflict?.id ?? `${code} ${message}`);
+      const conflicts = result.errors.map(
+        ({ code, conflict, message }) => conflict?.id ?? `${code} ${message}`,
+      );
       const expected = [];
       for (const [at, id] of ids.entries()) {
         const [base, mine, other] = [agreed[at], inFile[at], inDataverse[at]];
