@@ -74,8 +74,9 @@ describe('dv-export-tab', () => {
     held.resolve();
     await sees(tab, 'The export was cancelled');
 
-    host.onRequest = (url, init) => url.includes('fetchXml') && (init.method = 'DELETE');
+    host.onRequest = (url, init) => url.includes('/dv_items?') && (init.method = 'DELETE');
     await press(tab, 'Export 3 records');
+    await sees(tab, 'Try again');
     await sees(tab, 'No file was saved. ');
     expect(saved).to.eql([]);
 

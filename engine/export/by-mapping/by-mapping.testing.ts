@@ -1,7 +1,6 @@
 import { memoryJournals } from '../../../hosts/pptb/bridge-rig.testing.ts';
 import { Sandbox } from '../../../sidecar/sandbox/sandbox.ts';
-import { Pacer } from '../../dataverse/pacer.ts';
-import { WebApiGateway } from '../../dataverse/web-api/web-api-gateway.ts';
+import { reaching } from '../../engine.testing.ts';
 import { openMappingExport } from '../../jobs/export-mapping.ts';
 import { runLoad } from '../../jobs/load.ts';
 import { parseMapping } from '../../mapping/parse-mapping.ts';
@@ -35,14 +34,8 @@ export const items = (columns, more = {}) => ({
 /** An environment in this process that exports by a mapping's fields, and loads what was exported. */
 export function exportingRig(options = {}) {
   const sandbox = new Sandbox(options);
-  const url = 'https://test.invalid';
-  const fetch = (address, init) => sandbox.fetch(new Request(address, init));
-  const token = async () => sandbox.token;
-  const environment = {
-    url,
-    pacer: new Pacer({ now: Date.now, sleep: () => new Promise(setImmediate) }),
-    connect: (asked) => new WebApiGateway({ ...asked, url, token, fetch }),
-  };
+  const { environment } = reaching(sandbox);
+  const { url } = environment;
   const mappingOf = (fields) =>
     parseMapping({ schemaVersion: 1, name: 'T', environmentUrl: url, ...fields });
 
