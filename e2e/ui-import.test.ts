@@ -269,6 +269,8 @@ test('demo ends in the UI, with the example one click away', async (t) => {
   const [, link] = await w.start('demo').printed('stdout', /The UI is at (\S+),/);
   const s = await openAddress(await browserProfile(t), link, w);
   await s.press('Try the example');
+  await s.sees('Create 2, update 4');
+  assert.equal(await s.page.getByText('so it is not used').count(), 0);
   await s.press('Create 2, update 4');
   await s.sees('2 created, 4 updated, 2 unchanged, 2 failed.');
 });

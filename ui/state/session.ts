@@ -271,7 +271,10 @@ export class WindowSession extends EventTarget {
     const example = await this.host.example?.();
     if (!example || !this.host.environment) return;
     await this.target.choose(this.host.environment);
-    await this.addFiles([example.mapping, ...example.files]);
+    // A mapping belongs to the rows that it meets first.
+    await this.addFiles([example.mapping, ...example.files.slice(0, 1)]);
+    await this.#following;
+    await this.addFiles(example.files.slice(1));
     this.opened = undefined;
     await this.sources.select(
       this.sources.entries.find((e) => e.holder.name === example.files[0]?.name),
