@@ -1,8 +1,9 @@
 // How an exported column looks and what it lets people type, for a workbook and for the Excel pane.
 import { isInstant, type Column } from '../dataverse/metadata/table.ts';
+import { LONGEST_CELL } from '../source/cell.ts';
 import type { CellStyle, Validation } from '../source/workbook/writing/sheet-to-write.ts';
 import { count } from '../wording.ts';
-import { LONGEST_CELL, SECURED } from './export-cell.ts';
+import { SECURED } from './export-cell.ts';
 import type { ExportSheet, SheetColumn } from './export-sheet.ts';
 
 type Look = Required<Pick<CellStyle, 'format'>> & CellStyle;

@@ -1,25 +1,18 @@
 import { isTextColumn, type Column } from '../dataverse/metadata/table.ts';
-import { isReference, type Field, type StoredRecord } from '../dataverse/records/record.ts';
-import type { Cell } from '../source/cell.ts';
+import { isReference, type Field } from '../dataverse/records/record.ts';
+import { LONGEST_CELL, type Cell } from '../source/cell.ts';
 import type { TimeZone } from '../values/dates/time-zone.ts';
 import { DAY, SECOND } from '../values/dates/written-date.ts';
-import { displayValue } from '../values/stored.ts';
+import { displayValue, FIRST_EXCEL_DAY } from '../values/stored.ts';
 import { labelsOf } from './option-labels.ts';
 
 /** Stands for a secured value that reads as empty, since nothing tells whether it is. */
 export const SECURED = '(secured)';
-export const LONGEST_CELL = 32_767;
 /** Ends a text that a cell cannot hold. */
 export const CUT = ' [cut: too long for Excel]';
 
 const NO_NAME = '(no name)';
-/** Excel shows no day before 1900, and is a day out until the leap day that it invents. */
-const FIRST_EXCEL_DAY = Date.UTC(1900, 2, 1);
-
-/** What a record shows in a column. For a secured one that may be a mask, or nothing. */
-export function shownField({ fields, shown }: StoredRecord, { name }: Column): Field {
-  return fields[name] ?? shown?.[name] ?? null;
-}
+const FIRST_EXCEL_TIME = Date.parse(FIRST_EXCEL_DAY);
 
 /** A value as people work with it in a sheet. One that Excel would change is text. */
 export function exportCell(column: Column, field: Field, zone: TimeZone): Cell {
@@ -32,7 +25,7 @@ export function exportCell(column: Column, field: Field, zone: TimeZone): Cell {
     const hasTime = column.showsTime && column.behavior !== 'DateOnly';
     const step = hasTime ? SECOND : DAY;
     const date = new Date(Math.floor(wallClock / step) * step);
-    if (date.getTime() >= FIRST_EXCEL_DAY && date.getUTCFullYear() <= 9999) return date;
+    if (date.getTime() >= FIRST_EXCEL_TIME && date.getUTCFullYear() <= 9999) return date;
     return date
       .toISOString()
       .replace(hasTime ? '.000Z' : /T.*/, '')

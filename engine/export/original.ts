@@ -3,13 +3,13 @@
 import { Refusal } from '../refusal.ts';
 import type { Column } from '../dataverse/metadata/table.ts';
 import { isReference, plainValue, type Field } from '../dataverse/records/record.ts';
-import { hashValues } from '../journal/row-hash.ts';
-import { isBlank, storedCell, type Cell } from '../source/cell.ts';
+import { shortHash } from '../journal/run-index.ts';
+import { isBlank, storedCell, LONGEST_CELL, type Cell } from '../source/cell.ts';
 import { fromSerial, toSerial } from '../source/workbook/date-cells.ts';
 import { cellText } from '../values/cell-text.ts';
 import { DAY, SECOND } from '../values/dates/written-date.ts';
 import { sameValue } from '../values/stored.ts';
-import { LONGEST_CELL, withPlainBreaks } from './export-cell.ts';
+import { withPlainBreaks } from './export-cell.ts';
 
 /** One cell as it was handed out, and the value behind it. */
 export interface OriginalCell {
@@ -42,7 +42,7 @@ const BRAILLE = 0x2800;
 const CHECKSUM_LENGTH = 8;
 /** The characters that are kept of one value: as a rule, and in a row that would not fit a cell. */
 const MOST_KEPT = [4000, 200, 0] as const;
-const EMPTY: OriginalCell = { field: null, text: '' };
+export const EMPTY_ORIGINAL: OriginalCell = { field: null, text: '' };
 
 const [toUtf8, fromUtf8, fromUtf16] = [
   new TextEncoder(),
@@ -62,7 +62,7 @@ export function comparable(given: Cell): string {
 }
 
 export function originalOf(field: Field, cell: Cell): OriginalCell {
-  return field === null && cell === null ? EMPTY : { field, text: comparable(cell) };
+  return field === null && cell === null ? EMPTY_ORIGINAL : { field, text: comparable(cell) };
 }
 
 /** Whether nobody has edited the cell. */
@@ -97,7 +97,7 @@ export class OriginalFormat {
 
   encode({ stamp, id, cells }: Original): string {
     for (const most of MOST_KEPT) {
-      const packed = this.#names.map((name) => pack(cells[name] ?? EMPTY, most));
+      const packed = this.#names.map((name) => pack(cells[name] ?? EMPTY_ORIGINAL, most));
       const json = JSON.stringify([FORMAT_VERSION, stamp, id, ...packed]);
       const bytes = toUtf8.encode(this.#checksum(json) + json);
       if (bytes.length > LONGEST_CELL) continue;
@@ -149,7 +149,7 @@ function pack({ field, text, long }: OriginalCell, most: number): Packed {
 }
 
 function unpack(packed: Packed): OriginalCell {
-  if (packed === '') return EMPTY;
+  if (packed === '') return EMPTY_ORIGINAL;
   if (typeof packed !== 'object') return { field: packed, text: comparable(packed) };
   if ('start' in packed) {
     const { start, ...long } = packed;
@@ -161,6 +161,5 @@ function unpack(packed: Packed): OriginalCell {
 }
 
 function hash(text: string): string {
-  const [low, high] = hashValues([text]);
-  return low.toString(16).padStart(8, '0') + high.toString(16).padStart(8, '0');
+  return shortHash([text]);
 }

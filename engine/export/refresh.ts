@@ -3,7 +3,7 @@ import { groupBy } from '../collections.ts';
 import type { Fields, StoredRecord } from '../dataverse/records/record.ts';
 import { isBlank, type Cell } from '../source/cell.ts';
 import type { ExportSheet, SheetColumn } from './export-sheet.ts';
-import { comparable, isAsOriginal, isOriginalValue } from './original.ts';
+import { comparable, EMPTY_ORIGINAL, isAsOriginal, isOriginalValue } from './original.ts';
 import type { Original, OriginalCell } from './original.ts';
 
 /** By logical name. */
@@ -45,8 +45,6 @@ export interface Refreshed {
 
 type Layout = Pick<ExportSheet, 'columns' | 'cellsOf'>;
 
-const NOTHING: OriginalCell = { field: null, text: '' };
-
 /** @param areWritten They have just been published, so an edit that could not be is not kept. */
 export function refreshRows(
   sheet: Layout,
@@ -78,7 +76,7 @@ function hasEdit(row: HeldRow, name: string): boolean {
 
 function differsFromOriginal({ cells, original }: HeldRow, name: string): boolean {
   const cell = cells[name];
-  return cell !== undefined && !isAsOriginal(cell, original?.cells[name] ?? NOTHING);
+  return cell !== undefined && !isAsOriginal(cell, original?.cells[name] ?? EMPTY_ORIGINAL);
 }
 
 function renew(sheet: Layout, row: HeldRow, record: StoredRecord, isWritten: boolean): RowChange {
@@ -101,7 +99,7 @@ function renew(sheet: Layout, row: HeldRow, record: StoredRecord, isWritten: boo
         // The old entry is how the next load finds that the record has changed too.
         const expected = row.unpublished?.[name];
         const isCurrent = expected !== undefined && isOriginalValue(column, expected, entry);
-        return isCurrent ? entry : (old ?? NOTHING);
+        return isCurrent ? entry : (old ?? EMPTY_ORIGINAL);
       }
       // A formula's result must not look like an edit, nor hide a change from a later one.
       if (row.formulas.has(name)) return old && isAsOriginal(cell, old) ? old : asItIs;

@@ -54,3 +54,11 @@ export function storedCell(cell: Cell): StoredCell {
   if (isFormatted(cell)) return cell.time === undefined ? cell.number : new Date(cell.time);
   return isErrorCell(cell) && cell.uncalculated ? null : cell;
 }
+
+/** The characters that Excel keeps in one cell. */
+export const LONGEST_CELL = 32_767;
+
+/** One line of text, in pieces that fit a cell even if every character is escaped. */
+export function cellSizedPieces(line: string): string[] {
+  return line.match(/.{1,4000}/gsu) ?? [];
+}

@@ -9,11 +9,10 @@ import {
 } from './failed-rows-mark.ts';
 import { fitCells } from './grid.ts';
 import { findHeader } from './headers.ts';
-import type { Cell } from './cell.ts';
+import { cellSizedPieces, LONGEST_CELL, type Cell } from './cell.ts';
 import type { FailedRowsMark } from './source.ts';
 import { writeWorkbook } from './workbook/workbook-writer.ts';
 
-const LONGEST_CELL = 32_767;
 const ROWS_PER_BLOCK = 200;
 
 export interface FailedRow {
@@ -68,8 +67,7 @@ export function failedRowsSheet(input: FailedRows): Cell[][] {
 /** A workbook of the rows that failed and why, which loads again with the same mapping. */
 export function writeFailedRows(input: FailedRows): AsyncIterable<Uint8Array> {
   const { headers, rows } = explainedRows(input);
-  // Short enough to fit a cell even if every character is escaped.
-  const pieces = serialiseMark(input).match(/.{1,4000}/gsu) ?? [];
+  const pieces = cellSizedPieces(serialiseMark(input));
   return writeWorkbook([
     {
       name: FAILED_ROWS_SHEET,

@@ -1,6 +1,7 @@
 // What a file that dvload exported says of itself: two hidden columns, and a note on a hidden sheet.
 import * as z from 'zod';
 import { isPrivateAddress } from '../dataverse/address.ts';
+import { cellSizedPieces } from './cell.ts';
 import type { ReadSource } from './read-source.ts';
 import type { OwnExport } from './source.ts';
 
@@ -72,8 +73,8 @@ export function asOwnExport(source: ReadSource, notes?: OwnNotes): ReadSource {
 /** The first column of the note's sheet, from its header down. */
 export function noteRows(notes: OwnNotes): string[] {
   const json = JSON.stringify({ version: NOTE_VERSION, exports: notes });
-  // Short enough to fit a cell even if every character is escaped. The bars keep spaces at the ends.
-  const pieces = (json.match(/.{1,4000}/gsu) ?? []).map((piece) => `|${piece}|`);
+  // The bars keep spaces at the ends.
+  const pieces = cellSizedPieces(json).map((piece) => `|${piece}|`);
   return ['Written by dvload, to load this workbook back', ...pieces];
 }
 

@@ -14,7 +14,7 @@ import { mostDecimals } from './numbers/number-reader.ts';
 import type { Value } from './value.ts';
 
 /** Excel shows no day before 1900, and is a day out until the leap day that it invents. */
-const FIRST_EXCEL_DAY = '1900-03-01';
+export const FIRST_EXCEL_DAY = '1900-03-01';
 const TO_THE_SECOND = 'yyyy-MM-ddTHH:mm:ss'.length;
 
 /** The value in one property of a Web API record. */

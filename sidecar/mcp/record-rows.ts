@@ -1,8 +1,12 @@
 // Records as JSON rows that run_mapping reads back as they are.
 import type { Column, TableName } from '../../engine/dataverse/metadata/table.ts';
 import { isWritable, STAMPS } from '../../engine/dataverse/metadata/table.ts';
-import { isReference, type StoredRecord } from '../../engine/dataverse/records/record.ts';
-import { SECURED, shownField } from '../../engine/export/export-cell.ts';
+import {
+  isReference,
+  shownField,
+  type StoredRecord,
+} from '../../engine/dataverse/records/record.ts';
+import { SECURED } from '../../engine/export/export-cell.ts';
 import { MOST_LOOKUP_TABLES } from '../../engine/export/load-back-column.ts';
 import { labelsOf } from '../../engine/export/option-labels.ts';
 import type { Selection } from '../../engine/export/selection.ts';
@@ -10,13 +14,12 @@ import type { ColumnMapping } from '../../engine/mapping/mapping.ts';
 import { isExactInJson, type JsonRow, type JsonValue } from '../../engine/source/json-rows.ts';
 import { createCellReader } from '../../engine/values/cell-reader.ts';
 import { offsetAt } from '../../engine/values/dates/time-zone.ts';
+import { MINUTE } from '../../engine/values/dates/written-date.ts';
 import { naturalKind } from '../../engine/values/kind.ts';
 import { sameValue } from '../../engine/values/stored.ts';
 import type { Value } from '../../engine/values/value.ts';
 import { wasShortened } from './excerpt.ts';
 import { noteKey } from './inline.ts';
-
-const MINUTE = 60_000;
 
 type Filled = NonNullable<Value>;
 /** A lookup is written by its record's id, so one cell has no second meaning. */

@@ -1,8 +1,9 @@
 import { systemClock } from '../../engine/clock.ts';
 import { connectClient } from '../../engine/dataverse/client.ts';
 import { findColumn, type Column, type Table } from '../../engine/dataverse/metadata/table.ts';
+import { shownField } from '../../engine/dataverse/records/record.ts';
 import { userTimeZone } from '../../engine/dataverse/user-zone.ts';
-import { exportCell, shownField } from '../../engine/export/export-cell.ts';
+import { exportCell } from '../../engine/export/export-cell.ts';
 import type { RecordCount } from '../../engine/export/records/count.ts';
 import { openSelection, type Selection, type TableRequest } from '../../engine/export/selection.ts';
 import { listViews, type View } from '../../engine/export/views.ts';

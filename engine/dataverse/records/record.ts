@@ -44,6 +44,11 @@ export function plainValue(field: Field | undefined): Value {
   return isReference(field) ? field.id : (field ?? null);
 }
 
+/** What a record shows in a column. For a secured one that may be a mask, or nothing. */
+export function shownField({ fields, shown }: StoredRecord, { name }: Column): Field {
+  return fields[name] ?? shown?.[name] ?? null;
+}
+
 /** `undefined` when a part of the key is empty. */
 export function keyOf(columns: readonly Column[], fields: Fields): Key | undefined {
   const parts = columns.map(({ name }) => plainValue(fields[name]));

@@ -1,13 +1,13 @@
 import type { DataverseClient } from '../../dataverse/client.ts';
 import { CREATED_ON_OVERRIDE, findColumn, isTextColumn } from '../../dataverse/metadata/table.ts';
 import type { Column, Table } from '../../dataverse/metadata/table.ts';
-import { isReference } from '../../dataverse/records/record.ts';
+import { isReference, shownField } from '../../dataverse/records/record.ts';
 import type { Reference, StoredRecord } from '../../dataverse/records/record.ts';
 import { looksMasked } from '../../dataverse/records/secured.ts';
 import type { Cell } from '../../source/cell.ts';
 import type { Value } from '../../values/value.ts';
 import { quote } from '../../wording.ts';
-import { SECURED, shownField } from '../export-cell.ts';
+import { SECURED } from '../export-cell.ts';
 import { recordLabel, type Faults } from './faults.ts';
 import { LookupKeys } from './lookup-keys.ts';
 import type { MappedColumn } from './mapped-column.ts';

@@ -1,8 +1,8 @@
 import { groupBy } from '../../collections.ts';
-import type { Cell } from '../../source/cell.ts';
+import { LONGEST_CELL, type Cell } from '../../source/cell.ts';
 import { count, quote } from '../../wording.ts';
 import { exactText } from '../csv-text.ts';
-import { LONGEST_CELL, SECURED } from '../export-cell.ts';
+import { SECURED } from '../export-cell.ts';
 import type { Writing } from './cell-forms.ts';
 import type { MappedColumn } from './mapped-column.ts';
 import type { Held } from './record-values.ts';

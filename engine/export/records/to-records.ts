@@ -4,8 +4,14 @@ import type { DataverseClient } from '../../dataverse/client.ts';
 import type { Json } from '../../dataverse/gateway.ts';
 import { findColumn, type Column, type Table } from '../../dataverse/metadata/table.ts';
 import { encodeFilter } from '../../dataverse/records/filter.ts';
-import { isReference, nameIn, plainValue, toRecord } from '../../dataverse/records/record.ts';
-import type { Field, StoredRecord } from '../../dataverse/records/record.ts';
+import {
+  isReference,
+  nameIn,
+  plainValue,
+  toRecord,
+  shownField,
+} from '../../dataverse/records/record.ts';
+import type { StoredRecord } from '../../dataverse/records/record.ts';
 import { visitAll } from '../../event-loop.ts';
 import { Refusal } from '../../refusal.ts';
 import { mayBeRounded } from '../../values/numbers/doubles.ts';
@@ -39,10 +45,6 @@ export async function toRecords(
   return records;
 }
 
-function fieldOf({ fields, shown }: StoredRecord, { name }: Column): Field | undefined {
-  return fields[name] ?? shown?.[name];
-}
-
 /** The gateway has read such text again several times, so it is most likely stored that way. */
 function warnOfGarbled(
   { warn }: RecordsWanted,
@@ -50,7 +52,7 @@ function warnOfGarbled(
   records: readonly StoredRecord[],
 ): void {
   const isGarbled = records.some((record) => {
-    const field = fieldOf(record, column);
+    const field = shownField(record, column);
     return String(isReference(field) ? field.name : field).includes('\ufffd\ufffd');
   });
   if (!isGarbled) return;
@@ -65,7 +67,7 @@ async function refuseRounded(
   column: Column,
   records: readonly StoredRecord[],
 ): Promise<void> {
-  const valueOf = (record: StoredRecord): Value => plainValue(fieldOf(record, column));
+  const valueOf = (record: StoredRecord): Value => plainValue(shownField(record, column));
   const doubtful = records.filter((record) => mayBeRounded(column, valueOf(record)));
   if (doubtful.length > 0 && !findColumn(table, column.name)) {
     return warn?.(

@@ -1,6 +1,6 @@
 import { isChange, type Item } from '../../changes/change.ts';
 import type { Column } from '../../dataverse/metadata/table.ts';
-import type { StoredRecord } from '../../dataverse/records/record.ts';
+import { shownField, type StoredRecord } from '../../dataverse/records/record.ts';
 import { limitOf } from '../../mapping/mapping.ts';
 import { Refusal } from '../../refusal.ts';
 import { count, figure, quote } from '../../wording.ts';
@@ -57,9 +57,10 @@ export class ChangeGuard {
     const change = isChange(item) ? item : undefined;
     this.#rows.planned++;
     if (item.action === 'create' || item.action === 'update') this.#rows[item.action]++;
-    for (const { column, seen, unseen } of record ? this.#columns : []) {
+    if (!record) return;
+    for (const { column, seen, unseen } of this.#columns) {
       const { name, secured } = column;
-      const isEmpty = (record?.fields[name] ?? record?.shown?.[name] ?? null) === null;
+      const isEmpty = shownField(record, column) === null;
       if (isEmpty && !secured) continue;
       const tally = isEmpty ? unseen : seen;
       tally.filled++;

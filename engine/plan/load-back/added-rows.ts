@@ -124,8 +124,8 @@ export class AddedRows {
   }
 
   #likeness(row: Texts, record: Texts): number {
-    const same = [...row].filter(([to, text]) => text && fold(text) === fold(record.get(to) ?? ''));
-    if (same.some(([target]) => target === this.#context.nameTarget)) return SAME_THING;
+    const same = agreeingIn(row, record);
+    if (same.some((target) => target === this.#context.nameTarget)) return SAME_THING;
     const half = Math.min(filledIn(row), filledIn(record)) / 2;
     return same.length > half ? SAME_THING : same.length === half ? ALIKE : UNLIKE;
   }
@@ -167,6 +167,13 @@ export function filledIn(texts: Texts): number {
   return [...texts.values()].filter(Boolean).length;
 }
 
-export function fold(text: string): string {
+/** The targets of a row's filled cells that the record agrees with. */
+export function agreeingIn(row: Texts, record: Texts): string[] {
+  return [...row].flatMap(([target, text]) =>
+    text && fold(text) === fold(record.get(target) ?? '') ? target : [],
+  );
+}
+
+function fold(text: string): string {
   return text.trim().toLowerCase();
 }

@@ -3,13 +3,14 @@ import {
   holds,
   isReference,
   plainValue,
+  shownField,
   type Field,
   type StoredRecord,
 } from '../../dataverse/records/record.ts';
-import { exportCell, LONGEST_CELL, shownField } from '../../export/export-cell.ts';
+import { exportCell } from '../../export/export-cell.ts';
 import { comparable } from '../../export/original.ts';
 import type { BoundMapping } from '../../mapping/bind-mapping.ts';
-import { isBlank, storedCell, type Cell } from '../../source/cell.ts';
+import { isBlank, storedCell, LONGEST_CELL, type Cell } from '../../source/cell.ts';
 import type { SourceRow } from '../../source/source.ts';
 import { MODIFIED_ON } from '../../source/workbook/dynamics-export.ts';
 import { roundDecimal, significantDigits } from '../../values/numbers/decimal-text.ts';

@@ -8,8 +8,8 @@ import {
   type Column,
   type Table,
 } from '../../dataverse/metadata/table.ts';
-import { isReference, type StoredRecord } from '../../dataverse/records/record.ts';
-import { CUT, shownField } from '../../export/export-cell.ts';
+import { isReference, shownField, type StoredRecord } from '../../dataverse/records/record.ts';
+import { CUT } from '../../export/export-cell.ts';
 import { isBlank } from '../../source/cell.ts';
 import { NEW_RECORD } from '../../source/own-export.ts';
 import type { SourceRow } from '../../source/source.ts';

@@ -1,6 +1,6 @@
 import { askByValue } from '../../dataverse/records/find-records.ts';
 import { textsOf, type RecordReader } from './added-records.ts';
-import { filledIn, fold } from './added-rows.ts';
+import { agreeingIn, filledIn } from './added-rows.ts';
 import type { Texts } from './export-layout.ts';
 
 /**
@@ -24,8 +24,7 @@ export async function recordsBehind(
   );
   return rows.map((texts, at) => {
     const agrees = (stored: Texts): boolean =>
-      [...texts].filter(([to, text]) => text && fold(text) === fold(stored.get(to) ?? '')).length >
-      filledIn(texts) / 2;
+      agreeingIn(texts, stored).length > filledIn(texts) / 2;
     return found
       .get([names[at] ?? ''])
       .find((it) => !inFile(it.id) && (isAnyEnough || agrees(textsOf(it, reader))))?.id;

@@ -1,9 +1,13 @@
 // The third side of a merge: what a cell and its record held when they last agreed.
 import type { Flaws } from '../../dataverse/gateway.ts';
 import type { Column } from '../../dataverse/metadata/table.ts';
-import { holds, type Field, type StoredRecord } from '../../dataverse/records/record.ts';
+import {
+  holds,
+  shownField,
+  type Field,
+  type StoredRecord,
+} from '../../dataverse/records/record.ts';
 import { looksMasked } from '../../dataverse/records/secured.ts';
-import { shownField } from '../../export/export-cell.ts';
 import {
   comparable,
   isAsOriginal,
